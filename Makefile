@@ -1,0 +1,44 @@
+PYTHON ?= python3
+PLAN ?= examples/plans/team-invitations.md
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+
+.PHONY: review serve test lint lock
+
+review: $(VENV)/.runtime
+	@$(BIN)/planharden review "$(PLAN)"
+
+serve: $(VENV)/.runtime
+	@$(BIN)/planharden serve
+
+test: $(VENV)/.dev
+	$(BIN)/python -m pytest -q -n auto
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv. The runtime lock constrains the development one, so tests run on the versions that ship.
+lock:
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o deploy/requirements.lock
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dev \
+		-c deploy/requirements.lock -o deploy/requirements-dev.lock
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "planharden needs Python 3.11 or later; name one with PYTHON=...")'
+	@echo "Creating $(VENV)" >&2
+	@$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.runtime: deploy/requirements.lock pyproject.toml | $(BIN)/python
+	@echo "Installing planharden" >&2
+	@$(PIP) install -r deploy/requirements.lock
+	@$(PIP) install --no-deps -e .
+	@touch $@
+
+$(VENV)/.dev: deploy/requirements-dev.lock $(VENV)/.runtime
+	@echo "Installing the test tools" >&2
+	@$(PIP) install -r deploy/requirements-dev.lock
+	@touch $@

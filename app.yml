@@ -1,0 +1,17 @@
+# The GitHub App's manifest. It asks only for what planharden uses.
+name: planharden
+description: Reviews implementation plans before they are built.
+public: false
+
+default_permissions:
+  metadata: read # who may give commands
+  contents: read # plans, configuration and the code that they name
+  issues: write # comments and reactions on issues
+  pull_requests: write # the summary, review comments and suggested changes
+  checks: write # the planharden check run
+
+# check_run and check_suite events come with the checks permission.
+default_events:
+  - pull_request
+  - issues
+  - issue_comment

@@ -1,0 +1,1 @@
+"""Reviews implementation plans before they are built."""
