@@ -1,0 +1,73 @@
+"""Issues, their events and comments, and reactions. On a pull request these need its permission."""
+
+from .. import shapes
+from ..records import timestamp
+from ..wire import json_response
+from .routing import REPO, body_text, field, first, route
+
+ISSUE = REPO + r"/issues/(?P<number>\d+)"
+COMMENT = REPO + r"/issues/comments/(?P<comment_id>\d+)"
+REACTIONS = ("+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes")
+
+
+def _issue(call, number):
+    issue = first(item for item in call.repo.conversations.values() if item.number == int(number))
+    call.require("pull_requests" if issue.is_pull else "issues")
+    return issue
+
+
+def _comment(call, comment_id):
+    comments = (comment for issue in call.repo.conversations.values() for comment in issue.comments)
+    comment = first(comment for comment in comments if comment.id == int(comment_id))
+    _issue(call, comment.parent.number)
+    return comment
+
+
+@route("GET", ISSUE)
+def get_issue(call, number):
+    return json_response(shapes.issue(_issue(call, number)))
+
+
+@route("GET", ISSUE + "/events")
+def list_events(call, number):
+    return call.page(_issue(call, number).timeline, dict)
+
+
+@route("GET", ISSUE + "/comments")
+def list_comments(call, number):
+    since = call.request.query.get("since", "")
+    return call.page([c for c in _issue(call, number).comments if c.updated_at >= since], shapes.comment)
+
+
+@route("POST", ISSUE + "/comments")
+def create_comment(call, number):
+    comment = _issue(call, number).comment(body_text(call.json), call.caller.login)
+    return json_response(shapes.comment(comment), 201)
+
+
+@route("GET", COMMENT)
+def get_comment(call, comment_id):
+    return json_response(shapes.comment(_comment(call, comment_id)))
+
+
+@route("PATCH", COMMENT)
+def update_comment(call, comment_id):
+    comment = _comment(call, comment_id)
+    call.require_editor(comment)
+    comment.edit(body_text(call.json), call.caller.login)
+    return json_response(shapes.comment(comment))
+
+
+@route("POST", COMMENT + "/reactions")
+def react_to_comment(call, comment_id):
+    return react(call, _comment(call, comment_id))
+
+
+def react(call, comment):
+    login, content = call.caller.login, field(call.json, "content", str, required=True, choices=REACTIONS)
+    status = 200 if (login, content) in comment.reaction_ids else 201
+    reaction_id = comment.reaction_ids.setdefault((login, content), call.github.next_id())
+    user = shapes.user(call.github, login)
+    return json_response(
+        {"id": reaction_id, "user": user, "content": content, "created_at": timestamp()}, status
+    )
