@@ -62,9 +62,7 @@ def mint(github, key=None, claims=None, **body):
 
 def review(api, *comments, **fields):
     comments = [{"path": "plan.md", "body": "Look.", **comment} for comment in comments]
-    return api.post(
-        "pulls/1/reviews", json={"event": "COMMENT", "body": "Hi", "comments": comments, **fields}
-    )
+    return api.post("pulls/1/reviews", json={"event": "COMMENT", "body": "Hi", "comments": comments, **fields})
 
 
 def suggest(text, **anchor):
@@ -96,14 +94,10 @@ def test_permissions_are_enforced(github, repo, pull, api):
     github.permissions["pull_requests"] = "read"
     assert [api.post(f"issues/{n}/comments", json={"body": "Hi"}).status_code for n in (1, 2)] == [403, 201]
     run = {"name": "check", "head_sha": pull.head}
-    assert (
-        api.post("check-runs", json=run, headers=bearer(github.user_token("maintainer"))).status_code == 403
-    )
+    assert api.post("check-runs", json=run, headers=bearer(github.user_token("maintainer"))).status_code == 403
     assert api.get("pulls/1", headers=bearer(github.user_token("stranger"))).status_code == 404
     repo.grant("triager", "triage")
-    seen = [
-        api.get(f"collaborators/{who}/permission").json() for who in ("maintainer", "triager", "stranger")
-    ]
+    seen = [api.get(f"collaborators/{who}/permission").json() for who in ("maintainer", "triager", "stranger")]
     assert [access["permission"] for access in seen] == ["write", "read", "none"]
 
 
@@ -128,9 +122,7 @@ def test_sizes_are_limited(pull, api):
 
 def test_files_are_a_merge_base_diff(repo, api):
     start = repo.resolve("main")
-    pull = repo.open_pull(
-        {"src/old.py": None, "src/new.py": "pass\n", "a.bin": b"\0", 'c# "é".md': "one\ntwo"}
-    )
+    pull = repo.open_pull({"src/old.py": None, "src/new.py": "pass\n", "a.bin": b"\0", 'c# "é".md': "one\ntwo"})
     repo.commit({"elsewhere.md": "Not part of it.\n"})
     pull.push({"plan.md": EDITED}, force=True)
     pull.no_patch.add("plan.md")
@@ -194,9 +186,10 @@ def test_review_comments_follow_pushes_until_outdated(pull, api):
     reply = api.post(f"pulls/1/comments/{top.id}/replies", json={"body": "Done."}).json()
     assert reply["in_reply_to_id"] == top.id
     assert api.post(f"pulls/1/comments/{reply['id']}/replies", json={"body": "And?"}).status_code == 422
-    assert [
-        api.post(f"pulls/comments/{top.id}/reactions", json={"content": "eyes"}).status_code for _ in "12"
-    ] == [201, 200]
+    assert [api.post(f"pulls/comments/{top.id}/reactions", json={"content": "eyes"}).status_code for _ in "12"] == [
+        201,
+        200,
+    ]
     assert top.reactions == ["eyes"]
 
 
@@ -229,9 +222,7 @@ def test_suggestions_that_github_cannot_apply_are_refused(pull, api):
 
 def test_check_runs_complete_and_can_be_run_again(github, repo, api):
     pull = repo.open_pull({"plan.md": EDITED}, author="stranger", fork=True)
-    run = api.post(
-        "check-runs", json={"name": "check", "head_sha": pull.head, "status": "in_progress"}
-    ).json()
+    run = api.post("check-runs", json={"name": "check", "head_sha": pull.head, "status": "in_progress"}).json()
     assert api.patch(run["url"], json={"status": "completed"}).status_code == 422
     api.patch(run["url"], json={"conclusion": "neutral", "output": {"title": "Title", "summary": "Summary"}})
     [listed] = api.get(f"commits/{pull.head}/check-runs?check_name=check").json()["check_runs"]
@@ -248,9 +239,7 @@ def test_check_runs_complete_and_can_be_run_again(github, repo, api):
 def test_changes_come_back_as_signed_webhooks_in_order(github, repo, api):
     async def receive(request):
         digest = hmac.new(github.webhook_secret.encode(), await request.body(), "sha256").hexdigest()
-        return Response(
-            status_code=202 if request.headers["x-hub-signature-256"] == f"sha256={digest}" else 401
-        )
+        return Response(status_code=202 if request.headers["x-hub-signature-256"] == f"sha256={digest}" else 401)
 
     with loopback.serve(Starlette(routes=[Route("/hook", receive, methods=["POST"])])) as url:
         github.deliver_to(f"{url}/hook")
@@ -315,9 +304,7 @@ async def test_githubkit_reaches_the_fake_in_process(tmp_path):
     issue = github.create_repo("acme/shop").open_issue("A plan")
     auth = AppInstallationAuthStrategy(github.app_id, github.private_key, github.installation_id)
     with github.mock():
-        async with GitHub(
-            auth, cache_strategy=MemCacheStrategy(), http_cache=False, trust_env=False
-        ) as client:
+        async with GitHub(auth, cache_strategy=MemCacheStrategy(), http_cache=False, trust_env=False) as client:
             reply = await client.arequest("POST", "/repos/acme/shop/issues/1/comments", json={"body": "Hi"})
     assert reply.json()["html_url"].startswith("https://github.com/acme/shop/issues/1#")
     assert reply.json()["performed_via_github_app"]["id"] == github.app_id

@@ -13,9 +13,7 @@ from tests import isolation
 OUTSIDE = "192.0.2.1"
 
 
-@pytest.mark.parametrize(
-    "host", ["127.0.0.1", "127.8.0.1", "::1", "::ffff:127.0.0.1", "LocalHost", b"localhost", None]
-)
+@pytest.mark.parametrize("host", ["127.0.0.1", "127.8.0.1", "::1", "::ffff:127.0.0.1", "LocalHost", b"localhost", None])
 def test_loopback_is_local(host):
     assert isolation.is_local_host(host)
 

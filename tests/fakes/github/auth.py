@@ -76,9 +76,7 @@ class Credentials:
     def for_installation(self, permissions, repository_ids):
         token = f"ghs_{self.github.app_id}_" + ".".join(secrets.token_urlsafe(size) for size in (27, 240, 64))
         expires = time.time() + TOKEN_SECONDS
-        self.tokens[token] = Caller(
-            "installation", self.github.bot_login, permissions, repository_ids, expires
-        )
+        self.tokens[token] = Caller("installation", self.github.bot_login, permissions, repository_ids, expires)
         return token
 
     def expire(self):
@@ -111,9 +109,7 @@ class Credentials:
         if str(claims.get("iss")) not in (str(self.github.app_id), self.github.client_id):
             raise ApiError(401, "'Issuer' claim ('iss') does not name this app")
         if not isinstance(issued, int) or issued > now:
-            raise ApiError(
-                401, "'Issued at' claim ('iat') must be an Integer representing a time in the past"
-            )
+            raise ApiError(401, "'Issued at' claim ('iat') must be an Integer representing a time in the past")
         if not isinstance(expires, int) or expires <= now:
             raise ApiError(401, "'Expiration time' claim ('exp') must be a numeric value in the future")
         if expires > now + JWT_SECONDS:

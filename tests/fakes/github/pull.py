@@ -115,14 +115,10 @@ class Pull(Conversation):
         review = Review(self.github.next_id(), self, author, body, state, commit, implicit)
         self.all_reviews.append(review)
         for fields in comments:
-            self.all_comments.append(
-                ReviewComment(self.github.next_id(), self, author, review=review, **fields)
-            )
+            self.all_comments.append(ReviewComment(self.github.next_id(), self, author, review=review, **fields))
         if state != "PENDING":
             details = {"review": shapes.review(review) | {"state": state.lower()}}
-            self.repo.emit(
-                "pull_request_review", "submitted", author, pull_request=shapes.pull(self), **details
-            )
+            self.repo.emit("pull_request_review", "submitted", author, pull_request=shapes.pull(self), **details)
             for comment in review.comments:
                 self.announce_comment(comment, "created", author)
         return review
@@ -156,9 +152,7 @@ class Pull(Conversation):
 
     def announce(self, action, by, **details):
         self.updated_at = timestamp()
-        self.repo.emit(
-            "pull_request", action, by, number=self.number, pull_request=shapes.pull(self), **details
-        )
+        self.repo.emit("pull_request", action, by, number=self.number, pull_request=shapes.pull(self), **details)
 
     def announce_comment(self, comment, action, by, **details):
         if isinstance(comment, ReviewComment):

@@ -53,9 +53,7 @@ class Comment:
     def edit(self, body, by=None):
         before, self.body, self.updated_at = self.body, body, timestamp()
         if body != before:
-            self.parent.announce_comment(
-                self, "edited", by or self.author, changes={"body": {"from": before}}
-            )
+            self.parent.announce_comment(self, "edited", by or self.author, changes={"body": {"from": before}})
 
     @locked
     def delete(self, by="maintainer"):

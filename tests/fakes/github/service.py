@@ -71,9 +71,7 @@ class FakeGitHub:
 
     @locked
     def create_repo(self, full_name, files=None, private=True, default_branch="main"):
-        repo = self.repos[full_name.lower()] = Repository(
-            self, full_name, files or {}, private, default_branch
-        )
+        repo = self.repos[full_name.lower()] = Repository(self, full_name, files or {}, private, default_branch)
         return repo
 
     @locked

@@ -60,9 +60,7 @@ def _run_backend(repo, endpoint, request):
         "REQUEST_METHOD": request.method,
         "QUERY_STRING": request.query_string,
         "CONTENT_LENGTH": str(len(request.body)),
-        **{
-            name: request.headers[header] for header, name in CGI_HEADERS.items() if header in request.headers
-        },
+        **{name: request.headers[header] for header, name in CGI_HEADERS.items() if header in request.headers},
     }
     done = subprocess.run(["git", "http-backend"], input=request.body, env=environment, capture_output=True)
     head, _, body = done.stdout.partition(b"\r\n\r\n")

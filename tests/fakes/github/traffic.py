@@ -37,11 +37,7 @@ class Trigger:
 
     def fires(self, method, path):
         """Count a request against the trigger, and say whether it takes effect on this one."""
-        if (
-            self.times <= 0
-            or self.method.upper() not in (method, "*")
-            or not re.search(self.path_regex, path)
-        ):
+        if self.times <= 0 or self.method.upper() not in (method, "*") or not re.search(self.path_regex, path):
             return False
         if self.skip:
             self.skip -= 1

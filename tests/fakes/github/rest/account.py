@@ -9,9 +9,7 @@ from .routing import REPO, field, route
 
 @route("GET", "/app")
 def get_app(call):
-    return json_response(
-        shapes.app(call.github) | {"client_id": call.github.client_id, "installations_count": 1}
-    )
+    return json_response(shapes.app(call.github) | {"client_id": call.github.client_id, "installations_count": 1})
 
 
 @route("POST", r"/app/installations/(?P<installation>\d+)/access_tokens")
@@ -20,9 +18,7 @@ def mint_token(call, installation):
     if int(installation) != github.installation_id:
         raise not_found()
     permissions = field(call.json, "permissions", dict) or github.permissions
-    if not all(
-        level in LEVELS and covers(github.permissions, name, level) for name, level in permissions.items()
-    ):
+    if not all(level in LEVELS and covers(github.permissions, name, level) for name, level in permissions.items()):
         raise ApiError(422, "The permissions requested are not granted to this installation.")
     permissions = {"metadata": "read", **permissions}
     repos = _narrowed(call)
@@ -44,8 +40,7 @@ def _narrowed(call):
     if None in chosen:
         raise ApiError(
             422,
-            "There is at least one repository that does not exist "
-            "or is not accessible to the parent installation.",
+            "There is at least one repository that does not exist or is not accessible to the parent installation.",
         )
     return chosen
 
@@ -72,6 +67,4 @@ def get_permission(call, login):
     if not caller.reaches(repo) or (caller.kind == "user" and repo.permission(caller.login) == "read"):
         raise ApiError(403, "Must have push access to view collaborator permission.")
     user = shapes.user(call.github, login)
-    return json_response(
-        {"permission": repo.permission(login), "role_name": repo.role(login) or "", "user": user}
-    )
+    return json_response({"permission": repo.permission(login), "role_name": repo.role(login) or "", "user": user})

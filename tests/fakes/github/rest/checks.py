@@ -26,9 +26,7 @@ def _require_app(call):
 
 
 def _output(output):
-    values = {
-        name: field(output, name, str, required=name != "text") for name in ("title", "summary", "text")
-    }
+    values = {name: field(output, name, str, required=name != "text") for name in ("title", "summary", "text")}
     for name in ("summary", "text"):
         if (size := len((values[name] or "").encode(errors="replace"))) > OUTPUT_BYTES:
             raise invalid(f"Only {OUTPUT_BYTES} characters are allowed; {size} were supplied.")

@@ -86,17 +86,11 @@ def get_tree(call, name):
     recursive = "recursive" in call.request.query
     entries = [
         {"path": path, "mode": entry.mode, "sha": entry.sha}
-        | (
-            {"type": "tree"}
-            if entry.mode == FOLDER
-            else {"type": "blob", "size": len(store.blobs[entry.sha])}
-        )
+        | ({"type": "tree"} if entry.mode == FOLDER else {"type": "blob", "size": len(store.blobs[entry.sha])})
         for path, entry in store.tree(store.resolve(name) or sha).items()
         if recursive or "/" not in path
     ]
-    return json_response(
-        {"sha": sha, "tree": entries[:TREE_ENTRIES], "truncated": len(entries) > TREE_ENTRIES}
-    )
+    return json_response({"sha": sha, "tree": entries[:TREE_ENTRIES], "truncated": len(entries) > TREE_ENTRIES})
 
 
 @route("GET", REPO + r"/compare/(?P<base>.+?)\.\.\.(?P<head>.+)", needs="contents")

@@ -68,6 +68,4 @@ def react(call, comment):
     status = 200 if (login, content) in comment.reaction_ids else 201
     reaction_id = comment.reaction_ids.setdefault((login, content), call.github.next_id())
     user = shapes.user(call.github, login)
-    return json_response(
-        {"id": reaction_id, "user": user, "content": content, "created_at": timestamp()}, status
-    )
+    return json_response({"id": reaction_id, "user": user, "content": content, "created_at": timestamp()}, status)

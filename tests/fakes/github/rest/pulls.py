@@ -99,9 +99,7 @@ def _anchor(pull, commit, draft):
     if index >= last:
         raise _unprocessable("Pull request review thread start line must precede the end line.")
     if change.rows[index].hunk != change.rows[last].hunk:
-        raise _unprocessable(
-            "Pull request review thread start line must be part of the same hunk as the line."
-        )
+        raise _unprocessable("Pull request review thread start line must be part of the same hunk as the line.")
     return Anchor(path, line, side, start, start_side)
 
 
@@ -129,9 +127,7 @@ def create_reply(call, number, comment_id):
     if comment.in_reply_to:
         raise _unprocessable("Replies to replies are not supported")
     _refuse_if_pending(call, pull)
-    return json_response(
-        shapes.review_comment(pull.reply(comment, body_text(call.json), call.caller.login)), 201
-    )
+    return json_response(shapes.review_comment(pull.reply(comment, body_text(call.json), call.caller.login)), 201)
 
 
 @route("GET", COMMENT, needs="pull_requests")

@@ -1,0 +1,3 @@
+from planharden.cli.main import main
+
+main()

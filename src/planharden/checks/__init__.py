@@ -1,0 +1,1 @@
+"""The rules that code runs on a plan. They are free and exact."""

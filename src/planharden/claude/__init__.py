@@ -1,0 +1,1 @@
+"""The model, through the Anthropic SDK."""

@@ -1,0 +1,133 @@
+"""Streams one reply, with our own retries and deadline. The SDK's would wait as long as it is told to."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import anthropic
+import httpx2
+from anthropic.types import Message
+
+from planharden import limits
+from planharden.claude.failures import Failure, of_error, of_stop_reason
+from planharden.findings.report import Usage
+from planharden.panel.prices import priced
+from planharden.panel.request import Reply, Request
+from planharden.ports import ModelError
+
+log = logging.getLogger(__name__)
+
+# Thinking counts against max_tokens.
+_ROOM = 32_000
+_MORE_ROOM = 64_000
+_WITHOUT_EFFORT = ("claude-haiku-4-5",)
+_CACHED = {"cache_control": {"type": "ephemeral"}}
+
+
+@dataclass(frozen=True)
+class Patience:
+    attempts: int = 4
+    first_wait: float = 1.5
+    silence: float = 120.0
+    deadline: float = limits.MODEL_CALL_SECONDS
+
+
+class Claude:
+    def __init__(
+        self,
+        api_key: str,
+        base_url: str,
+        patience: Patience | None = None,
+        http_client: httpx2.AsyncClient | None = None,
+    ) -> None:
+        self._patience = patience or Patience()
+        # With the key and the address both given, the SDK looks for no credential of its own.
+        self._client = anthropic.AsyncAnthropic(
+            api_key=api_key,
+            base_url=base_url,
+            max_retries=0,
+            timeout=httpx2.Timeout(self._patience.silence, connect=10),
+            http_client=http_client,
+        )
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def send(self, request: Request, started: Callable[[], None]) -> Reply:
+        spent: list[Usage] = []
+        try:
+            async with asyncio.timeout(self._patience.deadline) as deadline:
+                outcome = await self._with_retries(request, started, spent, deadline.when() or 0)
+        except TimeoutError:
+            outcome = Failure("timeout")
+        if isinstance(outcome, Failure):
+            raise ModelError(outcome.kind, sum(spent, Usage()))
+        return Reply([block.to_dict(exclude_none=True) for block in outcome.content], sum(spent, Usage()))
+
+    async def _with_retries(
+        self, request: Request, started: Callable[[], None], spent: list[Usage], deadline: float
+    ) -> Message | Failure:
+        room, failures = _ROOM, []
+        while True:
+            outcome = await self._stream(request, room, started, spent)
+            if isinstance(outcome, Message):
+                return outcome
+            failures.append(outcome.kind)
+            wait = outcome.wait
+            if wait is None:
+                wait = self._patience.first_wait * 2 ** (len(failures) - 1) * random.uniform(0.7, 1.3)
+            exhausted = failures.count(outcome.kind) > outcome.retries or len(failures) >= self._patience.attempts
+            if exhausted or asyncio.get_running_loop().time() + wait >= deadline:
+                return outcome
+            room = _MORE_ROOM if outcome.kind == "truncated" else room
+            await asyncio.sleep(wait)
+
+    async def _stream(
+        self, request: Request, room: int, started: Callable[[], None], spent: list[Usage]
+    ) -> Message | Failure:
+        message = None
+        try:
+            async with self._client.messages.stream(**_parameters(request, room)) as stream:
+                async for event in stream:
+                    message = stream.current_message_snapshot
+                    if event.type == "content_block_start":
+                        started()
+        except (anthropic.APIError, httpx2.TransportError) as error:
+            log.warning("A model call failed: %s", error)
+            return of_error(error)
+        finally:
+            spent.append(priced(_usage(message), request.model))
+        return of_stop_reason(message.stop_reason if message else None) or message or Failure("unavailable")
+
+
+def _parameters(request: Request, room: int) -> dict[str, Any]:
+    # Not output_format=, with which the SDK raises on a cut-off reply and loses its usage and stop reason.
+    output: dict[str, Any] = {"format": {"type": "json_schema", "schema": anthropic.transform_schema(request.schema)}}
+    if not any(name in request.model for name in _WITHOUT_EFFORT):
+        output["effort"] = request.effort
+    opening = [
+        {"type": "text", "text": request.shared, **_CACHED},
+        {"type": "text", "text": request.instruction},
+    ]
+    return {
+        "model": request.model,
+        "max_tokens": room,
+        "system": request.system,
+        "messages": [{"role": "user", "content": opening}],
+        "output_config": output,
+    }
+
+
+def _usage(message: Message | None) -> Usage:
+    if message is None:
+        return Usage()
+    return Usage(
+        calls=1,
+        input_tokens=message.usage.input_tokens,
+        cache_write_tokens=message.usage.cache_creation_input_tokens or 0,
+        cache_read_tokens=message.usage.cache_read_input_tokens or 0,
+        output_tokens=message.usage.output_tokens,
+    )

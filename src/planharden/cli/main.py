@@ -1,0 +1,105 @@
+"""The commands and their options. Each imports what it needs when it runs, to keep start-up short."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from planharden.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Repo = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The repository that the plan is about. By default, the one that it is in."),
+]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"planharden {version('planharden')}")
+        raise typer.Exit
+
+
+@app.callback()
+def planharden(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Reviews implementation plans before they are built."""
+
+
+@app.command()
+def review(
+    targets: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[TARGET]...",
+            help="A path, - for standard input, a pull request or issue URL, or owner/repo#7. "
+            "By default, the repository's one plan.",
+        ),
+    ] = None,
+    repo: Repo = None,
+    format_: Annotated[
+        Literal["text", "markdown", "json"], typer.Option("--format", help="How to print the report.")
+    ] = "text",
+    checks_only: Annotated[bool, typer.Option("--checks-only", help="Run the free checks and call no model.")] = False,
+    fail_on: Annotated[FailOn | None, typer.Option(help="Exit with 1 at this verdict or a worse one.")] = None,
+    post: Annotated[bool, typer.Option("--post", help="Also post the review on the pull request or issue.")] = False,
+) -> None:
+    """Review plans: one round."""
+    from planharden.cli.review import ReviewOptions, run_review
+
+    gate: Literal["never", "partial", "needs-work"] = fail_on or "never"
+    raise typer.Exit(run_review(ReviewOptions(targets or [], repo, format_, checks_only, gate, post)))
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 8000,
+) -> None:
+    """Run the GitHub App."""
+    from planharden.server.app import serve as run_server
+    from planharden.settings import load_settings
+
+    run_server(load_settings(), host, port)
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:] or ["--help"]))
+
+
+def run(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace", encoding=stream.encoding if stream.isatty() else "utf-8")
+    try:
+        status = app(arguments, prog_name="planharden", standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        return _refuse(error.format_message())
+    except InputError as error:
+        return _refuse(str(error))
+    except typer.Abort:
+        return 130
+    except BrokenPipeError:
+        # The reader has gone, as after `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status if isinstance(status, int) else 0
+
+
+def _refuse(message: str) -> int:
+    from planharden.render.escape import printable
+
+    print("planharden:", " ".join(printable(message).split()), file=sys.stderr)
+    return 2

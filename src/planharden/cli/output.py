@@ -1,0 +1,41 @@
+"""Prints results on standard output."""
+
+from collections.abc import Sequence
+
+from rich.console import Console, RenderableType
+
+from planharden.render.machine import reports_json
+from planharden.render.summary import Summary, summary_text
+from planharden.render.terminal import plain, terminal_report
+
+_WIDEST = 100
+
+
+def print_summary(summaries: Sequence[Summary], format_: str) -> None:
+    reports = [report for summary in summaries for report in summary.reports]
+    for problem in dict.fromkeys(problem for summary in summaries for problem in summary.problems):
+        notify(str(problem))
+    if format_ == "json":
+        print(reports_json(reports))
+    elif format_ == "markdown":
+        print("\n\n".join(summary_text(summary, most_bytes=None) for summary in summaries))
+    else:
+        for index, report in enumerate(reports):
+            print(end="\n" if index else "")
+            show(terminal_report(report))
+    if format_ != "text":
+        for message in dict.fromkeys(report.hold.message for report in reports if report.hold):
+            notify(message)
+
+
+def show(renderable: RenderableType) -> None:
+    console = Console(highlight=False)
+    console.width = min(console.width, _WIDEST)
+    with console.capture() as captured:
+        console.print(renderable)
+    # Tables pad their rows to the full width, which is clutter in a file or a pipe.
+    print("\n".join(line.rstrip(" ") for line in captured.get().split("\n")), end="")
+
+
+def notify(message: str) -> None:
+    Console(stderr=True, highlight=False).print(plain(message, "yellow"), soft_wrap=True)

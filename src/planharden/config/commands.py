@@ -1,0 +1,97 @@
+"""The /harden commands. One table gives their names, their arguments and their help."""
+
+import difflib
+import re
+from dataclasses import dataclass, replace
+
+from markdown_it import MarkdownIt
+
+from planharden.text import shorten
+
+_COMMAND = re.compile(r" {0,3}/harden(?:\s+(.*)|[.!]?)", re.IGNORECASE)
+_WORD = re.compile(r"""(?:[^\s"“”`]|"[^"]*"|“[^”]*”|`[^`]*`)+""")
+_INLINE_HIDING = re.compile(r"<!--.*?-->|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
+_HIDING_BLOCKS = {"blockquote_open", "fence", "code_block", "html_block"}
+_BLOCKS = MarkdownIt("commonmark").disable(["inline", "text_join"])
+
+
+@dataclass(frozen=True)
+class Verb:
+    name: str
+    arguments: str
+    does: str
+    reviews: bool = False
+
+    @property
+    def usage(self) -> str:
+        return " ".join(filter(None, ["/harden", self.name, self.arguments]))
+
+
+VERBS = {
+    verb.name: verb
+    for verb in (
+        Verb("", "[path ...]", "Review now. Text below the line is a pasted plan", reviews=True),
+        Verb("review", "[path ...]", "The same: one round of review", reviews=True),
+        Verb("help", "", "Show this table"),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Command:
+    verb: Verb
+    paths: tuple[str, ...] = ()
+    pasted: str = ""
+    error: str = ""
+
+
+def parse_commands(body: str) -> list[Command]:
+    """The commands in a comment. Text below a review command is a plan, so nothing in it is a command."""
+    if "/harden" not in body.lower():
+        return []
+    lines = re.split(r"\r\n|\r|\n", body)
+    hidden = _hidden_lines(lines)
+    commands: list[Command] = []
+    for number, line in enumerate(lines):
+        match = None if number in hidden else _COMMAND.fullmatch(line.rstrip())
+        if match:
+            commands.append(_command(match[1] or ""))
+        elif line.strip() and commands and commands[-1].verb.reviews:
+            commands[-1] = replace(commands[-1], pasted=_unfenced(lines[number:]))
+            break
+    return commands
+
+
+def _hidden_lines(lines: list[str]) -> set[int]:
+    """Lines that start inside a quote, code or an HTML comment."""
+    hidden: set[int] = set()
+    for token in _BLOCKS.parse("\n".join(lines)):
+        if token.map and token.type in _HIDING_BLOCKS:
+            hidden.update(range(*token.map))
+        elif token.map and token.type == "inline":
+            for span in _INLINE_HIDING.finditer(token.content):
+                first = token.map[0] + token.content.count("\n", 0, span.start()) + 1
+                hidden.update(range(first, first + span[0].count("\n")))
+    return hidden
+
+
+def _unfenced(lines: list[str]) -> str:
+    text = "\n".join(lines).strip("\n") + "\n"
+    tokens = _BLOCKS.parse(text)
+    return tokens[0].content if [token.type for token in tokens] == ["fence"] else text
+
+
+def _command(rest: str) -> Command:
+    words = _WORD.findall(rest)
+    verb = VERBS[words.pop(0).lower()] if words and words[0].lower() in VERBS else VERBS[""]
+    if not verb.reviews:
+        return Command(verb)
+    paths = tuple(re.sub(r'["“”`]', "", word).removeprefix("./").lstrip("/") for word in words)
+    stray = next((path for path in paths if not re.search(r"[./]\w", path)), None)
+    return Command(verb, paths) if stray is None else Command(verb, error=_not_understood(stray))
+
+
+def _not_understood(word: str) -> str:
+    near = difflib.get_close_matches(word.lower(), [name for name in VERBS if name], n=1)
+    hint = f"Did you mean `{VERBS[near[0]].usage}`?" if near else "`/harden help` lists the commands."
+    return f"`{shorten(word, 60)}` is not a command or a file's path. {hint}"

@@ -1,0 +1,62 @@
+"""Which files are plans. Patterns follow .gitignore, with {a,b} alternatives, in any letter case."""
+
+import re
+from functools import lru_cache
+
+from pathspec import GitIgnoreSpec
+
+DEFAULT_PLANS = (
+    "**/plans/**/*.{md,html}",
+    "**/*.plan.md",
+    "**/PLAN.md",
+    "**/*{_,-}PLAN.md",
+    "**/IMPLEMENTATION_PLAN*.md",
+    "**/REFACTOR_PLAN*.md",
+    ".agent/**/execplan-*.md",
+    "specs/*/{plan,tasks}.md",
+    ".kiro/specs/*/{design,tasks}.md",
+    "openspec/changes/*/{proposal,design,tasks}.md",
+)
+_NEVER_PLANS = re.compile(r"(readme([._-].*)?|_?template|(plan[_-]template)|agents|claude|plans)\.\w+")
+_OTHER_FOLDERS = ("skills", "commands", "templates", "testdata", "node_modules")
+_FINISHED_FOLDERS = {"completed", "archive", "archived", "done"}
+_ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
+# Patterns become backtracking expressions, whose cost grows with each wildcard and alternative.
+_MOST_WILDCARDS = 5
+_MOST_ALTERNATIVES = 64
+
+
+def is_plan(path: str, plans: tuple[str, ...], ignore: tuple[str, ...]) -> bool:
+    path = path.lower()
+    if not _spec(plans).match_file(path) or _spec(ignore).match_file(path):
+        return False
+    *folders, name = path.split("/")
+    named = " ".join(plans).lower()
+    return not _NEVER_PLANS.fullmatch(name) and not any(
+        folder in folders and folder not in named for folder in _OTHER_FOLDERS
+    )
+
+
+def is_finished(path: str) -> bool:
+    return not _FINISHED_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
+
+
+def validated(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    _spec(patterns)
+    return patterns
+
+
+@lru_cache(maxsize=64)
+def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines([each for pattern in patterns for each in _expanded(pattern)])
+
+
+def _expanded(pattern: str) -> list[str]:
+    if len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS:
+        raise ValueError(f"a pattern may hold at most {_MOST_WILDCARDS} wildcards")
+    variants = [""]
+    for index, part in enumerate(_ALTERNATIVES.split(pattern.lower().removeprefix("./"))):
+        variants = [start + end for start in variants for end in (part.split(",") if index % 2 else [part])]
+        if len(variants) > _MOST_ALTERNATIVES:
+            raise ValueError(f"a pattern may hold at most {_MOST_ALTERNATIVES} alternatives")
+    return variants

@@ -1,0 +1,44 @@
+"""A repository's own settings, from .github/planharden.yml."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from planharden import limits
+from planharden.config import globs, yamlfile
+from planharden.errors import UnreadableError
+from planharden.text import decode
+
+CONFIG_PATH = ".github/planharden.yml"
+SKIP_LABEL = "no-harden"
+
+FailOn = Literal["never", "needs-work", "partial"]
+Words = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Globs = Annotated[Words, AfterValidator(globs.validated)]
+
+
+class RepoConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    plans: Globs = globs.DEFAULT_PLANS
+    ignore: Globs = ()
+    labels: Words = ("wayfinder:map", "wayfinder:ticket", "harden")
+    critics: dict[str, bool] = {}
+    fail_on: FailOn = "never"
+    max_inline: int = Field(default=8, ge=0, le=50)
+    concurrency: int = Field(default=8, ge=1, le=32)
+    drafts: bool = False
+
+    def is_plan(self, path: str) -> bool:
+        return globs.is_plan(path, self.plans, self.ignore)
+
+    def asks_for_review(self, label: str) -> bool:
+        return label.casefold() in {name.casefold() for name in self.labels}
+
+
+def parse_config(data: bytes) -> RepoConfig:
+    try:
+        text, _ = decode(data, "the file", limits.CONFIG_BYTES)
+    except UnreadableError as error:
+        raise yamlfile.ConfigError(yamlfile.Problem(CONFIG_PATH, 1, str(error))) from None
+    return yamlfile.load(RepoConfig, text, CONFIG_PATH)

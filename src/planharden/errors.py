@@ -1,0 +1,9 @@
+"""Failures whose message is written for the person who can mend them."""
+
+
+class InputError(Exception):
+    """Bad usage or input. The message is one line and is shown as it stands."""
+
+
+class UnreadableError(InputError):
+    """A file that cannot be read as a plan or as configuration."""

@@ -1,0 +1,1 @@
+"""From answers to a report: verifying, merging, ranking and remembering findings."""

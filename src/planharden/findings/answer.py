@@ -1,0 +1,105 @@
+"""What a critic call answers. The schema asks for every field; the reader salvages what it can."""
+
+import json
+import re
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, WithJsonSchema
+
+from planharden.findings.finding import CATEGORIES, SEVERITIES, Category, Severity
+from planharden.plan.masking import masked
+
+_FENCED = re.compile(r"```[a-zA-Z]*\s*(\{.*\})\s*```", re.DOTALL)
+_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
+
+
+class MalformedError(Exception):
+    """A reply that is not the answer asked for."""
+
+
+def _require_everything(schema: dict[str, Any]) -> None:
+    # The API allows few optional properties, and may skip one that comes before a required one.
+    schema["required"] = list(schema["properties"])
+    schema["additionalProperties"] = False
+    for field in (schema, *schema["properties"].values()):
+        field.pop("default", None)
+        field.pop("description", None)
+
+
+class Wire(BaseModel):
+    model_config = ConfigDict(frozen=True, json_schema_extra=_require_everything)
+
+
+def one_of(choices: tuple[str, ...], otherwise: str) -> BeforeValidator:
+    def choose(value: object) -> str:
+        word = str(value).strip().lower().replace("_", "-")
+        return word if word in choices else otherwise
+
+    return BeforeValidator(choose)
+
+
+def _text(value: object) -> str:
+    return masked(_UNSTORABLE.sub("", str(value))) if isinstance(value, str | int | float) else ""
+
+
+def _confidence(value: object) -> int | None:
+    try:
+        return min(100, max(0, int((float(str(value).rstrip("%")) + 12.5) // 25) * 25))
+    except (ValueError, OverflowError):
+        return None
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Objects = BeforeValidator(lambda value: [v for v in value if isinstance(v, dict)] if isinstance(value, list) else [])
+Object = BeforeValidator(lambda value: value if isinstance(value, dict) else {})
+Confidence = Annotated[
+    int | None,
+    BeforeValidator(_confidence),
+    WithJsonSchema({"type": "integer", "enum": [0, 25, 50, 75, 100]}),
+]
+
+
+class CitedFile(Wire):
+    path: Text = ""
+    quote: Text = ""
+
+
+class Replacement(Wire):
+    old: Text = ""
+    new: Text = ""
+
+
+class Claim(Wire):
+    critic: Text = ""
+    anchor: Text = ""
+    quote: Text = ""
+    severity: Annotated[Severity, one_of(SEVERITIES, "medium")] = "medium"
+    confidence: Confidence = None
+    category: Annotated[Category, one_of(CATEGORIES, "other")] = "other"
+    title: Text = ""
+    explanation: Text = ""
+    suggestion: Text = ""
+    evidence: Annotated[list[CitedFile], Objects] = []
+    edit: Annotated[Replacement, Object] = Replacement()
+
+
+class Remark(Wire):
+    critic: Text = ""
+    text: Text = ""
+
+
+class CriticAnswer(Wire):
+    findings: list[Claim]
+    sound: Annotated[list[Remark], Objects] = []
+    clean: Annotated[list[Remark], Objects] = []
+
+
+WireT = TypeVar("WireT", bound=Wire)
+
+
+def read_answer(shape: type[WireT], reply: str) -> WireT:
+    fenced = None if reply.lstrip().startswith("{") else _FENCED.search(reply)
+    try:
+        return shape.model_validate(json.loads(fenced[1] if fenced else reply))
+    except (ValueError, ValidationError, RecursionError):
+        raise MalformedError from None

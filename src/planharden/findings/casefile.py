@@ -1,0 +1,71 @@
+"""What is remembered about one pull request or issue."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from pydantic import TypeAdapter
+
+from planharden.findings.report import Report
+
+
+@dataclass(frozen=True, kw_only=True)
+class Casefile:
+    reports: tuple[Report, ...] = ()
+    # Reports of plans that have left the pull request. If one returns, so do its ids.
+    shelved: tuple[Report, ...] = ()
+    next_id: int = 1
+    # Counts the times that any report moved on to a new round; max_inline applies to each.
+    round: int = 0
+    # Files that a command named, beyond those that the plan patterns match.
+    named: tuple[str, ...] = ()
+    # The newest comment whose commands were carried out.
+    answered: int = 0
+    # The round in which each finding was sent as an inline comment. None is sent twice.
+    offered: dict[str, int] = field(default_factory=dict)
+    # The commit whose check run may still be in progress.
+    checking: str = ""
+
+    def report(self, *names: str) -> Report | None:
+        known = self.reports + self.shelved
+        return next((report for name in names for report in known if report.subject == name), None)
+
+    def recorded(self, reports: Sequence[Report]) -> "Casefile":
+        """With these as its reports, and an id for each finding that has none."""
+        numbered, next_id = number(reports, self.next_id)
+        names = {report.subject for report in numbered}
+        ids = {finding.id for report in numbered for finding in report.findings}
+        left = [r for r in self.reports + self.shelved if r.subject not in names and r.findings]
+        rounds = {(report.subject, report.round) for report in self.reports}
+        return replace(
+            self,
+            reports=numbered,
+            shelved=tuple(report for report in left if ids.isdisjoint(f.id for f in report.findings)),
+            next_id=next_id,
+            round=self.round + any((report.subject, report.round) not in rounds for report in numbered),
+        )
+
+
+def number(reports: Iterable[Report], next_id: int = 1) -> tuple[tuple[Report, ...], int]:
+    numbered = []
+    for report in reports:
+        findings = []
+        for finding in report.findings:
+            findings.append(finding if finding.id else replace(finding, id=f"F{next_id}"))
+            next_id += not finding.id
+        numbered.append(replace(report, findings=tuple(findings)))
+    return tuple(numbered), next_id
+
+
+@cache
+def _codec() -> TypeAdapter[Casefile]:
+    return TypeAdapter(Casefile)
+
+
+def dump_casefile(casefile: Casefile) -> bytes:
+    """Defaults are left out, so a field's default is part of the stored format and must not change."""
+    return _codec().dump_json(casefile, exclude_defaults=True)
+
+
+def load_casefile(data: bytes | str) -> Casefile:
+    return _codec().validate_json(data)

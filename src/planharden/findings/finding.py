@@ -1,0 +1,154 @@
+"""One problem at one anchor: the type between every producer and every output."""
+
+from dataclasses import dataclass
+from typing import Literal, TypedDict, get_args
+
+from planharden.plan.anchors import anchor_at
+from planharden.plan.subject import Document
+from planharden.text import shorten
+
+Severity = Literal["critical", "high", "medium", "low"]
+State = Literal["open", "accepted", "skipped", "dismissed", "fixed", "withdrawn"]
+Category = Literal[
+    "security",
+    "concurrency",
+    "round-trip",
+    "control-flow",
+    "correctness",
+    "data",
+    "error-handling",
+    "edge-case",
+    "performance",
+    "reuse",
+    "design",
+    "simplicity",
+    "scope",
+    "delivery",
+    "testing",
+    "operations",
+    "product",
+    "reference",
+    "other",
+]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+CONFIDENCE_FLOOR: dict[Severity, int] = {"critical": 50, "high": 50, "medium": 75, "low": 75}
+_RANKED_CATEGORIES = 4
+
+
+@dataclass(frozen=True)
+class Evidence:
+    path: str
+    quote: str
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Whole lines of a document, and what replaces them."""
+
+    start_line: int
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+
+    @property
+    def end_line(self) -> int:
+        return self.start_line + len(self.before) - 1
+
+
+@dataclass(frozen=True)
+class Vote:
+    """One critic's own words and rating. Critics that share a call are not independent."""
+
+    critic: str
+    call: str
+    severity: Severity
+    confidence: int
+    title: str
+    explanation: str
+    suggestion: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    id: str = ""
+    critics: tuple[str, ...]
+    path: str
+    anchor: str
+    # The heading above it, for where there are no lines to link to.
+    section: str = ""
+    start_line: int
+    end_line: int
+    quote: str = ""
+    severity: Severity
+    confidence: int
+    category: Category
+    title: str
+    explanation: str = ""
+    suggestion: str = ""
+    evidence: tuple[Evidence, ...] = ()
+    edit: Edit | None = None
+    votes: tuple[Vote, ...] = ()
+    by_check: bool = False
+    state: State = "open"
+    round: int = 0
+
+    @property
+    def counts(self) -> bool:
+        return self.state in ("open", "accepted", "skipped")
+
+    @property
+    def must_address(self) -> bool:
+        return self.severity in ("critical", "high")
+
+    @property
+    def above_floor(self) -> bool:
+        return self.confidence >= CONFIDENCE_FLOOR[self.severity]
+
+
+@dataclass(frozen=True)
+class Drop:
+    """Something that a critic said and that is not shown as a finding."""
+
+    critic: str
+    title: str
+    anchor: str
+    severity: Severity
+    reason: str
+    detail: str
+
+
+def rank(finding: Finding) -> tuple[int | str, ...]:
+    """Sorts the worst first."""
+    return (
+        SEVERITIES.index(finding.severity),
+        -len(finding.critics),
+        min(CATEGORIES.index(finding.category), _RANKED_CATEGORIES),
+        finding.path,
+        finding.start_line,
+    )
+
+
+def worst(severities: list[Severity]) -> Severity:
+    return min(severities, key=SEVERITIES.index)
+
+
+class Position(TypedDict):
+    path: str
+    anchor: str
+    section: str
+    start_line: int
+    end_line: int
+
+
+def position(document: Document, start_line: int, end_line: int) -> Position:
+    """The fields of a Finding that say where it is."""
+    anchor = anchor_at(document.plan, start_line)
+    headings = [section.title for section in document.plan.sections if section.holds(start_line)]
+    return Position(
+        path=document.path,
+        anchor=shorten(anchor.key, 120) if anchor else "",
+        section=headings[-1][:120] if headings else "",
+        start_line=start_line,
+        end_line=end_line,
+    )

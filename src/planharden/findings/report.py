@@ -1,0 +1,123 @@
+"""Everything that a round produced. Every output is rendered from this alone."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from planharden.config.repository import FailOn
+from planharden.findings.finding import Drop, Finding
+from planharden.plan.subject import SubjectKind
+
+Verdict = Literal["rethink", "needs-work", "incomplete", "partial", "ready"]
+Status = Literal["ran", "no findings", "failed", "malformed", "not run", "not chosen"]
+_VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+
+
+@dataclass(frozen=True)
+class LedgerEntry:
+    critic: str
+    status: Status
+    model: str = ""
+    reason: str = ""
+    detail: str = ""
+    # What the critic's last valid answer was about: the subject's digest, and a digest of the critic.
+    saw: str = ""
+    asked_as: str = ""
+
+    @property
+    def answered(self) -> bool:
+        return self.status in ("ran", "no findings")
+
+    @property
+    def failed(self) -> bool:
+        return self.status in ("failed", "malformed")
+
+
+@dataclass(frozen=True)
+class Usage:
+    calls: int = 0
+    stored_replies: int = 0
+    input_tokens: int = 0
+    cache_write_tokens: int = 0
+    cache_read_tokens: int = 0
+    output_tokens: int = 0
+    # None once a model with no known price was called.
+    dollars: float | None = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.stored_replies + other.stored_replies,
+            self.input_tokens + other.input_tokens,
+            self.cache_write_tokens + other.cache_write_tokens,
+            self.cache_read_tokens + other.cache_read_tokens,
+            self.output_tokens + other.output_tokens,
+            None if self.dollars is None or other.dollars is None else round(self.dollars + other.dollars, 6),
+        )
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_write_tokens + self.cache_read_tokens
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Why this revision was not reviewed. The message also says how to get the review."""
+
+    reason: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Praise:
+    critic: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    subject: str
+    kind: SubjectKind = "plan"
+    revision: str = ""
+    digest: str = ""
+    round: int = 1
+    findings: tuple[Finding, ...] = ()
+    suppressed: tuple[Finding, ...] = ()
+    dropped: tuple[Drop, ...] = ()
+    ledger: tuple[LedgerEntry, ...] = ()
+    usage: Usage = Usage()
+    hold: Hold | None = None
+    notices: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    sound: tuple[Praise, ...] = ()
+
+    @property
+    def counting(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.counts]
+
+    @property
+    def failures(self) -> list[LedgerEntry]:
+        return [entry for entry in self.ledger if entry.failed]
+
+    @property
+    def complete(self) -> bool:
+        return self.hold is None and not self.failures
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst_verdict([self.findings_verdict, "ready" if self.complete else "incomplete"])
+
+    @property
+    def findings_verdict(self) -> Verdict:
+        """The verdict as if the review were complete."""
+        if any(finding.must_address for finding in self.counting):
+            return "needs-work"
+        return "partial" if any(finding.severity == "medium" for finding in self.counting) else "ready"
+
+
+def worst_verdict(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=_VERDICTS.index, default="ready")
+
+
+def fails(verdict: Verdict, fail_on: FailOn) -> bool:
+    return fail_on != "never" and verdict != "ready" and (verdict != "partial" or fail_on == "partial")

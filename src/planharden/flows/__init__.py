@@ -1,0 +1,1 @@
+"""The use cases. They reach the outside world through ports only."""

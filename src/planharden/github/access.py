@@ -1,0 +1,90 @@
+"""The two ways to reach a thread: as the App, with installation tokens, or with a person's token."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from githubkit import AppAuthStrategy
+
+from planharden.errors import InputError
+from planharden.github.api import open_api
+from planharden.github.thread import Identity, RestThread
+from planharden.ports import GitHubError
+
+_EXPIRY_MARGIN_SECONDS = 300
+
+
+@dataclass(frozen=True, repr=False)
+class _Grant:
+    token: str
+    expires: float
+    permissions: dict[str, str]
+
+
+class App:
+    """Tokens are minted here because githubkit's own minting races, and mistakes some file paths for App routes."""
+
+    def __init__(self, api_url: str, app_id: str, private_key: str) -> None:
+        try:
+            load_pem_private_key(private_key.encode(), password=None)
+        except (ValueError, TypeError):
+            raise InputError("The App's private key is not the PEM file that GitHub gave you.") from None
+        self._api_url = api_url
+        self._auth = AppAuthStrategy(app_id, private_key)
+        self._grants: dict[tuple[int, int], _Grant] = {}
+        self._minting = asyncio.Lock()
+        self._slug = ""
+
+    @asynccontextmanager
+    async def thread(
+        self, installation: int, repository_id: int, repository: str, number: int, is_pull: bool
+    ) -> AsyncIterator[RestThread]:
+        async def token(refused: str) -> str:
+            return (await self._grant(installation, repository_id, refused)).token
+
+        grant = await self._grant(installation, repository_id, "")
+        identity = Identity(f"{self._slug}[bot]", self._slug if grant.permissions.get("checks") == "write" else "")
+        async with open_api(self._api_url, token) as api:
+            yield RestThread(api, identity, repository, number, is_pull)
+
+    async def _grant(self, installation: int, repository_id: int, refused: str) -> _Grant:
+        key = (installation, repository_id)
+        if not self._is_good(key, refused):
+            async with self._minting:
+                if not self._is_good(key, refused):
+                    grant = await self._mint(installation, repository_id)
+                    self._grants = {k: g for k, g in self._grants.items() if g.expires > time.time()} | {key: grant}
+        return self._grants[key]
+
+    def _is_good(self, key: tuple[int, int], refused: str) -> bool:
+        grant = self._grants.get(key)
+        return bool(grant and grant.token != refused and grant.expires > time.time() + _EXPIRY_MARGIN_SECONDS)
+
+    async def _mint(self, installation: int, repository_id: int) -> _Grant:
+        async with open_api(self._api_url, auth=self._auth) as api:
+            self._slug = self._slug or (await api.get("/app"))["slug"]
+            path = f"/app/installations/{installation}/access_tokens"
+            minted: dict[str, Any] = await api.write("POST", path, {"repository_ids": [repository_id]}, 201)
+        expires = datetime.fromisoformat(minted["expires_at"]).timestamp()
+        return _Grant(minted["token"], expires, minted.get("permissions", {}))
+
+
+@asynccontextmanager
+async def thread_by_token(api_url: str, token: str, repository: str, number: int) -> AsyncIterator[RestThread]:
+    async def same_token(_: str) -> str:
+        return token
+
+    async with open_api(api_url, same_token) as api:
+        try:
+            login = (await api.get("/user"))["login"]
+        except GitHubError as error:
+            # A workflow's token belongs to no user, and is refused here.
+            if error.status != 403 or error.transient:
+                raise
+            login = "github-actions[bot]"
+        yield RestThread(api, Identity(login), repository, number, is_pull=None)

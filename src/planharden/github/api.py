@@ -1,0 +1,125 @@
+"""Requests to GitHub's REST API: retries for what is safe to repeat, paging, and errors in our terms."""
+
+import asyncio
+import ssl
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
+
+import httpx
+from githubkit import GitHubCore
+from githubkit.auth import BaseAuthStrategy, UnauthAuthStrategy
+from githubkit.cache import MemCacheStrategy
+from githubkit.exception import RequestError, RequestFailed
+
+from planharden.ports import GitHubError
+
+# The version that reaches the most Enterprise Servers. Raw requests send none of their own.
+_VERSION = {"X-GitHub-Api-Version": "2022-11-28"}
+_WAITS = (0.25, 1.0, 3.0)
+_SECONDARY_LIMIT_WAIT = 60.0
+
+Token = Callable[[str], Awaitable[str]]
+"""Gives a token. Its argument is one that was just refused, or empty."""
+
+
+class Api:
+    def __init__(self, core: GitHubCore[Any], token: Token | None) -> None:
+        self._core = core
+        self._token = token
+
+    async def get(self, path: str, **params: str) -> Any:
+        return (await self.request("GET", path, params=params)).json()
+
+    async def pages(self, path: str, key: str = "", **params: str) -> list[Any]:
+        items: list[Any] = []
+        query: dict[str, str] = {**params, "per_page": "100"}
+        while True:
+            response = await self.request("GET", path, params=query)
+            items += response.json()[key] if key else response.json()
+            if "next" not in response.links:
+                return items
+            # Only the query is taken from the link, so the token goes to no other address.
+            query = dict(httpx.URL(response.links["next"]["url"]).params)
+
+    async def write(self, method: str, path: str, body: dict[str, Any], expect: int) -> Any:
+        response = await self.request(method, path, body=body)
+        # A POST that is redirected arrives as a GET, and would look like success.
+        if response.request.method != method or response.status_code != expect:
+            raise GitHubError(f"{method} {path} was answered {response.status_code}", transient=True)
+        return response.json()
+
+    async def request(
+        self, method: str, path: str, params: dict[str, str] | None = None, body: dict[str, Any] | None = None
+    ) -> httpx.Response:
+        """A POST is never repeated here: only its caller can look whether it took effect."""
+        waits = list(_WAITS) if method != "POST" else []
+        token = await self._token("") if self._token else ""
+        renewed = False
+        while True:
+            try:
+                return await self._send(method, path, params, body, token)
+            except GitHubError as error:
+                if error.status == 401 and self._token and not renewed:
+                    token, renewed = await self._token(token), True
+                elif error.transient and waits and error.wait <= _WAITS[-1]:
+                    await asyncio.sleep(max(waits.pop(0), error.wait))
+                else:
+                    raise
+
+    async def _send(
+        self, method: str, path: str, params: dict[str, str] | None, body: dict[str, Any] | None, token: str
+    ) -> httpx.Response:
+        headers = _VERSION | ({"Authorization": f"Bearer {token}"} if token else {})
+        # githubkit's exceptions hold the request and its token, so they are not kept as causes.
+        try:
+            response = await self._core.arequest(method, path, params=params or None, json=body, headers=headers)
+        except RequestFailed as error:
+            raise _refusal(error.response.raw_response) from None
+        except RequestError as error:
+            raise GitHubError(f"GitHub could not be reached ({type(error.exc).__name__})", transient=True) from None
+        return response.raw_response
+
+
+@asynccontextmanager
+async def open_api(
+    base_url: str, token: Token | None = None, auth: BaseAuthStrategy | None = None
+) -> AsyncIterator[Api]:
+    """githubkit's defaults repeat POSTs, never time out and cache without bound, so each is turned off."""
+    core = GitHubCore(
+        auth or UnauthAuthStrategy(),
+        base_url=base_url,
+        user_agent="planharden",
+        timeout=30,
+        auto_retry=False,
+        http_cache=False,
+        cache_strategy=MemCacheStrategy(),
+        ssl_verify=_certificates(),
+    )
+    async with core:
+        yield Api(core, token)
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    """Loading them is most of the cost of a new client."""
+    return httpx.create_ssl_context()
+
+
+def _refusal(response: httpx.Response) -> GitHubError:
+    try:
+        body = response.json()
+        message = "; ".join(map(str, [body["message"], *body.get("errors", [])]))
+    except (ValueError, KeyError, TypeError):
+        message = response.reason_phrase
+    status, wait = response.status_code, None
+    if status in (403, 429):
+        if response.headers.get("retry-after", "").isdigit():
+            wait = float(response.headers["retry-after"])
+        elif response.headers.get("x-ratelimit-remaining") == "0":
+            wait = max(1.0, float(response.headers.get("x-ratelimit-reset", 0)) - time.time())
+        elif status == 429 or "rate limit" in message.lower():
+            wait = _SECONDARY_LIMIT_WAIT
+    return GitHubError(f"GitHub answered {status}: {message}", status, status >= 500 or wait is not None, wait or 0)

@@ -1,0 +1,201 @@
+"""One pull request or issue, over REST. Replies are read as plain JSON, since servers differ in their fields."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from planharden.errors import UnreadableError
+from planharden.github.api import Api
+from planharden.ports import GitHubError, Permission
+from planharden.render.shown import (
+    CHECK_NAME,
+    ChangedFile,
+    CheckRun,
+    CheckState,
+    Comment,
+    InlineComment,
+    Pull,
+    Thread,
+)
+from planharden.text import too_large
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Identity:
+    login: str
+    # The App whose check runs are ours; empty where none may be written.
+    app_slug: str = ""
+
+
+class RestThread:
+    def __init__(self, api: Api, identity: Identity, repository: str, number: int, is_pull: bool | None) -> None:
+        self._api = api
+        self._identity = identity
+        self._repo = f"/repos/{repository}"
+        self._number = number
+        self._is_pull = is_pull
+        self._permissions: dict[str, Permission] = {}
+
+    @property
+    def can_check(self) -> bool:
+        return bool(self._identity.app_slug)
+
+    async def thread(self) -> Thread:
+        if not self._is_pull:
+            item = await self._api.get(f"{self._repo}/issues/{self._number}")
+            self._is_pull = "pull_request" in item
+        if self._is_pull:
+            item = await self._api.get(f"{self._repo}/pulls/{self._number}")
+        repository = item["base"]["repo"] if self._is_pull else await self._api.get(self._repo)
+        # Reads follow a renamed repository's redirect, but writes do not.
+        self._repo = f"/repos/{repository['full_name']}"
+        return Thread(
+            repository=repository["full_name"],
+            repository_id=repository["id"],
+            repository_url=repository["html_url"],
+            default_branch=repository["default_branch"],
+            number=self._number,
+            url=item["html_url"],
+            title=item["title"],
+            body=item.get("body") or "",
+            is_open=item["state"] == "open",
+            labels=tuple(label["name"] for label in item.get("labels", [])),
+            pull=_pull(item) if self._is_pull else None,
+        )
+
+    async def files(self) -> list[ChangedFile]:
+        return [
+            ChangedFile(
+                file["filename"],
+                file["status"],
+                file.get("previous_filename") or "",
+                # A diff too large to show also reports no changes, but then it is not a rename.
+                edited=bool(file.get("changes") or file.get("patch")) or file["status"] == "modified",
+                patch=file.get("patch") or "",
+            )
+            for file in await self._api.pages(f"{self._repo}/pulls/{self._number}/files")
+        ]
+
+    async def file(self, path: str, revision: str, limit: int) -> bytes | None:
+        # Neither githubkit nor quote() keeps `..` from climbing into another repository's address.
+        if not {"", ".", ".."}.isdisjoint(path.split("/")):
+            return None
+        try:
+            entry = await self._api.get(
+                f"{self._repo}/contents/{quote(path)}", **({"ref": revision} if revision else {})
+            )
+        except GitHubError as error:
+            if error.status == 404:
+                return None
+            raise
+        if isinstance(entry, list) or entry["type"] == "submodule":
+            raise UnreadableError(f"{path} is a folder, not a file.")
+        if entry["type"] == "symlink" or entry["path"] != path:
+            raise UnreadableError(f"{path} is a symbolic link. Name the file that it points to.")
+        if entry["size"] > limit:
+            raise too_large(path, limit)
+        if entry["size"] and not entry.get("content"):
+            entry = await self._api.get(f"{self._repo}/git/blobs/{entry['sha']}")
+        return base64.b64decode(entry.get("content") or "")
+
+    async def comments(self) -> list[Comment]:
+        return list(map(self._comment, await self._api.pages(f"{self._repo}/issues/{self._number}/comments")))
+
+    async def inline_comments(self) -> list[Comment]:
+        return list(map(self._comment, await self._api.pages(f"{self._repo}/pulls/{self._number}/comments")))
+
+    async def check_run(self, head: str) -> CheckRun | None:
+        runs = await self._api.pages(f"{self._repo}/commits/{head}/check-runs", "check_runs", check_name=CHECK_NAME)
+        for run in runs:
+            # Two pull requests can share a head, and each has a run of its own.
+            ours = (run.get("app") or {}).get("slug") == self._identity.app_slug
+            if ours and run.get("external_id") == str(self._number):
+                output = [run["output"].get(part) or "" for part in ("title", "summary", "text")]
+                return CheckRun(run["id"], CheckState(run["conclusion"], *output))
+        return None
+
+    async def permission(self, login: str) -> Permission:
+        if login not in self._permissions:
+            try:
+                found = await self._api.get(f"{self._repo}/collaborators/{quote(login, safe='')}/permission")
+            except GitHubError as error:
+                if error.transient:
+                    raise
+                found = {}
+            self._permissions[login] = _permission(found)
+        return self._permissions[login]
+
+    async def labelled_by(self, label: str) -> str:
+        events = await self._api.pages(f"{self._repo}/issues/{self._number}/events")
+        actors = [e.get("actor") or {} for e in events if e["event"] == "labeled" and e["label"]["name"] == label]
+        return str(actors[-1].get("login", "")) if actors else ""
+
+    async def post_comment(self, body: str) -> Comment:
+        path = f"{self._repo}/issues/{self._number}/comments"
+        return self._comment(await self._api.write("POST", path, {"body": body}, 201))
+
+    async def edit_comment(self, comment: Comment, body: str) -> None:
+        await self._api.write("PATCH", self._path_of(comment), {"body": body}, 200)
+
+    async def react(self, comment: Comment, content: str) -> None:
+        await self._api.request("POST", f"{self._path_of(comment)}/reactions", body={"content": content})
+
+    async def post_review(self, head: str, body: str, comments: Sequence[InlineComment]) -> None:
+        review = {
+            "commit_id": head,
+            "event": "COMMENT",
+            "body": body,
+            "comments": list(map(_placed, comments)),
+        }
+        await self._api.write("POST", f"{self._repo}/pulls/{self._number}/reviews", review, 200)
+
+    async def write_check(self, head: str, existing: CheckRun | None, state: CheckState) -> CheckRun:
+        body: Json = {"output": {"title": state.title, "summary": state.summary, "text": state.text}}
+        body |= (
+            {"status": "completed", "conclusion": state.conclusion} if state.conclusion else {"status": "in_progress"}
+        )
+        if existing:
+            run = await self._api.write("PATCH", f"{self._repo}/check-runs/{existing.id}", body, 200)
+        else:
+            # A fork's check events name no pull request, so the run carries the number itself.
+            body |= {"name": CHECK_NAME, "head_sha": head, "external_id": str(self._number)}
+            run = await self._api.write("POST", f"{self._repo}/check-runs", body, 201)
+        return CheckRun(run["id"], state)
+
+    def _path_of(self, comment: Comment) -> str:
+        return f"{self._repo}/{'pulls' if comment.path else 'issues'}/comments/{comment.id}"
+
+    def _comment(self, item: Json) -> Comment:
+        user = item.get("user") or {}
+        return Comment(
+            id=item["id"],
+            author=user.get("login", "ghost"),
+            by_us=user.get("login") == self._identity.login,
+            by_bot=user.get("type") == "Bot",
+            body=item.get("body") or "",
+            url=item["html_url"],
+            path=item.get("path") or "",
+            lines=(item.get("start_line") or item["line"], item["line"]) if item.get("line") else None,
+        )
+
+
+def _pull(item: Json) -> Pull:
+    # A deleted fork leaves the head with no repository.
+    fork = (item["head"].get("repo") or {}).get("id") != item["base"]["repo"]["id"]
+    return Pull(item["head"]["sha"], item["base"]["sha"], bool(item.get("draft")), fork, item["changed_files"])
+
+
+def _permission(found: Json) -> Permission:
+    if found.get("permission") in ("admin", "write"):
+        return "write"
+    return "triage" if found.get("role_name") == "triage" else "read" if found.get("permission") == "read" else "none"
+
+
+def _placed(comment: InlineComment) -> Json:
+    start, end = comment.lines
+    placed = {"path": comment.path, "body": comment.body, "line": end, "side": "RIGHT"}
+    return placed | ({"start_line": start, "start_side": "RIGHT"} if start < end else {})

@@ -1,0 +1,16 @@
+"""Every fixed limit. Past one comes a refusal that names it; nothing is cut silently."""
+
+KIB = 1024
+MIB = 1024 * KIB
+
+PLAN_BYTES = 1 * MIB
+NESTING = 64
+PLANS_PER_PULL = 20
+CONFIG_BYTES = 256 * KIB
+WEBHOOK_BYTES = 25 * MIB
+POSTED_BYTES = 60_000
+MODEL_CALL_SECONDS = 300.0
+
+
+def size(count: int) -> str:
+    return f"{count // MIB} MiB" if count >= MIB else f"{count // KIB} KiB"

@@ -1,0 +1,1 @@
+"""The critics, and what is asked of them."""

@@ -1,0 +1,1 @@
+"""From text to a plan: sections, steps, anchors and masked secrets."""

@@ -1,0 +1,105 @@
+"""What the flows need from the outside world."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, Protocol
+
+from planharden.findings.casefile import Casefile
+from planharden.findings.report import Usage
+from planharden.panel.request import Reply, Request
+from planharden.render.shown import ChangedFile, CheckRun, CheckState, Comment, InlineComment, Thread
+
+# Our own words for each failure. What the provider said may be private, and stays in the log.
+MODEL_FAILURES = {
+    "timeout": "the model did not answer in time",
+    "unavailable": "the model service was unavailable",
+    "rate-limit": "the model service's rate limit was reached",
+    "refusal": "the model declined to answer",
+    "truncated": "the answer was cut off",
+    "too-long": "the plan does not fit the model's context",
+    "malformed": "the answer was not the JSON that was asked for",
+    "unknown-model": "the model service does not offer that model",
+    "rejected": "the model service rejected the request",
+    "bad-key": "the model key was not accepted; the operator must replace it",
+    "spend-limit": "the model account's spend limit was reached",
+    "internal": "planharden itself failed; the log has the reason",
+}
+
+
+class ModelError(Exception):
+    def __init__(self, kind: str, usage: Usage | None = None) -> None:
+        super().__init__(MODEL_FAILURES[kind])
+        self.kind = kind
+        self.usage = usage or Usage()
+
+
+class Model(Protocol):
+    async def send(self, request: Request, started: Callable[[], None]) -> Reply:
+        """Calls `started` once the reply streams, from when its prompt can be read from the cache."""
+
+
+class Replies(Protocol):
+    async def get(self, scope: str, key: str) -> list[dict[str, Any]] | None: ...
+
+    async def put(self, scope: str, key: str, content: list[dict[str, Any]]) -> None: ...
+
+
+class Casefiles(Protocol):
+    async def load(self, scope: str, number: int) -> Casefile | None: ...
+
+    async def save(self, scope: str, number: int, casefile: Casefile) -> None: ...
+
+
+Progress = Callable[[str, str], None]
+"""Hears a call's name and its new state: waiting, reading, done or failed."""
+
+Permission = Literal["none", "read", "triage", "write"]
+
+
+class GitHubError(Exception):
+    """`status` is 0 when no answer came. A transient failure of a write may have taken effect."""
+
+    def __init__(self, message: str, status: int = 0, transient: bool = False, wait: float = 0) -> None:
+        super().__init__(message)
+        self.status = status
+        self.transient = transient
+        self.wait = wait
+
+
+class ThreadReader(Protocol):
+    """One pull request or issue, and the repository that it is in."""
+
+    async def thread(self) -> Thread: ...
+
+    async def files(self) -> list[ChangedFile]: ...
+
+    async def file(self, path: str, revision: str, limit: int) -> bytes | None:
+        """None if there is no such file. An empty revision is the default branch."""
+
+    async def comments(self) -> list[Comment]: ...
+
+    async def inline_comments(self) -> list[Comment]: ...
+
+    async def check_run(self, head: str) -> CheckRun | None: ...
+
+    async def permission(self, login: str) -> Permission: ...
+
+    async def labelled_by(self, label: str) -> str: ...
+
+
+class ThreadWriter(Protocol):
+    @property
+    def can_check(self) -> bool: ...
+
+    async def post_comment(self, body: str) -> Comment: ...
+
+    async def edit_comment(self, comment: Comment, body: str) -> None: ...
+
+    async def react(self, comment: Comment, content: str) -> None: ...
+
+    async def post_review(self, head: str, body: str, comments: Sequence[InlineComment]) -> None: ...
+
+    async def write_check(self, head: str, existing: CheckRun | None, state: CheckState) -> CheckRun: ...
+
+
+class GitHub(ThreadReader, ThreadWriter, Protocol):
+    pass

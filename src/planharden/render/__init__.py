@@ -1,0 +1,1 @@
+"""Everything that people see, made from reports alone."""

@@ -1,0 +1,31 @@
+"""Where findings link to. Every address is built here, from parts that GitHub gave us."""
+
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from planharden.findings.finding import Finding
+from planharden.findings.report import Report
+from planharden.render.shown import Thread
+
+
+@dataclass(frozen=True)
+class Links:
+    """With no thread, as for a local file, every link is empty."""
+
+    thread: Thread | None = None
+
+    def file(self, revision: str, path: str, start: int = 0, end: int = 0) -> str:
+        if not self.thread:
+            return ""
+        url = f"{self.thread.repository_url}/blob/{quote(revision or self.thread.default_branch)}/{quote(path)}"
+        # Without plain=1 GitHub renders Markdown, and a rendered page has no lines to go to.
+        return url + (f"?plain=1#L{start}" if start else "") + (f"-L{end}" if end > start else "")
+
+    def finding(self, report: Report, finding: Finding) -> str:
+        if report.kind == "plan":
+            return self.file(report.revision, finding.path, finding.start_line, finding.end_line)
+        if not self.thread:
+            return ""
+        # Headings in an issue have no ids, so the browser is asked to find the words instead.
+        words = quote(finding.section, safe="").replace("-", "%2D")
+        return self.thread.url + (f"#:~:text={words}" if words else "")

@@ -1,0 +1,83 @@
+"""A pull request or issue as GitHub shows it, and the things that can be written to it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Conclusion = Literal["success", "neutral", "failure"]
+CHECK_NAME = "planharden"
+
+
+@dataclass(frozen=True)
+class Pull:
+    head: str
+    base: str
+    draft: bool
+    fork: bool
+    changed_files: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Thread:
+    """A pull request or an issue."""
+
+    repository: str
+    repository_id: int
+    repository_url: str
+    default_branch: str
+    number: int
+    url: str
+    title: str
+    body: str
+    is_open: bool
+    labels: tuple[str, ...]
+    pull: Pull | None
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository}#{self.number}"
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    path: str
+    status: str
+    previous_path: str
+    edited: bool
+    # Empty where GitHub gives none, as for a very large change.
+    patch: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comment:
+    id: int
+    author: str
+    by_us: bool
+    by_bot: bool
+    body: str
+    url: str
+    # Where an inline comment sits at the head; None once its lines have changed.
+    path: str = ""
+    lines: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class InlineComment:
+    finding: str
+    path: str
+    lines: tuple[int, int]
+    body: str
+
+
+@dataclass(frozen=True)
+class CheckState:
+    # None while the review runs.
+    conclusion: Conclusion | None
+    title: str
+    summary: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class CheckRun:
+    id: int
+    state: CheckState

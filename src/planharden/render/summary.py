@@ -1,0 +1,72 @@
+"""The summary of a review: the sticky comment, and the same text for the check run and the command line."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+from planharden import limits
+from planharden.config.yamlfile import Problem
+from planharden.findings.finding import rank
+from planharden.findings.report import Report, Verdict, worst_verdict
+from planharden.render.links import Links
+from planharden.render.templates import render
+
+_SEVERAL_HUNDRED = 300
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    reports: Sequence[Report]
+    links: Links = field(default_factory=Links)
+    problems: Sequence[Problem] = ()
+    notices: Sequence[str] = ()
+    # Findings that have a comment of their own.
+    inline: Collection[str] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst_verdict(report.verdict for report in self.reports)
+
+
+@dataclass(frozen=True)
+class _Room:
+    """How much of each part to show. Rows outlast details, and details outlast the folded lists."""
+
+    rows: int
+    details: int
+    folded: int
+    plans: int
+
+
+def summary_text(summary: Summary, most_bytes: int | None = limits.POSTED_BYTES) -> str:
+    ordered = sorted((finding for report in summary.reports for finding in report.counting), key=rank)
+    without_comment = [finding.id for finding in ordered if finding.id not in summary.inline]
+    everything = max(len(ordered), _SEVERAL_HUNDRED)
+    room = _Room(len(ordered), len(without_comment), everything, len(summary.reports))
+    while True:
+        text = render(
+            "summary",
+            summary=summary,
+            rows={finding.id for finding in ordered[: room.rows]},
+            details=set(without_comment[: room.details]),
+            no_row=len(ordered) - room.rows,
+            no_details=len(without_comment) - room.details,
+            room=room,
+        )
+        smaller = _shrunk(room)
+        if most_bytes is None or len(text.encode()) <= most_bytes or smaller == room:
+            return text
+        room = smaller
+
+
+def _shrunk(room: _Room) -> _Room:
+    if room.folded > 10:
+        return replace(room, folded=10)
+    if room.details:
+        return replace(room, details=room.details // 2)
+    if room.folded:
+        return replace(room, folded=0)
+    if room.plans > limits.PLANS_PER_PULL * 2:
+        return replace(room, plans=limits.PLANS_PER_PULL * 2)
+    if room.rows:
+        return replace(room, rows=room.rows * 3 // 4)
+    return replace(room, plans=room.plans // 2)

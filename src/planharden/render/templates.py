@@ -1,0 +1,51 @@
+"""Renders comment templates. Every value is made inert unless a filter here vouches for it."""
+
+import re
+from functools import cache
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from planharden import resources
+from planharden.render import escape, words
+from planharden.text import counted, shorten
+
+
+def render(name: str, **values: object) -> str:
+    return _environment().get_template(f"{name}.md.j2").render(values).strip()
+
+
+def _finalize(value: object) -> Markup:
+    return value if isinstance(value, Markup) else Markup(escape.inert(str(value)))
+
+
+def _link(text: object, url: str) -> Markup:
+    if not url:
+        return _finalize(text)
+    target = re.sub(r"[\s()<>|\\]", lambda match: f"%{ord(match[0]):02X}", url)
+    return Markup(f"[{_finalize(text)}]({target})")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(resources.TEMPLATES / "comments"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        # Escaping is _finalize's job. This makes macros return Markup, so that it happens once.
+        autoescape=True,
+        finalize=_finalize,
+    )
+    environment.filters.update(
+        cell=lambda text: Markup(escape.inert(str(text), in_table=True)),
+        code=lambda text: Markup(escape.code(text)),
+        code_cell=lambda text: Markup(escape.code(text, in_table=True)),
+        fenced=lambda lines, info: Markup(escape.fenced(lines, info)),
+        link=_link,
+        counted=counted,
+        shorten=shorten,
+    )
+    environment.globals.update(words=words)
+    return environment

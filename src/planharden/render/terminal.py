@@ -1,0 +1,100 @@
+"""Reports for a terminal. Outside text is never read as markup, and loses its control characters."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from planharden.findings.finding import Finding
+from planharden.findings.report import Report, Verdict
+from planharden.render import words
+from planharden.render.escape import printable
+from planharden.text import shorten
+
+_VERDICT_COLOURS: dict[Verdict, str] = {
+    "rethink": "magenta",
+    "needs-work": "red",
+    "incomplete": "bright_black",
+    "partial": "yellow",
+    "ready": "green",
+}
+_GROUP_COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "cyan"}
+_DIFF_COLOURS = {"-": "red", "+": "green", " ": "dim"}
+
+
+def terminal_report(report: Report) -> RenderableType:
+    return Group(*_opening(report), *_findings(report), *_folded(report), *_closing(report))
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style, overflow="fold")
+
+
+def hanging(rows: Sequence[tuple[Text, RenderableType]], indent: int = 2) -> Table:
+    """Labels in a column, with what belongs to each wrapped beside it."""
+    table = Table.grid(padding=(0, 1))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for label, content in rows:
+        table.add_row(Text(" " * indent) + label, content)
+    return table
+
+
+def _opening(report: Report) -> Iterator[RenderableType]:
+    yield plain(report.subject, "bold underline")
+    warnings = [
+        *([report.hold.message] if report.hold else []),
+        *(f"{entry.critic} gave no valid answer: {entry.detail}." for entry in report.failures),
+        *report.notices,
+    ]
+    if warnings:
+        yield Text()
+        yield hanging([(Text("!", "bold yellow"), plain(warning)) for warning in warnings])
+
+
+def _findings(report: Report) -> Iterator[RenderableType]:
+    for name, findings in words.grouped(report.counting):
+        yield Text()
+        yield Text(words.GROUP_NAMES[name], f"bold {_GROUP_COLOURS[name]}")
+        for finding in findings:
+            yield Text()
+            yield hanging([(Text(f"{finding.id:<3}", f"bold {_GROUP_COLOURS[name]}"), Group(*_finding(finding)))])
+
+
+def _finding(finding: Finding) -> Iterator[RenderableType]:
+    yield plain(finding.title, "bold")
+    where = (f"{finding.path}:{finding.start_line}", shorten(finding.anchor, 40), ", ".join(finding.critics))
+    yield plain(" · ".join(filter(None, where)), "dim")
+    if finding.quote:
+        yield hanging([(Text(">", "dim"), plain(finding.quote, "italic"))], indent=0)
+    yield plain(finding.explanation)
+    if finding.suggestion:
+        yield Text.assemble(("Fix: ", "bold"), plain(finding.suggestion))
+    if diff := words.diff_lines(finding):
+        styled = [(line, _DIFF_COLOURS[line[0]]) for line in diff]
+        yield hanging([(Text(line[0], style), plain(line[1:], style)) for line, style in styled], indent=0)
+
+
+def _folded(report: Report) -> Iterator[RenderableType]:
+    lists = {
+        "Looks good": [f"{praise.text} ({praise.critic})" for praise in report.sound],
+        "Structure notes": list(report.notes),
+        "Suppressed for low confidence": [f"{f.title} ({', '.join(f.critics)})" for f in report.suppressed],
+        "Dropped": [f"{drop.title} ({drop.critic}): {drop.detail}" for drop in report.dropped],
+    }
+    for heading, items in lists.items():
+        if items:
+            yield Text()
+            yield Text(heading, "bold")
+            yield hanging([(Text("·", "dim"), plain(item)) for item in items])
+
+
+def _closing(report: Report) -> Iterator[RenderableType]:
+    counts = ", ".join(f"{len(findings)} {name}" for name, findings in words.grouped(report.counting))
+    nothing = "no findings" if report.complete else "not fully reviewed"
+    badge = f" {words.VERDICT_NAMES[report.verdict]} "
+    yield Text()
+    yield Text.assemble((badge, f"bold reverse {_VERDICT_COLOURS[report.verdict]}"), f" {counts or nothing}")
+    if not report.hold:
+        yield Text(f" Critics: {words.coverage(report)}. {words.cost(report.usage)}.", "dim")

@@ -1,0 +1,70 @@
+"""Phrases that the terminal, the comments and the check run share."""
+
+from collections.abc import Sequence
+
+from planharden.findings.finding import SEVERITIES, Finding, rank
+from planharden.findings.report import Report, Usage, Verdict
+from planharden.text import counted
+
+VERDICT_NAMES: dict[Verdict, str] = {
+    "rethink": "Rethink",
+    "needs-work": "Needs work",
+    "incomplete": "Incomplete",
+    "partial": "Partly ready",
+    "ready": "Ready",
+}
+GROUP_NAMES = {
+    "critical": "Must address: critical",
+    "high": "Must address: high",
+    "medium": "Consider: medium",
+    "low": "Consider: low",
+}
+
+
+def grouped(findings: Sequence[Finding]) -> list[tuple[str, list[Finding]]]:
+    ordered = sorted(findings, key=rank)
+    groups = [(name, [finding for finding in ordered if finding.severity == name]) for name in SEVERITIES]
+    return [(name, members) for name, members in groups if members]
+
+
+def tally(reports: Sequence[Report]) -> str:
+    findings = [(report, finding) for report in reports for finding in report.findings]
+    new = sum(finding.counts and finding.round == report.round for report, finding in findings)
+    fixed = sum(finding.state == "fixed" for _, finding in findings)
+    return f"{sum(finding.counts for _, finding in findings)} open, {new} new, {fixed} fixed"
+
+
+def coverage(report: Report) -> str:
+    statuses = [entry.status for entry in report.ledger]
+    return ", ".join(f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
+
+
+def cost(usage: Usage) -> str:
+    parts = [counted(usage.calls, "model call")]
+    if usage.stored_replies:
+        parts.append(f"{usage.stored_replies} answered from the store")
+    if usage.calls:
+        parts.append(f"{usage.prompt_tokens:,} tokens in ({usage.cache_read_tokens:,} cached)")
+        parts.append(f"{usage.output_tokens:,} out")
+        parts.append("cost unknown" if usage.dollars is None else dollars(usage.dollars))
+    return ", ".join(parts)
+
+
+def dollars(amount: float) -> str:
+    return "under $0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
+
+
+def lines(finding: Finding) -> str:
+    if finding.start_line == finding.end_line:
+        return f"line {finding.start_line}"
+    return f"lines {finding.start_line}–{finding.end_line}"
+
+
+def diff_lines(finding: Finding) -> list[str]:
+    if not finding.edit:
+        return []
+    before, after = list(finding.edit.before), list(finding.edit.after)
+    above = [f" {before.pop(0)}"] if before[:1] == after[:1] else []
+    after = after[len(above) :]
+    below = [f" {after.pop()}"] if before and before[-1:] == after[-1:] else []
+    return above + [f"-{line}" for line in before[: len(before) - len(below)]] + [f"+{line}" for line in after] + below

@@ -1,0 +1,1 @@
+"""The GitHub App: the webhook and the jobs behind it."""

@@ -1,0 +1,70 @@
+"""Decides from a webhook's payload alone whether there is anything to look at."""
+
+from typing import Any, TypedDict
+
+from planharden.config.commands import parse_commands
+from planharden.config.repository import SKIP_LABEL
+from planharden.render.shown import CHECK_NAME
+
+
+class Job(TypedDict):
+    """Ids only, as plain JSON. Queued jobs outlive upgrades, so a key added later must be optional."""
+
+    delivery: str
+    installation: int
+    repository_id: int
+    repository: str
+    number: int
+    is_pull: bool
+    # The comment that holds a command, or 0.
+    comment: int
+
+
+ACTIONS = {
+    "pull_request": {
+        "opened",
+        "reopened",
+        "synchronize",
+        "ready_for_review",
+        "labeled",
+        "unlabeled",
+        "edited",
+    },
+    "issues": {"labeled", "reopened"},
+    "issue_comment": {"created"},
+    "check_run": {"rerequested"},
+}
+
+
+def job_for(event: str, delivery: str, payload: dict[str, Any]) -> Job | None:
+    """Raises KeyError, TypeError or ValueError if the payload lacks what its event promises."""
+    if payload.get("action") not in ACTIONS[event] or not _matters(event, payload):
+        return None
+    if event == "check_run":
+        number, is_pull = payload["check_run"]["external_id"], True
+    else:
+        item = payload["pull_request" if event == "pull_request" else "issue"]
+        number, is_pull = item["number"], event == "pull_request" or "pull_request" in item
+    return Job(
+        delivery=delivery,
+        installation=int(payload["installation"]["id"]),
+        repository_id=int(payload["repository"]["id"]),
+        repository=str(payload["repository"]["full_name"]),
+        number=int(number),
+        is_pull=is_pull,
+        comment=int(payload["comment"]["id"]) if event == "issue_comment" else 0,
+    )
+
+
+def _matters(event: str, payload: dict[str, Any]) -> bool:
+    if event == "issue_comment":
+        # Our own comments come back as events too, from a sender of type Bot.
+        body = payload["comment"]["body"] or ""
+        return payload["sender"]["type"] != "Bot" and bool(parse_commands(body))
+    if event == "check_run":
+        return bool(payload["check_run"]["name"] == CHECK_NAME)
+    if event == "pull_request" and payload["action"] in ("labeled", "unlabeled"):
+        return bool(payload["label"]["name"].casefold() == SKIP_LABEL)
+    if event == "pull_request" and payload["action"] == "edited":
+        return "base" in payload.get("changes", {})
+    return True

@@ -1,0 +1,48 @@
+"""POST /webhook: verify, store, answer. A 202 means that the job is on disk."""
+
+import hashlib
+import hmac
+import json
+from collections.abc import Awaitable, Callable
+from urllib.parse import parse_qs
+
+import structlog
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+
+from planharden.server.events import ACTIONS, Job, job_for
+
+log = structlog.get_logger()
+
+
+class NotStoredError(Exception):
+    """The job could not be put in the queue."""
+
+
+class Webhook:
+    def __init__(self, secret: str, enqueue: Callable[[Job], Awaitable[None]]) -> None:
+        self._secret = secret.encode()
+        self._enqueue = enqueue
+
+    async def receive(self, request: Request) -> Response:
+        body = await request.body()
+        expected = b"sha256=" + hmac.new(self._secret, body, hashlib.sha256).hexdigest().encode()
+        if not hmac.compare_digest(expected, request.headers.get("x-hub-signature-256", "").encode("latin-1")):
+            return PlainTextResponse("The signature does not match the webhook secret.", 401)
+        event = request.headers.get("x-github-event", "")
+        if event not in ACTIONS:
+            return PlainTextResponse("Ignored.")
+        try:
+            if request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
+                body = parse_qs(body.decode()).get("payload", [body.decode()])[0].encode()
+            job = job_for(event, request.headers.get("x-github-delivery", ""), json.loads(body))
+        except (AttributeError, KeyError, TypeError, ValueError):
+            return PlainTextResponse(f"This is not a GitHub App's {event} payload.", 400)
+        if job is None:
+            return PlainTextResponse("Ignored.")
+        try:
+            await self._enqueue(job)
+        except NotStoredError as error:
+            log.error("not stored", delivery=job["delivery"], reason=str(error))
+            return PlainTextResponse("The job could not be stored. Redeliver this event.", 503)
+        return PlainTextResponse("Queued.", 202)

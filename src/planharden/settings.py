@@ -1,0 +1,77 @@
+"""The operator's settings, from the environment or .env. Nothing else reads the environment."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from planharden.errors import InputError
+
+
+def _address(value: str) -> str:
+    if not value.startswith(("https://", "http://")):
+        raise ValueError("must start with https:// or http://")
+    return value.rstrip("/")
+
+
+Address = Annotated[str, AfterValidator(_address)]
+_UNSET = SecretStr("")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore", frozen=True
+    )
+
+    github_app_id: str = ""
+    github_private_key: SecretStr = _UNSET
+    github_private_key_path: Path | None = None
+    github_webhook_secret: SecretStr = _UNSET
+    github_api_url: Address = "https://api.github.com"
+    github_server_url: Address = "https://github.com"
+    github_token: SecretStr = _UNSET
+    anthropic_api_key: SecretStr = _UNSET
+    anthropic_base_url: Address = "https://api.anthropic.com"
+    planharden_model: str = "claude-sonnet-5-6"
+    planharden_data_dir: Path = Field(default_factory=lambda: user_data_path("planharden"))
+    database_url: SecretStr = _UNSET
+
+    @property
+    def data_dir(self) -> Path:
+        return self.planharden_data_dir.expanduser().resolve()
+
+    def private_key(self) -> str:
+        if self.github_private_key or not self.github_private_key_path:
+            # Many hosts keep a variable on one line, with the key's line breaks written as \n.
+            return self.github_private_key.get_secret_value().replace("\\n", "\n")
+        try:
+            return self.github_private_key_path.expanduser().read_text(errors="replace")
+        except OSError as error:
+            raise InputError(f"GITHUB_PRIVATE_KEY_PATH cannot be read: {error.strerror}.") from None
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        message = problem["msg"].removeprefix("Value error, ")
+        raise InputError(f"{str(problem['loc'][0]).upper()}: {message}.") from None
+    except (OSError, UnicodeDecodeError):
+        raise InputError(".env cannot be read as UTF-8 text.") from None
+
+
+def for_command_line() -> Settings:
+    """The command line runs inside other people's checkouts, whose .env must not steer your keys elsewhere."""
+    settings = load_settings()
+    for credential, address in (
+        ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"),
+        ("GITHUB_TOKEN", "GITHUB_API_URL"),
+    ):
+        redirected = getattr(settings, address.lower()) != Settings.model_fields[address.lower()].default
+        if redirected and os.environ.get(credential) and not os.environ.get(address):
+            raise InputError(f"{address} comes from .env but {credential} does not. Set both in the same place.")
+    return settings

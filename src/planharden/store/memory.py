@@ -1,0 +1,23 @@
+"""A store that lasts for one run, for when the state that matters is in the comments' markers."""
+
+from typing import Any
+
+from planharden.findings.casefile import Casefile
+
+
+class Memory:
+    def __init__(self) -> None:
+        self._casefiles: dict[tuple[str, int], Casefile] = {}
+        self._replies: dict[tuple[str, str], list[dict[str, Any]]] = {}
+
+    async def load(self, scope: str, number: int) -> Casefile | None:
+        return self._casefiles.get((scope, number))
+
+    async def save(self, scope: str, number: int, casefile: Casefile) -> None:
+        self._casefiles[scope, number] = casefile
+
+    async def get(self, scope: str, key: str) -> list[dict[str, Any]] | None:
+        return self._replies.get((scope, key))
+
+    async def put(self, scope: str, key: str, content: list[dict[str, Any]]) -> None:
+        self._replies[scope, key] = content

@@ -1,0 +1,23 @@
+"""The tables. A change here needs a migration in migrations/versions/."""
+
+from sqlalchemy import BigInteger, Column, DateTime, MetaData, String, Table, Text
+
+metadata = MetaData()
+
+casefiles = Table(
+    "casefiles",
+    metadata,
+    Column("scope", String, primary_key=True),
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("content", Text, nullable=False),
+    Column("saved_at", DateTime(timezone=True), nullable=False),
+)
+
+replies = Table(
+    "replies",
+    metadata,
+    Column("scope", String, primary_key=True),
+    Column("key", String, primary_key=True),
+    Column("content", Text, nullable=False),
+    Column("saved_at", DateTime(timezone=True), nullable=False, index=True),
+)

@@ -1,0 +1,73 @@
+"""Files as people save them, read as text whose lines end in a line feed."""
+
+import codecs
+from dataclasses import dataclass
+
+from planharden import limits
+from planharden.errors import UnreadableError
+
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+
+@dataclass(frozen=True)
+class SavedAs:
+    encoding: str = "utf-8"
+    mark: bytes = b""
+    newline: str = "\n"
+
+    @property
+    def plain(self) -> bool:
+        """GitHub writes a committed suggestion as UTF-8 with line feeds, whatever the file was."""
+        return self.encoding == "utf-8" and self.newline == "\n"
+
+
+def decode(data: bytes, name: str, limit: int) -> tuple[str, SavedAs]:
+    if len(data) > limit:
+        raise too_large(name, limit)
+    mark, encoding = next(((m, e) for m, e in _MARKS if data.startswith(m)), (b"", _unmarked_encoding(data)))
+    try:
+        text = data[len(mark) :].decode(encoding)
+    except UnicodeDecodeError:
+        raise UnreadableError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.") from None
+    if "\0" in text:
+        raise UnreadableError(f"{name} is a binary file, not text.")
+    newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
+    return text.replace(newline, "\n"), SavedAs(encoding, mark, newline)
+
+
+def too_large(name: str, limit: int) -> UnreadableError:
+    return UnreadableError(f"{name} is larger than the limit of {limits.size(limit)}.")
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as git counts them. str.splitlines would also break at form feeds and U+2028."""
+    return text.removesuffix("\n").split("\n")
+
+
+def shorten(text: str, length: int) -> str:
+    """One line of at most `length` characters, ending in an ellipsis if anything was left out."""
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def _unmarked_encoding(data: bytes) -> str:
+    # Mostly-ASCII text in UTF-16 has a zero in every other byte, and next to none in the rest.
+    even, odd = data[:2000:2].count(0), data[1:2000:2].count(0)
+    if max(even, odd) > len(data[:2000]) / 8 and min(even, odd) * 10 < max(even, odd):
+        return "utf-16-be" if even > odd else "utf-16-le"
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8"

@@ -1,0 +1,99 @@
+"""Joins flows to adapters. Each adapter is imported when first needed: the model's SDK alone takes seconds."""
+
+import asyncio
+import importlib
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import TYPE_CHECKING
+
+from planharden.errors import InputError
+from planharden.flows.holds import NO_KEY
+from planharden.flows.services import Services
+from planharden.panel.request import Reply, Request
+from planharden.ports import GitHub, Progress
+from planharden.settings import Settings
+from planharden.store.memory import Memory
+
+if TYPE_CHECKING:
+    from planharden.claude.client import Claude
+    from planharden.github.access import App
+
+
+class LazyModel:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._claude: Claude | None = None
+
+    async def load(self) -> "Claude":
+        if self._claude is None:
+            module = await asyncio.to_thread(importlib.import_module, "planharden.claude.client")
+            key = self._settings.anthropic_api_key.get_secret_value().strip()
+            self._claude = self._claude or module.Claude(key, self._settings.anthropic_base_url)
+        return self._claude
+
+    async def send(self, request: Request, started: Callable[[], None]) -> Reply:
+        return await (await self.load()).send(request, started)
+
+    async def close(self) -> None:
+        if self._claude:
+            await self._claude.close()
+
+
+@asynccontextmanager
+async def command_line_services(settings: Settings, progress: Progress) -> AsyncIterator[Services]:
+    """DATABASE_URL is not used: in a project's .env it names that project's own database."""
+    memory = Memory()
+    if not settings.anthropic_api_key:
+        yield Services(model=NO_KEY, model_name=settings.planharden_model, replies=memory, casefiles=memory)
+        return
+    from planharden.store.database import Database, sqlite_url
+
+    database, model = Database.open(sqlite_url(settings.data_dir / "cli.sqlite")), LazyModel(settings)
+    try:
+        yield Services(
+            model=model,
+            model_name=settings.planharden_model,
+            replies=database,
+            casefiles=memory,
+            progress=progress,
+        )
+    finally:
+        await model.close()
+        database.close()
+
+
+def server_services(settings: Settings) -> Services:
+    from planharden.store.database import Database
+
+    database = Database.open(database_url(settings, "planharden.sqlite"))
+    model = LazyModel(settings) if settings.anthropic_api_key else NO_KEY
+    return Services(model=model, model_name=settings.planharden_model, replies=database, casefiles=database)
+
+
+def database_url(settings: Settings, file_name: str) -> str:
+    from planharden.store.database import sqlite_url
+
+    scheme, _, rest = settings.database_url.get_secret_value().partition("://")
+    if scheme.startswith("postgres"):
+        return f"postgresql+psycopg://{rest}"
+    if scheme and scheme != "sqlite":
+        raise InputError("DATABASE_URL must start with postgresql:// or sqlite://.")
+    if scheme and file_name == "planharden.sqlite":
+        return sqlite_url(settings.data_dir / rest.removeprefix("/"))
+    return sqlite_url(settings.data_dir / file_name)
+
+
+def github_app(settings: Settings) -> "App":
+    from planharden.github.access import App
+
+    return App(settings.github_api_url, settings.github_app_id, settings.private_key())
+
+
+def github_thread(settings: Settings, repository: str, number: int) -> AbstractAsyncContextManager[GitHub]:
+    if not settings.github_token:
+        raise InputError(f"Set GITHUB_TOKEN to read {repository}#{number}.")
+    from planharden.github.access import thread_by_token
+
+    return thread_by_token(
+        settings.github_api_url, settings.github_token.get_secret_value().strip(), repository, number
+    )

@@ -1,0 +1,105 @@
+"""The App in this process: signed webhooks go in, and their jobs run before `settle` returns.
+
+Only the durable queue is left out; tests.harness.server runs that.
+"""
+
+from contextlib import asynccontextmanager
+
+import httpx
+from starlette.applications import Starlette
+from starlette.routing import Route
+
+from planharden import wiring
+from planharden.claude.client import Claude, Patience
+from planharden.flows.services import Services
+from planharden.server.webhook import Webhook
+from planharden.server.worker import Worker
+from planharden.settings import Settings
+from planharden.store.database import Database, sqlite_url
+
+QUICK = Patience(first_wait=0.01, silence=1.0, deadline=20)
+
+
+class App:
+    def __init__(self, github, claude, folder):
+        self.github = github
+        self.claude = claude
+        self.folder = folder
+        self.jobs = []
+        self.restarts = 0
+        routes = [Route("/webhook", Webhook(github.webhook_secret, self._enqueue).receive, methods=["POST"])]
+        self.client = httpx.AsyncClient(transport=httpx.ASGITransport(Starlette(routes=routes)), base_url="http://app")
+        self.database = None
+        self.lose_database()
+
+    def lose_database(self):
+        if self.database:
+            self.database.close()
+        self.restarts += 1
+        settings = Settings(
+            github_app_id=str(self.github.app_id),
+            github_private_key=self.github.private_key,
+            github_api_url=self.github.api_url,
+            github_server_url=self.github.server_url,
+            planharden_data_dir=self.folder,
+        )
+        self.database = Database.open(sqlite_url(self.folder / f"{self.restarts}.sqlite"))
+        services = Services(
+            model=self.claude, model_name=settings.planharden_model, replies=self.database, casefiles=self.database
+        )
+        self.worker = Worker(wiring.github_app(settings), services, waits=(0, 0, 0))
+
+    async def _enqueue(self, job):
+        self.jobs.append(job)
+
+    async def deliver(self, *deliveries):
+        statuses = [
+            (await self.client.post("/webhook", content=d.body, headers=d.headers)).status_code for d in deliveries
+        ]
+        while self.jobs:
+            job = self.jobs.pop(0)
+            if not job["comment"] or await self.worker.acknowledge(job):
+                await self.worker.look(job)
+        return statuses
+
+    async def settle(self):
+        """Delivers everything that has happened, the echoes of the App's own writes included."""
+        delivered = []
+        while deliveries := self.github.take_deliveries():
+            assert set(await self.deliver(*deliveries)) <= {200, 202}
+            delivered += deliveries
+        return delivered
+
+
+@asynccontextmanager
+async def running_app(github, model, folder):
+    claude = Claude(model.api_key, model.url, QUICK)
+    app = App(github, claude, folder)
+    try:
+        yield app
+    finally:
+        await claude.close()
+        app.database.close()
+
+
+def ours(thread, kind):
+    return [comment for comment in thread.comments if comment.body.startswith(f"<!-- planharden:{kind}")]
+
+
+def visible(comment):
+    return comment.body.split("\n", 1)[1]
+
+
+def sticky(thread):
+    [comment] = ours(thread, "summary")
+    return visible(comment)
+
+
+def replies(thread):
+    return [visible(comment) for comment in ours(thread, "reply")]
+
+
+def check(pull):
+    [run] = [run for run in pull.check_runs if run.head_sha == pull.head]
+    assert run.status == "completed"
+    return run

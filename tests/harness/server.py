@@ -1,0 +1,67 @@
+"""`planharden serve` as a process, with a cleared environment, against the fakes."""
+
+import json
+import subprocess
+import sys
+import time
+
+from tests.isolation import child_environment
+
+
+def app_environment(github, model, folder, **more):
+    settings = {
+        "GITHUB_APP_ID": str(github.app_id),
+        "GITHUB_PRIVATE_KEY": github.private_key,
+        "GITHUB_WEBHOOK_SECRET": github.webhook_secret,
+        "GITHUB_API_URL": github.api_url,
+        "GITHUB_SERVER_URL": github.server_url,
+        "ANTHROPIC_API_KEY": model.api_key,
+        "ANTHROPIC_BASE_URL": model.url,
+        "PLANHARDEN_DATA_DIR": str(folder / "data"),
+    }
+    return child_environment(folder, **(settings | more))
+
+
+def eventually(condition, seconds=60):
+    """The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return result
+
+
+class Server:
+    def __init__(self, github, model, folder, **more):
+        self.folder = folder
+        self.environment = app_environment(github, model, folder, **more)
+        self.log_path = folder / "server.log"
+        self.port = 0
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        print(self.log_path.read_text())
+
+    def start(self):
+        starts = len(self.logged("listening"))
+        with self.log_path.open("a") as log:
+            command = [sys.executable, "-m", "planharden", "serve", "--port", str(self.port)]
+            self.process = subprocess.Popen(command, env=self.environment, cwd=self.folder, stdout=log, stderr=log)
+        eventually(lambda: len(self.logged("listening")) > starts or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log_path.read_text()
+        self.webhook = self.logged("listening")[-1]["webhook"]
+        self.port = int(self.webhook.split(":")[2].split("/")[0])
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def logged(self, event):
+        lines = self.log_path.read_text().split("\n")[:-1] if self.log_path.exists() else []
+        return [
+            entry for entry in (json.loads(line) for line in lines if line.startswith("{")) if entry["event"] == event
+        ]
