@@ -7,8 +7,6 @@ from tests.harness.app import running_app
 from tests.harness.command_line import CommandLine
 from tests.harness.script import Script
 
-pytest_plugins = ["tests.isolation"]
-
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )

@@ -50,7 +50,7 @@ def test_own_patterns_replace_the_defaults():
         ("- a\n", 1, "key: value"),
         ("plans: '*a*b*c*d*e*f*g'\n", 1, "wildcards"),
         ("a: " + "[" * 5000, 1, "nested"),
-        (BOMB, 7, "256 KiB"),
+        (BOMB, 6, "256 KiB"),
     ],
     ids=range(9),
 )

@@ -52,7 +52,9 @@ def review(
         Literal["text", "markdown", "json"], typer.Option("--format", help="How to print the report.")
     ] = "text",
     checks_only: Annotated[bool, typer.Option("--checks-only", help="Run the free checks and call no model.")] = False,
-    fail_on: Annotated[FailOn | None, typer.Option(help="Exit with 1 at this verdict or a worse one.")] = None,
+    fail_on: Annotated[
+        Literal["partial", "needs-work"] | None, typer.Option(help="Exit with 1 at this verdict or a worse one.")
+    ] = None,
     post: Annotated[bool, typer.Option("--post", help="Also post the review on the pull request or issue.")] = False,
 ) -> None:
     """Review plans: one round."""

@@ -18,11 +18,12 @@ def resolve_edit(document: Document, old: str, new: str) -> Edit | None:
     if len(places) != 1:
         return None
     start, end = places[0]
-    if text[end - 1] == "\n" and (new.endswith("\n") or not new):
+    deletes = not new
+    if text[end - 1] == "\n" and (new.endswith("\n") or (deletes and text[start - 1 : start] in ("", "\n"))):
         end, new = end - 1, new.removesuffix("\n")
     line_start, line_end = text.rfind("\n", 0, start) + 1, text.find("\n", min(end, len(text) - 1))
     replaced = text[line_start:start] + new + text[end:line_end]
-    before, after = text[line_start:line_end].split("\n"), replaced.split("\n") if replaced else []
+    before, after = text[line_start:line_end].split("\n"), [] if deletes and not replaced else replaced.split("\n")
     edit = trimmed(Edit(text.count("\n", 0, start) + 1, tuple(before), tuple(after)))
     return None if before == after or any(MASK in line for line in edit.before + edit.after) else edit
 
