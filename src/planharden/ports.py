@@ -1,11 +1,14 @@
 """What the flows need from the outside world."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from planharden.findings.casefile import Casefile
 from planharden.findings.report import Usage
 from planharden.panel.request import Reply, Request
+from planharden.plan.tree import Match, Tree
 from planharden.render.shown import ChangedFile, CheckRun, CheckState, Comment, InlineComment, Thread
 
 # Our own words for each failure. What the provider said may be private, and stays in the log.
@@ -47,6 +50,46 @@ class Casefiles(Protocol):
     async def load(self, scope: str, number: int) -> Casefile | None: ...
 
     async def save(self, scope: str, number: int, casefile: Casefile) -> None: ...
+
+
+class RepositoryError(Exception):
+    """The repository cannot be read. The message is ours, holds no address or token, and may be shown."""
+
+
+class Repository(Protocol):
+    """A repository at one commit, or a working tree. Symbolic links are never followed."""
+
+    async def tree(self) -> Tree: ...
+
+    async def read(self, paths: Sequence[str], limit: int) -> dict[str, bytes]:
+        """Leaves out what is not a regular file in the tree. A longer file is cut to limit + 1 bytes."""
+
+    async def search(self, words: str, folder: str, most: int) -> list[Match]:
+        """Lines that hold this literal text, in any letter case, in path order."""
+
+
+@dataclass(frozen=True)
+class Revisions:
+    head: Repository
+    base: Repository
+    # Where critics, skills and house rules come from: the default branch.
+    trusted: Repository
+
+
+@dataclass(frozen=True)
+class Origin:
+    repository_id: int
+    url: str
+    token: str = field(repr=False)
+    default_branch: str
+    # Empty for an issue, which is grounded in the default branch.
+    head: str = ""
+    base: str = ""
+
+
+class Repositories(Protocol):
+    def open(self, origin: Origin) -> AbstractAsyncContextManager[Revisions]:
+        """Raises RepositoryError if the commits cannot be fetched."""
 
 
 Progress = Callable[[str, str], None]

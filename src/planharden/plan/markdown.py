@@ -50,4 +50,4 @@ def read_markdown(text: str) -> Plan:
         for kind, pattern in _KEYED.items()
     }
     numbered = (Anchor("step", f"S{n}", s.title, s.start_line, s.end_line) for n, s in enumerate(steps, 1))
-    return Plan(tuple(sections), tuple(numbered), keyed["unit"], keyed["criterion"])
+    return Plan(sections=tuple(sections), steps=tuple(numbered), units=keyed["unit"], criteria=keyed["criterion"])
