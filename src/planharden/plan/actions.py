@@ -1,0 +1,223 @@
+"""Reads what a label, or the words around a path, say is to happen to a file. The words are in actions.toml."""
+
+import re
+import tomllib
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from planharden.plan.model import Action
+
+
+class Intent(NamedTuple):
+    action: Action
+    # Whether the wording takes for granted that the file exists. "Modify:" does; "Files:" may list a new one.
+    firm: bool = False
+    # The next path is where this one goes.
+    moves: bool = False
+
+
+MENTION = Intent("mention")
+CREATE = Intent("create")
+LISTED = Intent("modify")
+_INTENTS = {
+    "create": CREATE,
+    "add": CREATE,
+    "created": CREATE,
+    "move": Intent("delete", firm=True, moves=True),
+    "modify": Intent("modify", firm=True),
+    "modified": LISTED,
+    "delete": Intent("delete", firm=True),
+    "deleted": Intent("delete"),
+}
+_LATIN = "a-zß-ÿ"
+_CLAUSE_END = re.compile(r"[.;!?:](?<!e\.g\.)[*_]*\s|[。；：]|\s[—–|-]\s|\n(?=\*\*)")
+_LABEL_START = re.compile(r"[\n;。；|]|[.:]\s")
+_ASIDE = re.compile(r"\([^()]*\)|（[^（）]*）")
+_CODE = re.compile(r"`[^`]*`")
+_NUMBERING = re.compile(r"\[\w{1,5}\]|\b[a-z]{0,2}\d[\d.]*\b")
+_MARKER = re.compile(r"[\s*_]*(?:[(\[（【#—–:：←-]|//|<-)+([^()\[\]（）【】,;:：，—\n]{1,40})")
+_LETTER = re.compile(r"[^\W\d_]")
+_LONGEST_LABEL = 60
+
+
+class _Words:
+    """Compiles each expression when it is first needed."""
+
+    def __init__(self) -> None:
+        self.languages = tomllib.loads(Path(__file__).with_name("actions.toml").read_text("utf-8")).values()
+        self.kinds = {word: kind for kind in _INTENTS for word in self.of(kind)}
+        self.last = {
+            word
+            for language in self.languages
+            if language.get("verb_last")
+            for kind in _INTENTS
+            for word in language.get(kind, ())
+        }
+        self.files = self.of("files")
+        self.plain = self.of("files", "fillers", "joins")
+        self.fillers = self.of("files", "fillers", "created")
+        self.leads = self.of("leads")
+        self.joins = self.of("joins")
+        self.to = self.of("to")
+        self.within = self.of("within")
+        self.particles = self.of("particles", "files")
+        self.parts = self.of("parts")
+        self.inside = self.of("inside")
+        self.negations = self.of("negations")
+        self.hedges = self.of("hedges")
+
+    def of(self, *keys: str) -> set[str]:
+        return {word for language in self.languages for key in keys for word in language.get(key, ())}
+
+    @cached_property
+    def token(self) -> re.Pattern[str]:
+        """Phrases and unspaced scripts come from the vocabulary; any other word is a run of letters."""
+        every = self.of(*{key for language in self.languages for key in language} - {"verb_last"})
+        special = sorted((word for word in every if not re.fullmatch(f"[{_LATIN}]+", word)), key=len, reverse=True)
+        phrases = "|".join(re.escape(word) for word in special if word[0] < "Ā")
+        unspaced = "|".join(word for word in special if word[0] >= "Ā")
+        return re.compile(rf"(?:{phrases})(?![{_LATIN}])|[{_LATIN}]+|{unspaced}|[^\W\d_]")
+
+    def split(self, text: str) -> list[str]:
+        return self.token.findall(_NUMBERING.sub(" ", _CODE.sub(" x ", text.lower())))
+
+
+@cache
+def _words() -> _Words:
+    return _Words()
+
+
+@lru_cache(maxsize=1024)
+def label_intent(label: str) -> Intent | None:
+    """For text that says nothing but what happens to files, such as "Files to create" or "Modify"."""
+    if len(label) > _LONGEST_LABEL:
+        return None
+    words = _words()
+    tokens = words.split(_ASIDE.sub(" ", label))
+    kinds = {words.kinds[token] for token in tokens if token in words.kinds}
+    others = set(tokens) - words.kinds.keys() - words.plain
+    if not kinds and words.files.isdisjoint(tokens):
+        return None
+    if others:
+        return MENTION if others <= words.negations else None
+    intents = {_INTENTS[kind] for kind in kinds}
+    if len({intent.action for intent in intents}) > 1:
+        # "New or changed files": either may hold for each one.
+        return LISTED
+    intent = max(intents, default=LISTED)
+    remarks = [label_intent(aside[1:-1]) for aside in _ASIDE.findall(label)]
+    if remarks and remarks[0] and intent == LISTED:
+        return remarks[0]
+    return intent._replace(firm=False) if is_hedged(label) else intent
+
+
+def marked_intent(after: str) -> Intent | None:
+    """For a remark right after a path, such as "(new)" or "# MODIFY"."""
+    match = _MARKER.match(after)
+    if not match:
+        return None
+    words = _words()
+    tokens = words.split(match[1])
+    intent = label_intent(match[1].partition(" - ")[0])
+    if intent and not words.kinds.keys().isdisjoint(tokens):
+        return intent
+    if tokens and tokens[0] in words.negations and len(tokens) <= 3:
+        return MENTION
+    # "(create if missing)", "(new test file)"
+    opens = bool(tokens) and words.kinds.get(tokens[0]) in ("create", "created")
+    return CREATE if opens and (is_hedged(match[1]) or not words.files.isdisjoint(tokens)) else None
+
+
+def is_hedged(text: str) -> bool:
+    return not _words().hedges.isdisjoint(_words().split(text))
+
+
+def is_join(gap: str) -> bool:
+    """Whether no more than a comma, an "and" or an aside stands between two paths."""
+    gap = _ASIDE.sub(" ", gap)
+    return not _CLAUSE_END.search(gap) and "(" not in gap and set(_words().split(gap)) <= _words().joins
+
+
+def is_onward(gap: str) -> bool:
+    """Whether the gap between two paths says that the first becomes the second."""
+    tokens = _words().split(gap)
+    return gap.strip() in ("→", "->", "=>") or (len(tokens) == 1 and tokens[0] in _words().to)
+
+
+def is_bare(before: str) -> bool:
+    """Whether nothing but numbering and emphasis comes before a path."""
+    return not _LETTER.search(_NUMBERING.sub("", before.lower()))
+
+
+def first_clause(text: str) -> str:
+    return _CLAUSE_END.split(text, maxsplit=1)[0]
+
+
+def worded_intent(before: str, after: str) -> Intent | None:
+    """From the label or the verb that governs the path between these two texts."""
+    head = before.rstrip(" \t\n*_")
+    if head.endswith((":", "：", "]")):
+        label = head[head.rfind("[") + 1 : -1] if head[-1] == "]" else _LABEL_START.split(head[:-1])[-1]
+        if intent := label_intent(label):
+            return intent
+    words = _words()
+    left = words.split(_CLAUSE_END.split(before)[-1])
+    right = words.split(first_clause(after))
+    intent = _verb_before(left, right) or _verb_after(left, right)
+    if intent and not words.negations.isdisjoint(left):
+        return MENTION
+    return intent._replace(firm=False) if intent and not words.hedges.isdisjoint(left) else intent
+
+
+def _verb_before(left: list[str], right: list[str]) -> Intent | None:
+    words = _words()
+    end = len(left)
+    while end and left[end - 1] in words.fillers and left[end - 1] not in words.to - {"a"}:
+        end -= 1
+        if left[end] in words.kinds:
+            return CREATE
+    if not end:
+        return None
+    if kind := words.kinds.get(left[end - 1]):
+        intent = _INTENTS[kind]
+        if right and right[0] in words.inside and intent.action != "modify":
+            return LISTED
+        # "Remove `a.css` from the bundle" and "remove the `a.css` import" keep the file.
+        if kind == "delete" and right and right[0] in words.parts:
+            return MENTION
+        return intent if set(left[: end - 1]) <= words.leads else intent._replace(firm=False)
+    if left[end - 1] in words.to or left[end - 1] in words.within:
+        return _verb_at_a_distance(left[: end - 1], right, left[end - 1] in words.to)
+    return None
+
+
+def _verb_at_a_distance(left: list[str], right: list[str], towards: bool) -> Intent | None:
+    """As in "add a test to x", "remove a flag from x", "in x, change the default"."""
+    words = _words()
+    clause = [token for token in left if token not in words.leads] or ([] if towards else right)
+    kind = words.kinds.get(clause[0]) if clause else None
+    if kind == "create" or (kind == "move" and towards):
+        return CREATE if left else LISTED
+    if kind == "add" or (kind in ("modify", "delete", "move") and not towards):
+        # The longer the way from the verb, the likelier it is that the path belongs to something else.
+        return Intent("modify", firm=kind != "add" and len(clause) <= 5)
+    return None
+
+
+def _verb_after(left: list[str], right: list[str]) -> Intent | None:
+    words = _words()
+    rest = right[:]
+    while rest and rest[0] in words.particles:
+        del rest[0]
+    if not rest:
+        return None
+    if rest[0] in words.last:
+        intent = _INTENTS[words.kinds[rest[0]]]
+        if left and left[-1] in words.within:
+            intent = LISTED
+    elif rest[0] in words.inside and not words.kinds.keys().isdisjoint(rest):
+        intent = LISTED
+    else:
+        return None
+    return intent if words.negations.isdisjoint(rest) else MENTION

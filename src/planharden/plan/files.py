@@ -1,0 +1,110 @@
+"""The files that a plan names, and what it says is to happen to each."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from planharden.plan import actions
+from planharden.plan.actions import CREATE, LISTED, MENTION, Intent
+from planharden.plan.model import Block, FileRef
+from planharden.plan.paths import spot_paths, tree_entries, unstruck
+
+# How many characters on either side of a path can bear on it.
+_REACH = 160
+
+
+class Naming(NamedTuple):
+    file: FileRef
+    # Whether the wording takes for granted that the file exists.
+    firm: bool
+
+
+def find_files(blocks: Sequence[Block]) -> tuple[FileRef, ...]:
+    """In document order; a file that is named twice appears twice."""
+    return tuple(naming.file for naming in find_namings(blocks))
+
+
+def find_namings(blocks: Sequence[Block]) -> Iterator[Naming]:
+    labels = _Labels()
+    table, columns = -1, list[Intent | None]()
+    for block in blocks:
+        text = block.text if block.kind == "code" else unstruck(block.text)
+        inherited = labels.enter(block, text)
+        if block.kind == "code":
+            yield from _in_tree(block, inherited)
+        elif block.kind != "row":
+            yield from _in_text(text, block.start_line, inherited)
+        else:
+            cells = text.split(" | ")
+            if block.group != table:
+                table, columns = block.group, [actions.label_intent(cell) for cell in cells]
+            yield from _in_row(cells, block.start_line, columns, inherited)
+
+
+class _Labels:
+    """The heading, introducing line and parent items that a block stands under. The nearest one decides."""
+
+    def __init__(self) -> None:
+        self._headings: list[tuple[int, Intent | None]] = []
+        self._lines: list[tuple[int, Intent | None]] = []
+
+    def enter(self, block: Block, text: str) -> Intent | None:
+        if block.kind == "heading":
+            self._lines.clear()
+            stack, depth = self._headings, block.level
+        else:
+            # A paragraph introduces the lists, tables and fences at its own level.
+            stack, depth = self._lines, 2 * block.level + {"item": -1, "paragraph": 0}.get(block.kind, 1)
+        while stack and stack[-1][0] >= depth:
+            stack.pop()
+        above = self._lines or self._headings
+        inherited = above[-1][1] if above else None
+        if block.kind not in ("code", "row"):
+            stack.append((depth, actions.label_intent(text.rstrip().rpartition("\n")[2])))
+        return inherited
+
+
+def _in_tree(block: Block, inherited: Intent | None) -> Iterator[Naming]:
+    for offset, path, remark in tree_entries(block.text):
+        intent = actions.marked_intent(remark[:_REACH]) or (CREATE if inherited == CREATE else MENTION)
+        # A drawing may leave out folders, so its paths are never firm.
+        yield Naming(FileRef(path, intent.action, block.start_line + offset), False)
+
+
+def _in_row(cells: list[str], line: int, columns: list[Intent | None], inherited: Intent | None) -> Iterator[Naming]:
+    stated = next(filter(None, map(actions.label_intent, cells)), None)
+    # A column of files alone says nothing; beside a column of changes, it lists the files to work on.
+    fallback = inherited or (LISTED if columns.count(LISTED) > 1 or any(c and c.firm for c in columns) else None)
+    first = True
+    for index, cell in enumerate(cells):
+        column = columns[index] if index < len(columns) else None
+        intent = column if column != LISTED else None
+        namings = list(_in_text(cell, line, ((stated or intent or fallback) if first else intent)))
+        first = first and not namings
+        yield from namings
+
+
+def _in_text(text: str, line: int, inherited: Intent | None) -> Iterator[Naming]:
+    spots = list(spot_paths(text))
+    previous, done = MENTION, 0
+    for index, spot in enumerate(spots):
+        limit = spots[index + 1].start if index + 1 < len(spots) else len(text)
+        start = max(spots[index - 1].end if index else 0, spot.start - _REACH)
+        before, after = text[start : spot.start], text[spot.end : min(limit, spot.end + _REACH)]
+        if index and actions.is_onward(before) and previous.action != "mention":
+            intent = CREATE if previous.moves or previous == CREATE or not before.strip().isalpha() else MENTION
+        elif index and actions.is_join(before):
+            intent = previous
+        else:
+            leading = inherited if not index and actions.is_bare(before) else None
+            # After another path, the clause may have begun before it: "do not touch a.py or delete b.py".
+            intent = actions.worded_intent(f"x {before}" if index else before, after) or leading or MENTION
+            if intent == LISTED and leading:
+                intent = leading
+        previous = intent
+        marked = actions.marked_intent(after)
+        if marked and not (intent == CREATE and marked.action == "modify"):
+            intent = marked
+        line += text.count("\n", done, spot.start)
+        done = spot.start
+        firm = intent.firm and not actions.is_hedged(after)
+        yield Naming(FileRef(spot.path, intent.action, line, spot.cited_line), firm)
