@@ -1,0 +1,1 @@
+"""Who should build a plan: a row of the matching table for each step, and a name for each role."""

@@ -1,0 +1,64 @@
+"""CODEOWNERS, by GitHub's rules: .gitignore patterns without `!` or `[ ]`, and the last match wins."""
+
+import re
+from dataclasses import dataclass
+
+from pathspec import GitIgnoreSpec
+
+from planharden import limits
+from planharden.text import decode, split_lines
+
+# GitHub uses the first of these that exists, and ignores it if it is larger than this.
+OWNERS_PATHS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
+OWNERS_BYTES = 3 * limits.MIB
+
+_FIELD = re.compile(r"(?:\\.|\S)+")
+_OWNER = re.compile(r"@[\w.-]+(?:/[\w.-]+)?|[^@\s]+@[^@\s]+")
+_UNSUPPORTED = re.compile(r"^!|^\\#|(?<!\\)\[")
+# Patterns become backtracking expressions, whose cost grows with each wildcard.
+_MOST_WILDCARDS = 5
+
+
+@dataclass(frozen=True)
+class _Rule:
+    spec: GitIgnoreSpec
+    # Unlike in .gitignore, `docs/*` owns the files in docs and not those in its subfolders.
+    files_only: bool
+    owners: tuple[str, ...]
+
+    def matches(self, path: str) -> bool:
+        if not self.spec.match_file(path):
+            return False
+        return not (self.files_only and self.spec.match_file(path.rpartition("/")[0]))
+
+
+@dataclass(frozen=True)
+class CodeOwners:
+    rules: tuple[_Rule, ...] = ()
+    skipped_lines: tuple[int, ...] = ()
+
+    def of(self, path: str) -> tuple[str, ...]:
+        return next((rule.owners for rule in reversed(self.rules) if rule.matches(path)), ())
+
+
+def parse_codeowners(path: str, data: bytes) -> CodeOwners:
+    """Raises UnreadableError."""
+    rules, skipped = [], []
+    for number, line in enumerate(split_lines(decode(data, path, OWNERS_BYTES)[0]), 1):
+        if fields := _FIELD.findall(re.split(r"(?:^|\s)#", line, maxsplit=1)[0]):
+            if rule := _rule(fields[0], tuple(fields[1:])):
+                rules.append(rule)
+            else:
+                skipped.append(number)
+    return CodeOwners(tuple(rules), tuple(skipped))
+
+
+def _rule(pattern: str, owners: tuple[str, ...]) -> _Rule | None:
+    too_wild = len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS or "***" in pattern
+    if too_wild or _UNSUPPORTED.search(pattern) or not all(map(_OWNER.fullmatch, owners)):
+        return None
+    try:
+        spec = GitIgnoreSpec.from_lines([pattern])
+    except ValueError:
+        return None
+    return _Rule(spec, pattern.endswith("/*") and "**/*" not in pattern, owners)
