@@ -1,27 +1,79 @@
 """The user's own checkout."""
 
+import contextlib
+import functools
+import re
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
+
+from planharden.git import query
+from planharden.git.commit import Commit
+from planharden.git.environment import for_checkout
+from planharden.git.process import READ_SECONDS, Git, GitFailed
+from planharden.git.worktree import LIST, WorkingTree
+from planharden.ports import Repository, RepositoryError, Revisions
+
+HISTORY_COMMITS = 2000
+HISTORY_SECONDS = 3.0
+ADDITIONS = ("diff-tree", "--stdin", "-r", "--no-patch", "--no-renames", "--diff-filter=A")
 
 
 def find_root(start: Path) -> Path | None:
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
 
 
-def list_files(root: Path) -> list[str]:
+def list_files(root: Path, environment: Mapping[str, str] | None = None) -> list[str]:
     """Tracked files, and new ones that git does not ignore: a plan is often reviewed before it is committed."""
-    command = [
-        "git",
-        "-c",
-        "core.fsmonitor=false",
-        "ls-files",
-        "-z",
-        "--cached",
-        "--others",
-        "--exclude-standard",
-    ]
+    command = ["git", "-c", "core.fsmonitor=false", *LIST]
+    variables = None if environment is None else for_checkout(environment)
     try:
-        listed = subprocess.run(command, cwd=root, capture_output=True, check=True).stdout
-    except (OSError, subprocess.CalledProcessError):
+        done = subprocess.run(command, cwd=root, env=variables, capture_output=True, check=True, timeout=READ_SECONDS)
+    except (OSError, subprocess.SubprocessError):
         return sorted(path.relative_to(root).as_posix() for path in root.glob("**/*.md"))
-    return sorted({path for path in listed.decode(errors="replace").split("\0") if path})
+    return sorted({path for path in done.stdout.decode(errors="replace").split("\0") if path})
+
+
+async def open_checkout(root: Path, plan_path: str, environment: Mapping[str, str]) -> Revisions:
+    """`plan_path` is relative to `root`, or empty. Nothing is read, and so nothing fails, until first use."""
+    git, is_checkout = Git(root, for_checkout(environment)), _is_checkout(root)
+    files = WorkingTree(root, git if is_checkout else None)
+    base = Commit(git, functools.partial(_before_plan, git, plan_path) if is_checkout else "")
+    return Revisions(head=files, base=base, trusted=files)
+
+
+def at_commit(root: Path, revision: str, environment: Mapping[str, str]) -> Repository:
+    """An unknown revision raises RepositoryError on first use."""
+    git = Git(root, for_checkout(environment))
+    return Commit(git, functools.partial(_resolve, git, revision))
+
+
+def _is_checkout(root: Path) -> bool:
+    return find_root(root.resolve()) is not None
+
+
+async def _resolve(git: Git, revision: str) -> str:
+    if not revision.startswith("-") and not query.UNSENDABLE.search(revision):
+        with contextlib.suppress(GitFailed):
+            found = await git.run("rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
+            if re.fullmatch(rb"[0-9a-f]+\n", found):
+                return found.decode().strip()
+    raise RepositoryError("the repository has no such commit")
+
+
+async def _before_plan(git: Git, plan_path: str) -> str:
+    """The repository as the plan's author saw it, with the files that the plan has since deleted."""
+    try:
+        # No path is given here, because git would then walk all of history to count that many commits.
+        history = await git.run("rev-list", "--parents", f"--max-count={HISTORY_COMMITS}", "HEAD", "--")
+    except GitFailed:
+        return ""
+    parents = {commit: others for commit, *others in map(str.split, history.decode().splitlines())}
+    if path := query.inside(plan_path):
+        with contextlib.suppress(RepositoryError):
+            # diff-tree passes over merges and first commits, so whatever it names has one parent.
+            added = await git.run(*ADDITIONS, "--", f":(literal){path}", stdin=history, seconds=HISTORY_SECONDS)
+            for commit in added.decode(errors="replace").split():
+                if parents.get(commit):
+                    return parents[commit][0]
+    return next(iter(parents), "")

@@ -1,0 +1,146 @@
+"""A repository at one commit, read from git's objects."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from planharden.git import query
+from planharden.git.process import CHUNK_BYTES, Git, GitFailed
+from planharden.limits import MIB
+from planharden.plan.tree import Match, Tree
+
+SYMLINK, SUBMODULE = "120000", "160000"
+# Past this, starting git again is cheaper than reading the rest of a file only to drop it.
+SKIPPED_BYTES = 1 * MIB
+# Room for one character more than is shown, at four bytes each.
+LINE_BYTES = 4 * (query.LINE_CHARACTERS + 1)
+GREP = ("grep", "-z", "--line-number", "-I", "--ignore-case", "--fixed-strings", "--no-color", "--no-textconv")
+
+
+@dataclass(frozen=True)
+class _Listing:
+    sha: str = ""
+    tree: Tree = field(default_factory=Tree)
+    # Regular files only. They are read by object id, so git never has to interpret a path.
+    blobs: dict[str, str] = field(default_factory=dict)
+
+
+class Commit:
+    """`sha` may be a function that finds it on first use, or finds "" for an empty tree."""
+
+    def __init__(
+        self, git: Git, sha: str | Callable[[], Awaitable[str]], on_damage: Callable[[], None] = lambda: None
+    ) -> None:
+        self._git, self._sha, self._on_damage = git, sha, on_damage
+        self._lock = asyncio.Lock()
+        self._listing: _Listing | None = None
+        self._large: list[str] | None = None
+
+    async def tree(self) -> Tree:
+        return (await self._listed()).tree
+
+    async def read(self, paths: Sequence[str], limit: int) -> dict[str, bytes]:
+        blobs = (await self._listed()).blobs
+        wanted = {path: blobs[path] for path in paths if path in blobs}
+        contents: dict[str, bytes] = {}
+        with self._noticing_damage():
+            while unread := [blob for blob in dict.fromkeys(wanted.values()) if blob not in contents]:
+                contents |= await self._read_some(unread, limit)
+        return {path: contents[blob] for path, blob in wanted.items()}
+
+    async def search(self, words: str, folder: str, most: int) -> list[Match]:
+        within, listing = query.inside(folder), await self._listed()
+        if within is None or most <= 0 or not listing.blobs or not query.is_searchable(words):
+            return []
+        matches: list[Match] = []
+        with self._noticing_damage():
+            scope = [f":(literal){within}" if within else "."]
+            scope += [f":(exclude,literal){path}" for path in await self._large_files(listing.sha)]
+            async with self._git.stream(*GREP, "-e", words, listing.sha, "--", *scope, accept=(0, 1)) as output:
+                while len(matches) < most and (match := await _next_match(output, listing.sha)):
+                    if match.path in listing.blobs:
+                        matches.append(match)
+        return matches
+
+    async def _listed(self) -> _Listing:
+        async with self._lock:
+            if self._listing is None:
+                sha = self._sha if isinstance(self._sha, str) else await self._sha()
+                with self._noticing_damage():
+                    self._listing = _parse(sha, await self._git.run("ls-tree", "-r", "-z", sha) if sha else b"")
+            return self._listing
+
+    async def _large_files(self, sha: str) -> list[str]:
+        """Apart from the listing, because sizes cost a look at every object."""
+        async with self._lock:
+            if self._large is None:
+                output = await self._git.run("ls-tree", "-r", "-z", "--long", sha)
+                sizes = ((path, summary.rpartition(" ")[2]) for summary, path in _entries(output))
+                self._large = [path for path, size in sizes if size.isdigit() and int(size) > query.SEARCHED_FILE_BYTES]
+            return self._large
+
+    async def _read_some(self, blobs: list[str], limit: int) -> dict[str, bytes]:
+        """Reads up to and including the first file that is far over the limit."""
+        contents = {}
+        async with self._git.stream("cat-file", "--batch", stdin="\n".join([*blobs, ""]).encode()) as output:
+            for blob in blobs:
+                header = (await output.readline()).split()
+                if len(header) != 3:
+                    raise GitFailed
+                size = int(header[2])
+                kept = min(size, limit + 1)
+                try:
+                    contents[blob] = await output.readexactly(kept)
+                    if size - kept > SKIPPED_BYTES:
+                        break
+                    await output.readexactly(size - kept + 1)
+                except asyncio.IncompleteReadError:
+                    raise GitFailed from None
+        return contents
+
+    @contextlib.contextmanager
+    def _noticing_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except GitFailed:
+            self._on_damage()
+            raise
+
+
+def _entries(output: bytes) -> Iterator[list[str]]:
+    return (entry.split("\t", 1) for entry in output.decode(errors="replace").split("\0")[:-1])
+
+
+def _parse(sha: str, output: bytes) -> _Listing:
+    blobs, symlinks, submodules = {}, set(), set()
+    for summary, path in _entries(output):
+        mode, _, object_id = summary.split(" ")
+        if mode == SYMLINK:
+            symlinks.add(path)
+        elif mode == SUBMODULE:
+            submodules.add(path)
+        else:
+            blobs[path] = object_id
+    paths = frozenset((*blobs, *symlinks, *submodules))
+    return _Listing(sha, Tree(paths, frozenset(symlinks), frozenset(submodules)), blobs)
+
+
+async def _next_match(output: asyncio.StreamReader, sha: str) -> Match | None:
+    try:
+        path = await _field(output, b"\0", CHUNK_BYTES)
+        number = await _field(output, b"\0", CHUNK_BYTES)
+        text = await _field(output, b"\n", LINE_BYTES)
+    except asyncio.IncompleteReadError:
+        return None
+    return Match(path.removeprefix(f"{sha}:"), int(number), query.shown(text))
+
+
+async def _field(output: asyncio.StreamReader, end: bytes, most: int) -> str:
+    """The first `most` bytes before `end`. The rest is dropped as it arrives."""
+    kept = b""
+    while True:
+        try:
+            return (kept + (await output.readuntil(end))[:-1])[:most].decode(errors="replace")
+        except asyncio.LimitOverrunError as overrun:
+            kept = (kept + await output.readexactly(overrun.consumed))[:most]
