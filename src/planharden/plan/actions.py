@@ -35,6 +35,7 @@ _CLAUSE_END = re.compile(r"[.;!?:](?<!e\.g\.)[*_]*\s|[。；：]|\s[—–|-]\s|
 _LABEL_START = re.compile(r"[\n;。；|]|[.:]\s")
 _ASIDE = re.compile(r"\([^()]*\)|（[^（）]*）")
 _CODE = re.compile(r"`[^`]*`")
+_QUOTED = re.compile(r'"[^"]*"')
 _NUMBERING = re.compile(r"\[\w{1,5}\]|\b[a-z]{0,2}\d[\d.]*\b")
 _MARKER = re.compile(r"[\s*_]*(?:[(\[（【#—–:：←-]|//|<-)+([^()\[\]（）【】,;:：，—\n]{1,40})")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -150,10 +151,6 @@ def is_bare(before: str) -> bool:
     return not _LETTER.search(_NUMBERING.sub("", before.lower()))
 
 
-def first_clause(text: str) -> str:
-    return _CLAUSE_END.split(text, maxsplit=1)[0]
-
-
 def worded_intent(before: str, after: str) -> Intent | None:
     """From the label or the verb that governs the path between these two texts."""
     head = before.rstrip(" \t\n*_")
@@ -163,7 +160,7 @@ def worded_intent(before: str, after: str) -> Intent | None:
             return intent
     words = _words()
     left = words.split(_CLAUSE_END.split(before)[-1])
-    right = words.split(first_clause(after))
+    right = words.split(_QUOTED.sub(" ", _CLAUSE_END.split(after, maxsplit=1)[0]))
     intent = _verb_before(left, right) or _verb_after(left, right)
     if intent and not words.negations.isdisjoint(left):
         return MENTION
@@ -172,19 +169,20 @@ def worded_intent(before: str, after: str) -> Intent | None:
 
 def _verb_before(left: list[str], right: list[str]) -> Intent | None:
     words = _words()
+    # "Remove the `a.css` import" keeps the file, and "a new `a.md` section" does not make one.
+    names_part = not words.parts.isdisjoint(right[:1])
     end = len(left)
     while end and left[end - 1] in words.fillers and left[end - 1] not in words.to - {"a"}:
         end -= 1
         if left[end] in words.kinds:
-            return CREATE
+            return MENTION if names_part else CREATE
     if not end:
         return None
     if kind := words.kinds.get(left[end - 1]):
         intent = _INTENTS[kind]
         if right and right[0] in words.inside and intent.action != "modify":
             return LISTED
-        # "Remove `a.css` from the bundle" and "remove the `a.css` import" keep the file.
-        if kind == "delete" and right and right[0] in words.parts:
+        if (kind == "delete" and not words.within.isdisjoint(right[:1])) or (names_part and kind != "modify"):
             return MENTION
         return intent if set(left[: end - 1]) <= words.leads else intent._replace(firm=False)
     if left[end - 1] in words.to or left[end - 1] in words.within:

@@ -1,5 +1,6 @@
 """The files that a plan names, and what it says is to happen to each."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from planharden.plan.paths import spot_paths, tree_entries, unstruck
 
 # How many characters on either side of a path can bear on it.
 _REACH = 160
+_DIGIT = re.compile(r"\d")
 
 
 class Naming(NamedTuple):
@@ -71,7 +73,7 @@ def _in_tree(block: Block, inherited: Intent | None) -> Iterator[Naming]:
 
 
 def _in_row(cells: list[str], line: int, columns: list[Intent | None], inherited: Intent | None) -> Iterator[Naming]:
-    stated = next(filter(None, map(actions.label_intent, cells)), None)
+    stated = next(filter(None, (actions.label_intent(cell) for cell in cells if not _DIGIT.search(cell))), None)
     # A column of files alone says nothing; beside a column of changes, it lists the files to work on.
     fallback = inherited or (LISTED if columns.count(LISTED) > 1 or any(c and c.firm for c in columns) else None)
     first = True
@@ -104,6 +106,8 @@ def _in_text(text: str, line: int, inherited: Intent | None) -> Iterator[Naming]
         marked = actions.marked_intent(after)
         if marked and not (intent == CREATE and marked.action == "modify"):
             intent = marked
+        if spot.cited_line and intent.action == "delete":
+            intent = Intent("modify", intent.firm)
         line += text.count("\n", done, spot.start)
         done = spot.start
         firm = intent.firm and not actions.is_hedged(after)

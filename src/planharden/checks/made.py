@@ -1,0 +1,38 @@
+"""The files that a plan makes itself, and which therefore need not exist yet."""
+
+import re
+
+from planharden.checks.grounds import parents, plain
+from planharden.checks.suffixes import SuffixIndex, suffixes
+from planharden.plan.subject import Subject
+
+_MAKING_COMMAND = re.compile(r"(?:\b(?:touch|mv|cp|tee|ln|clone|init|new|generate)|(?<= )>>?|-o) +([^\n`|;&]{1,300})")
+_WORD = re.compile(r"[\w.@/-]+")
+
+
+class Made:
+    def __init__(self, subject: Subject) -> None:
+        self._paths = {plain(f.path) for d in subject.documents for f in d.plan.files if f.action == "create"}
+        self._paths.update(document.path for document in subject.documents)
+        self._index = SuffixIndex(self._paths)
+        # What a shell command makes may be a whole folder.
+        self._by_command = {
+            plain(word)
+            for document in subject.documents
+            for block in document.plan.blocks
+            for code in ([block.text] if block.kind == "code" else block.text.split("`")[1::2])
+            for command in _MAKING_COMMAND.finditer(code)
+            for word in _WORD.findall(command[1])[-1:]
+        }
+
+    def holds(self, path: str) -> bool:
+        """Either spelling may be the shorter one."""
+        path = plain(path)
+        return (
+            bool(self._index.ending_in(path))
+            or not self._paths.isdisjoint(suffixes(path))
+            or not self._by_command.isdisjoint(suffixes(path))
+        )
+
+    def holds_folder_of(self, path: str) -> bool:
+        return not self._by_command.isdisjoint(parents(plain(path)))

@@ -1,0 +1,50 @@
+"""Reads from the repository what the checks need to know about a subject."""
+
+import sys
+
+from planharden import limits
+from planharden.checks.grounds import Grounds, parents, plain
+from planharden.plan.subject import Subject
+from planharden.ports import Revisions
+
+_IGNORE_BYTES = 64 * limits.KIB
+_CITED_BYTES = 1 * limits.MIB
+# A citation that is not looked up is taken to be right.
+_MOST_CITED = 100
+_MOST_NAMESAKES = 5
+
+
+async def ground(subject: Subject, revisions: Revisions) -> Grounds | str:
+    """Or the reason why the plan does not seem to be about this repository. Raises RepositoryError."""
+    head = await revisions.head.tree()
+    base = head if revisions.base is revisions.head else await revisions.base.tree()
+    ignore_files: dict[str, str] = {}
+    line_counts: dict[str, int] = {}
+    # Filled in below, so that the indexes that choose what to read are built only once.
+    grounds = Grounds(head, base, ignore_files, line_counts)
+    named = {(file.path, document.path) for document in subject.documents for file in document.plan.files}
+    absent = {(path, document) for path, document in named if not grounds.candidates(path, document)}
+    nested = {each for each in named if "/" in plain(each[0]) and not each[0].startswith(("/", "~"))}
+    if nested and nested <= absent and not any(grounds.has_folder(plain(p).partition("/")[0]) for p, _ in nested):
+        return "none of the folders that it names is in the repository"
+
+    folders = {""} | {folder for each in absent for place in grounds.places(*each) for folder in parents(place)}
+    wanted = sorted(head.paths & {f"{folder}/.gitignore".lstrip("/") for folder in folders})
+    for path, data in (await revisions.head.read(wanted, _IGNORE_BYTES)).items():
+        ignore_files[path.rpartition("/")[0]] = data.decode("utf-8-sig", "replace")
+    if cited := _cited(subject, grounds):
+        for repository in (revisions.head,) if base is head else (revisions.head, revisions.base):
+            for path, data in (await repository.read(cited, _CITED_BYTES)).items():
+                line_counts[path] = max(line_counts.get(path, 0), _count_lines(data))
+    return grounds
+
+
+def _cited(subject: Subject, grounds: Grounds) -> list[str]:
+    found = (grounds.candidates(f.path, d.path) for d in subject.documents for f in d.plan.files if f.cited_line)
+    return list(dict.fromkeys(path for paths in found if len(paths) <= _MOST_NAMESAKES for path in paths))[:_MOST_CITED]
+
+
+def _count_lines(data: bytes) -> int:
+    """A file that was cut short, or whose text is kept in LFS, may have any number."""
+    unknown = len(data) > _CITED_BYTES or data.startswith(b"version https://git-lfs")
+    return sys.maxsize if unknown else len(data.splitlines())

@@ -1,0 +1,53 @@
+"""Runs the checks on a plan and a repository that are both held in memory."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from planharden.checks.grounds import Grounds
+from planharden.checks.rules import run_checks
+from planharden.findings.finding import Finding
+from planharden.flows.grounding import ground
+from planharden.plan.subject import Subject, read_subject
+from planharden.plan.tree import Match, Tree
+from planharden.ports import Revisions
+
+PLAN = "docs/plans/cart.md"
+
+
+@dataclass
+class Files:
+    texts: Mapping[str, str]
+    submodules: frozenset[str] = frozenset()
+
+    async def tree(self) -> Tree:
+        return Tree(frozenset(self.texts) | self.submodules, submodules=self.submodules)
+
+    async def read(self, paths: Sequence[str], limit: int) -> dict[str, bytes]:
+        return {path: self.texts[path].encode()[: limit + 1] for path in paths if path in self.texts}
+
+    async def search(self, words: str, folder: str, most: int) -> list[Match]:
+        raise NotImplementedError
+
+
+def plan(*units: str, rest: str = "") -> Subject:
+    body = "".join(f"### U{number}. Part {'ABCDEF'[number - 1]}\n\n{text}\n\n" for number, text in enumerate(units, 1))
+    return written(f"## Implementation units\n\n{body}{rest}")
+
+
+def written(body: str) -> Subject:
+    return read_subject("plan", PLAN, f"# Cart\n\n{body}\n".encode())
+
+
+def grounded(subject: Subject, head: Files, base: Files | None = None) -> Grounds | str:
+    return asyncio.run(ground(subject, Revisions(head, base or head, head)))
+
+
+def check(subject: Subject, head: Files | None = None, base: Files | None = None) -> list[Finding]:
+    grounds = grounded(subject, head, base) if head else None
+    assert not isinstance(grounds, str), grounds
+    return run_checks(subject, grounds, ())
+
+
+def titles(subject: Subject, head: Files | None = None, base: Files | None = None) -> list[str]:
+    return [finding.title for finding in check(subject, head, base)]
