@@ -9,7 +9,7 @@ from planharden.findings.casefile import Casefile
 from planharden.findings.report import Usage
 from planharden.panel.request import Reply, Request
 from planharden.plan.tree import Match, Tree
-from planharden.render.shown import ChangedFile, CheckRun, CheckState, Comment, InlineComment, Thread
+from planharden.render.shown import ChangedFile, CheckRun, CheckState, Comment, InlineComment, Labelling, Thread
 
 # Our own words for each failure. What the provider said may be private, and stays in the log.
 MODEL_FAILURES = {
@@ -126,7 +126,11 @@ class ThreadReader(Protocol):
 
     async def permission(self, login: str) -> Permission: ...
 
-    async def labelled_by(self, label: str) -> str: ...
+    async def labellings(self) -> dict[str, Labelling]:
+        """The last time that each label was set."""
+
+    async def token(self) -> str:
+        """For git."""
 
 
 class ThreadWriter(Protocol):

@@ -1,8 +1,11 @@
 """The operator's settings, from the environment or .env. Nothing else reads the environment."""
 
 import os
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, SecretStr, ValidationError
@@ -12,12 +15,21 @@ from planharden.errors import InputError
 
 
 def _address(value: str) -> str:
-    if not value.startswith(("https://", "http://")):
-        raise ValueError("must start with https:// or http://")
+    parts = urlsplit(value)
+    if parts.scheme not in ("https", "http") or not parts.hostname or parts.port == 0:
+        raise ValueError("must be an address that starts with https:// or http://")
     return value.rstrip("/")
 
 
+def _one_word(value: SecretStr) -> SecretStr:
+    word = value.get_secret_value().strip()
+    if not re.fullmatch(r"[!-~]*", word):
+        raise ValueError("has a space, a line break or a character that no key has")
+    return SecretStr(word)
+
+
 Address = Annotated[str, AfterValidator(_address)]
+Key = Annotated[SecretStr, AfterValidator(_one_word)]
 _UNSET = SecretStr("")
 
 
@@ -32,11 +44,12 @@ class Settings(BaseSettings):
     github_webhook_secret: SecretStr = _UNSET
     github_api_url: Address = "https://api.github.com"
     github_server_url: Address = "https://github.com"
-    github_token: SecretStr = _UNSET
-    anthropic_api_key: SecretStr = _UNSET
+    github_token: Key = _UNSET
+    anthropic_api_key: Key = _UNSET
     anthropic_base_url: Address = "https://api.anthropic.com"
     planharden_model: str = "claude-sonnet-5-6"
     planharden_data_dir: Path = Field(default_factory=lambda: user_data_path("planharden"))
+    planharden_cache_mb: int = Field(default=2048, ge=1)
     database_url: SecretStr = _UNSET
 
     @property
@@ -75,3 +88,8 @@ def for_command_line() -> Settings:
         if redirected and os.environ.get(credential) and not os.environ.get(address):
             raise InputError(f"{address} comes from .env but {credential} does not. Set both in the same place.")
     return settings
+
+
+def process_environment() -> Mapping[str, str]:
+    """For git, which is handed only the variables that it needs."""
+    return os.environ

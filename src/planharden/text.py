@@ -1,11 +1,13 @@
 """Files as people save them, read as text whose lines end in a line feed."""
 
 import codecs
+import re
 from dataclasses import dataclass
 
 from planharden import limits
 from planharden.errors import UnreadableError
 
+_BINARY = re.compile(r"[\x00-\x06]")
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -36,7 +38,7 @@ def decode(data: bytes, name: str, limit: int) -> tuple[str, SavedAs]:
         text = data[len(mark) :].decode(encoding)
     except UnicodeDecodeError:
         raise UnreadableError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.") from None
-    if "\0" in text:
+    if _BINARY.search(text):
         raise UnreadableError(f"{name} is a binary file, not text.")
     newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
     return text.replace(newline, "\n"), SavedAs(encoding, mark, newline)
@@ -64,7 +66,7 @@ def counted(count: int, noun: str) -> str:
 def _unmarked_encoding(data: bytes) -> str:
     # Mostly-ASCII text in UTF-16 has a zero in every other byte, and next to none in the rest.
     even, odd = data[:2000:2].count(0), data[1:2000:2].count(0)
-    if max(even, odd) > len(data[:2000]) / 8 and min(even, odd) * 10 < max(even, odd):
+    if len(data) % 2 == 0 and max(even, odd) > len(data[:2000]) / 8 and min(even, odd) * 10 < max(even, odd):
         return "utf-16-be" if even > odd else "utf-16-le"
     try:
         data.decode("utf-8")

@@ -4,14 +4,17 @@ import asyncio
 import importlib
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from planharden import limits
 from planharden.errors import InputError
 from planharden.flows.holds import NO_KEY
 from planharden.flows.services import Services
+from planharden.git.cache import Cache
 from planharden.panel.request import Reply, Request
-from planharden.ports import GitHub, Progress
-from planharden.settings import Settings
+from planharden.ports import Casefiles, GitHub, Progress, Replies
+from planharden.settings import Settings, process_environment
 from planharden.store.memory import Memory
 
 if TYPE_CHECKING:
@@ -27,7 +30,7 @@ class LazyModel:
     async def load(self) -> "Claude":
         if self._claude is None:
             module = await asyncio.to_thread(importlib.import_module, "planharden.claude.client")
-            key = self._settings.anthropic_api_key.get_secret_value().strip()
+            key = self._settings.anthropic_api_key.get_secret_value()
             self._claude = self._claude or module.Claude(key, self._settings.anthropic_base_url)
         return self._claude
 
@@ -40,25 +43,19 @@ class LazyModel:
 
 
 @asynccontextmanager
-async def command_line_services(settings: Settings, progress: Progress) -> AsyncIterator[Services]:
+async def command_line_services(settings: Settings, progress: Progress, use_model: bool) -> AsyncIterator[Services]:
     """DATABASE_URL is not used: in a project's .env it names that project's own database."""
-    memory = Memory()
-    if not settings.anthropic_api_key:
-        yield Services(model=NO_KEY, model_name=settings.planharden_model, replies=memory, casefiles=memory)
+    services = _services(settings, Memory(), Memory())
+    if not (use_model and isinstance(services.model, LazyModel)):
+        yield services
         return
     from planharden.store.database import Database, sqlite_url
 
-    database, model = Database.open(sqlite_url(settings.data_dir / "cli.sqlite")), LazyModel(settings)
+    database = Database.open(sqlite_url(settings.data_dir / "cli.sqlite"))
     try:
-        yield Services(
-            model=model,
-            model_name=settings.planharden_model,
-            replies=database,
-            casefiles=memory,
-            progress=progress,
-        )
+        yield replace(services, replies=database, progress=progress)
     finally:
-        await model.close()
+        await services.model.close()
         database.close()
 
 
@@ -66,8 +63,17 @@ def server_services(settings: Settings) -> Services:
     from planharden.store.database import Database
 
     database = Database.open(database_url(settings, "planharden.sqlite"))
-    model = LazyModel(settings) if settings.anthropic_api_key else NO_KEY
-    return Services(model=model, model_name=settings.planharden_model, replies=database, casefiles=database)
+    return _services(settings, database, database)
+
+
+def _services(settings: Settings, replies: Replies, casefiles: Casefiles) -> Services:
+    return Services(
+        model=LazyModel(settings) if settings.anthropic_api_key else NO_KEY,
+        model_name=settings.planharden_model,
+        replies=replies,
+        casefiles=casefiles,
+        repositories=Cache(settings.data_dir / "git", settings.planharden_cache_mb * limits.MIB, process_environment()),
+    )
 
 
 def database_url(settings: Settings, file_name: str) -> str:
@@ -94,6 +100,4 @@ def github_thread(settings: Settings, repository: str, number: int) -> AbstractA
         raise InputError(f"Set GITHUB_TOKEN to read {repository}#{number}.")
     from planharden.github.access import thread_by_token
 
-    return thread_by_token(
-        settings.github_api_url, settings.github_token.get_secret_value().strip(), repository, number
-    )
+    return thread_by_token(settings.github_api_url, settings.github_token.get_secret_value(), repository, number)

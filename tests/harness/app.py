@@ -4,6 +4,7 @@ Only the durable queue is left out; tests.harness.server runs that.
 """
 
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import httpx
 from starlette.applications import Starlette
@@ -11,11 +12,9 @@ from starlette.routing import Route
 
 from planharden import wiring
 from planharden.claude.client import Claude, Patience
-from planharden.flows.services import Services
 from planharden.server.webhook import Webhook
 from planharden.server.worker import Worker
 from planharden.settings import Settings
-from planharden.store.database import Database, sqlite_url
 
 QUICK = Patience(first_wait=0.01, silence=1.0, deadline=20)
 
@@ -27,6 +26,7 @@ class App:
         self.folder = folder
         self.jobs = []
         self.restarts = 0
+        self.settings = {}
         routes = [Route("/webhook", Webhook(github.webhook_secret, self._enqueue).receive, methods=["POST"])]
         self.client = httpx.AsyncClient(transport=httpx.ASGITransport(Starlette(routes=routes)), base_url="http://app")
         self.database = None
@@ -41,13 +41,12 @@ class App:
             github_private_key=self.github.private_key,
             github_api_url=self.github.api_url,
             github_server_url=self.github.server_url,
-            planharden_data_dir=self.folder,
+            planharden_data_dir=self.folder / str(self.restarts),
+            **self.settings,
         )
-        self.database = Database.open(sqlite_url(self.folder / f"{self.restarts}.sqlite"))
-        services = Services(
-            model=self.claude, model_name=settings.planharden_model, replies=self.database, casefiles=self.database
-        )
-        self.worker = Worker(wiring.github_app(settings), services, waits=(0, 0, 0))
+        services = wiring.server_services(settings)
+        self.database = services.casefiles
+        self.worker = Worker(wiring.github_app(settings), replace(services, model=self.claude), waits=(0, 0, 0))
 
     async def _enqueue(self, job):
         self.jobs.append(job)

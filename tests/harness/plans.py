@@ -79,3 +79,24 @@ def usual_findings(script):
     script.finds("edge-cases", DOUBLE_REFUND)
     script.finds("scope-creep", RESTYLE)
     script.finds("simplicity", RESTYLE | {"title": "Restyling the page is unrelated work"})
+
+
+def long_plan(units):
+    """Twelve lines a unit, so sixteen make a plan of about 200 lines."""
+    unit = """\
+### U{n}. Move the pricing rule of region {n}
+
+**Files:**
+- Modify: `app/part_{part}/module_{n}.py`
+- Create: `app/rules/region_{n}.py`
+
+Lift the rule out of the checkout handler into a function that takes the basket and returns its price. The handler keeps
+its signature and calls the new function, so that the callers in the storefront stay as they are for this release.
+
+- Insert a row in the `prices` table for each rule, with a new column that records its region.
+- Test that a basket with one item, with many and with none costs what it did before the move.
+
+"""
+    body = "".join(unit.format(n=n, part=n // 100) for n in range(1, units + 1))
+    goal = "# Move pricing rules\n\n## Goal\n\nEach region's prices can change without touching checkout.\n\n"
+    return f"{goal}## Implementation units\n\n{body}## Acceptance criteria\n\n- AC1: No price changes.\n"

@@ -25,6 +25,7 @@ async def test_critics_run_concurrently_up_to_the_limit(app, model, repo, concur
         (Refusal(), "failed: the model declined"),
         (Text("I found nothing."), "malformed: the answer was not"),
         (Text('{"verdict": "fine"}'), "malformed"),
+        (Text('{"findings": [{}]}'), "malformed"),
         (Truncated(), "failed: the answer was cut off"),
         (Stall(), "failed: the model did not answer in time"),
         (HttpError(529, message=PRIVATE), "failed: the model service was unavailable"),

@@ -92,3 +92,34 @@ async def test_help_and_a_mistyped_command(app, model, repo):
     assert "| `/harden help` |" in usage
     assert "Did you mean `/harden review" in hint
     assert model.calls == []
+
+
+async def test_a_strangers_label_or_later_edit_costs_nothing(app, model, repo):
+    repo.open_issue(PLAN, author="stranger", labels=["harden"])
+    await app.settle()
+    assert model.calls == []
+    issue = repo.open_issue(PLAN, author="stranger")
+    issue.label("harden")
+    await app.settle()
+    calls = len(model.calls)
+    issue.edit(PLAN + "- More.\n", by="stranger")
+    issue.label("bug")
+    await app.settle()
+    assert (len(model.calls), "changed since it was labelled" in sticky(issue)) == (calls, True)
+
+
+async def test_a_remark_below_the_command_is_not_a_plan(app, repo, script):
+    script.finds("security", OWNERSHIP)
+    issue = repo.open_issue(PLAN)
+    issue.comment("/harden review\n\nThanks!")
+    await app.settle()
+    assert OWNERSHIP["title"] in sticky(issue)
+
+
+@pytest.mark.parametrize("argument", ["{}", "https://user:{}@git.example/plan.md"])
+async def test_a_reply_does_not_repeat_a_secret(app, repo, argument):
+    token = "ghp_" + "q7Zr2Lx9" * 5
+    issue = repo.open_issue(PLAN)
+    issue.comment("/harden " + argument.format(token))
+    await app.settle()
+    assert token[:12] not in replies(issue)[0]

@@ -123,3 +123,38 @@ async def test_a_secret_is_reported_but_reaches_neither_the_model_nor_a_comment(
     assert [comment.line for comment in pull.review_comments] == [18]
     shown = [sticky(pull), pull.review_comments[0].body, check(pull).summary, *(call.text for call in model.calls)]
     assert not any(secret in text for text in shown)
+
+
+@pytest.mark.parametrize("write", ["/comments$", "/reviews$"])
+async def test_a_review_that_was_asked_for_survives_a_failed_write(app, github, repo, script, write):
+    usual_findings(script)
+    pull = repo.open_pull({PATH: PLAN}, draft=True)
+    pull.comment("/harden review")
+    github.fail("POST", write)
+    await app.settle()
+    assert (len(ours(pull, "summary")), len(pull.review_comments)) == (1, 3)
+
+
+async def test_a_pull_request_closed_before_its_review_was_shown_does_not_pass(app, github, repo):
+    repo.commit({".github/planharden.yml": "fail_on: needs-work\n"})
+    pull = repo.open_pull({PATH: PLAN})
+    github.fail("POST", "/comments$")
+    github.on("POST", "/check-runs$", pull.close)
+    await app.settle()
+    assert check(pull).conclusion == "failure"
+
+
+async def test_a_failure_before_anything_was_shown_is_reported(app, github, repo):
+    repo.commit({".github/planharden.yml": "fail_on: needs-work\n"})
+    github.fail("GET", "/files$", status=422, times=None)
+    pull = repo.open_pull({PATH: PLAN})
+    pull.comment("/harden")
+    await app.settle()
+    assert (check(pull).conclusion, "could not finish" in ours(pull, "reply")[0].body) == ("failure", True)
+
+
+async def test_files_that_github_does_not_list_keep_a_gate_shut(app, repo):
+    repo.commit({".github/planharden.yml": "fail_on: needs-work\n"})
+    pull = repo.open_pull({f"app/{n}.py": "" for n in range(3001)} | {PATH: PLAN})
+    await app.settle()
+    assert (check(pull).conclusion, "only 3,000 files" in sticky(pull)) == ("failure", True)

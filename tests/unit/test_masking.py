@@ -18,6 +18,11 @@ RANDOM = "q7Zr2Lx9" + "Vb4Nk8Tw" + "3Hs6Jd1P" + "m5Fc0GyA" + "u2Ee"
         ('DB_PASSWORD="', "Tr0ub4dor&3x", '"'),
         ('{"client_secret": "', RANDOM, '"}'),
         ("Authorization: Bearer ", RANDOM, ""),
+        ("DB_PASS    = ", RANDOM, ""),
+        ("psql --password ", RANDOM, " shop"),
+        ("| Password | ", RANDOM, " |"),
+        ("Authorization: Basic ", RANDOM + "==", ""),
+        ("_", f"ghp_{RANDOM}", "_"),
         ("**Password:** `", RANDOM[:12], "`"),
     ],
 )
@@ -52,3 +57,7 @@ def test_a_private_key_keeps_its_lines():
     text, found = mask(key)
     assert text.split("\n")[1:] == [MASK, MASK, MASK, "-----END PRIVATE KEY-----", "AfterwardsComesMoreText"]
     assert [(secret.line, secret.kind) for secret in found] == [(1, "a private key")]
+
+
+def test_a_secret_is_hidden_wherever_it_is_repeated():
+    assert mask(f"Run `pay -k {RANDOM}`.\nAPI_KEY={RANDOM}")[0] == f"Run `pay -k {MASK}`.\nAPI_KEY={MASK}"

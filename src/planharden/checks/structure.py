@@ -1,17 +1,17 @@
 """Notes on what a plan's structure lacks. They never count in the verdict."""
 
-import re
-
 from planharden.plan.subject import Subject
 
 
-def structure_notes(subject: Subject) -> list[str]:
+def structure_notes(subject: Subject) -> tuple[str, ...]:
     plans = [document.plan for document in subject.documents]
-    notes = []
-    if not any(plan.steps for plan in plans):
-        notes.append("No steps were found. Numbered steps let findings, and builders, point at one.")
-    if not any(re.search(r"\w/\w+\.\w|`\w+\.\w{1,4}`", document.text) for document in subject.documents):
-        notes.append("No files are named, so the plan cannot be checked against the repository.")
-    if not any(plan.criteria or any("criteria" in s.title.lower() for s in plan.sections) for plan in plans):
-        notes.append("No acceptance criteria were found, so nothing says when the work is done.")
-    return notes
+    with_steps = [plan for plan in plans if plan.steps]
+    lacking = {
+        "No steps were found. Numbered steps give findings, and builders, something to point at.": not with_steps,
+        "No files are named, so the plan cannot be checked against the repository.": not any(p.files for p in plans),
+        "No acceptance criteria were found, so nothing says when the work is done.": not any(
+            plan.criteria or plan.success for plan in plans
+        ),
+        "The steps are in no stated order.": any(len(plan.steps) > 1 and not plan.ordered for plan in with_steps),
+    }
+    return (*(note for note, is_lacking in lacking.items() if is_lacking), *(n for plan in plans for n in plan.notes))

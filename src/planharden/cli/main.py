@@ -1,6 +1,7 @@
 """The commands and their options. Each imports what it needs when it runs, to keep start-up short."""
 
 import io
+import logging
 import os
 import sys
 from pathlib import Path
@@ -20,6 +21,11 @@ Repo = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="The repository that the plan is about. By default, the one that it is in."),
 ]
+
+PlanArgument = Annotated[
+    str | None, typer.Argument(metavar="[PLAN]", help="A path, or - for standard input. By default, the one plan.")
+]
+TextOrJson = Annotated[Literal["text", "markdown", "json"], typer.Option("--format", help="How to print it.")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -65,6 +71,22 @@ def review(
 
 
 @app.command()
+def outline(plan: PlanArgument = None, repo: Repo = None, format_: TextOrJson = "text") -> None:
+    """Show how a plan was read."""
+    from planharden.cli.outline import run_outline
+
+    run_outline(plan, repo, format_)
+
+
+@app.command()
+def roster(plan: PlanArgument = None, repo: Repo = None, format_: TextOrJson = "text") -> None:
+    """Say who should build a plan."""
+    from planharden.cli.roster import run_roster
+
+    run_roster(plan, repo, format_)
+
+
+@app.command()
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 8000,
@@ -84,6 +106,8 @@ def run(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace", encoding=stream.encoding if stream.isatty() else "utf-8")
+    # A retry's warning is clutter here, since the report says what failed. `serve` sets its own level.
+    logging.getLogger("planharden").setLevel(logging.ERROR)
     try:
         status = app(arguments, prog_name="planharden", standalone_mode=False)
         sys.stdout.flush()

@@ -1,5 +1,6 @@
 """From the words on the command line to things that can be reviewed."""
 
+import os
 import re
 import sys
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from planharden import limits
 from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
 from planharden.errors import InputError, UnreadableError
 from planharden.git.checkout import find_root, list_files
-from planharden.plan.subject import Subject, read_subject
+from planharden.plan.siblings import subject_of
+from planharden.plan.subject import Subject, of_files, read_subject
 
 _NAME = r"[\w-][\w.-]*/[\w.-]*[\w-]"
 _URL = re.compile(rf"(https?://[^/]+)/({_NAME})/(?:pull|issues)/(\d+)(?:[/?#].*)?")
@@ -23,6 +25,10 @@ class Remote:
     number: int
     # Empty for owner/repo#7.
     server: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository}#{self.number}"
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ def _resolve(word: str, repo: Path | None) -> Local | Remote:
     path = Path(word)
     if url := _URL.fullmatch(word):
         return Remote(url[2], int(url[3]), url[1])
-    if (short := _SHORT.fullmatch(word)) and not path.exists():
+    if (short := _SHORT.fullmatch(word)) and not os.path.exists(word):  # noqa: PTH110 - Path.exists raises on a long name
         return Remote(short[1], int(short[2]))
     if "://" in word:
         raise InputError(f"{word} is not the address of a pull request or an issue.")
@@ -50,11 +56,36 @@ def _resolve(word: str, repo: Path | None) -> Local | Remote:
         root = _root(repo, Path.cwd())
         subject = read_subject("pasted", "standard input", sys.stdin.buffer.read(limits.PLAN_BYTES + 1))
         return Local(subject, root, _config(root))
-    data = read_file(path, limits.PLAN_BYTES)
-    path = path.resolve()
-    root = _root(repo, path.parent)
-    name = path.relative_to(root).as_posix() if path.is_relative_to(root) else word
-    return Local(read_subject("plan", name, data), root, _config(root))
+    return _local(path, repo)
+
+
+def resolve_local(word: str | None, repo: Path | None) -> Local:
+    [target] = resolve_targets([word] if word else [], repo)
+    if isinstance(target, Remote):
+        raise InputError("This command takes a file, or - for standard input.")
+    return target
+
+
+def _local(path: Path, repo: Path | None) -> Local:
+    try:
+        # A pipe, as from <(command), is a link too, but not to a file.
+        if path.is_symlink() and path.is_file() and not str(path).startswith("/dev/"):
+            raise UnreadableError(f"{path} is a symbolic link. Name the file that it points to.")
+        full = path.absolute().parent.resolve() / path.name
+        name, paths = subject_of(full.as_posix())
+        present = [each for each in map(Path, paths) if each != full and each.is_file() and not each.is_symlink()]
+    except OSError as error:
+        raise UnreadableError(f"{path} cannot be read: {error.strerror}.") from None
+    root = _root(repo, full.parent)
+
+    def shown(file: Path) -> str:
+        text = file.relative_to(root).as_posix() if file.is_relative_to(root) else os.path.relpath(file)
+        return os.fsencode(text).decode(errors="replace")
+
+    if not (present and path.is_dir()):
+        present = [each for each in map(Path, paths) if each in (full, *present)] or [full]
+    files = [(shown(each), read_file(path if each == full else each, limits.PLAN_BYTES)) for each in present]
+    return Local(of_files(shown(Path(name)), files), root, _config(root))
 
 
 def read_file(path: Path, limit: int) -> bytes:
@@ -80,8 +111,15 @@ def _config(root: Path) -> RepoConfig:
 
 
 def _only_plan(root: Path) -> str:
+    from planharden.settings import process_environment
+
     config = _config(root)
-    plans = [root / path for path in list_files(root) if config.is_plan(path) and (root / path).is_file()]
+    plans = [
+        root / path
+        for path in list_files(root, process_environment())
+        if config.is_plan(path) and (root / path).is_file()
+    ]
+    plans = list({subject_of(plan.as_posix())[0]: plan for plan in plans}.values())
     names = [str(p.relative_to(Path.cwd()) if p.is_relative_to(Path.cwd()) else p) for p in plans]
     if len(names) == 1:
         return names[0]

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 from markdown_it import MarkdownIt
 
-from planharden.text import shorten
-
 _COMMAND = re.compile(r" {0,3}/harden(?:\s+(.*)|[.!]?)", re.IGNORECASE)
 _WORD = re.compile(r"""(?:[^\s"“”`]|"[^"]*"|“[^”]*”|`[^`]*`)+""")
 _INLINE_HIDING = re.compile(r"<!--.*?-->|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
+_LONGEST_ECHO = 20
 _HIDING_BLOCKS = {"blockquote_open", "fence", "code_block", "html_block"}
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "text_join"])
 
@@ -32,6 +31,7 @@ VERBS = {
     for verb in (
         Verb("", "[path ...]", "Review now. Text below the line is a pasted plan", reviews=True),
         Verb("review", "[path ...]", "The same: one round of review", reviews=True),
+        Verb("roster", "[path]", "Say who should build the plan"),
         Verb("help", "", "Show this table"),
     )
 }
@@ -84,7 +84,7 @@ def _unfenced(lines: list[str]) -> str:
 def _command(rest: str) -> Command:
     words = _WORD.findall(rest)
     verb = VERBS[words.pop(0).lower()] if words and words[0].lower() in VERBS else VERBS[""]
-    if not verb.reviews:
+    if "path" not in verb.arguments:
         return Command(verb)
     paths = tuple(re.sub(r'["“”`]', "", word).removeprefix("./").lstrip("/") for word in words)
     stray = next((path for path in paths if not re.search(r"[./]\w", path)), None)
@@ -92,6 +92,8 @@ def _command(rest: str) -> Command:
 
 
 def _not_understood(word: str) -> str:
+    # A long word may be a pasted credential, and part of one would not be recognised and masked.
+    shown = f"`{word}`" if len(word) <= _LONGEST_ECHO else "That"
     near = difflib.get_close_matches(word.lower(), [name for name in VERBS if name], n=1)
     hint = f"Did you mean `{VERBS[near[0]].usage}`?" if near else "`/harden help` lists the commands."
-    return f"`{shorten(word, 60)}` is not a command or a file's path. {hint}"
+    return f"{shown} is not a command or a file's path. {hint}"

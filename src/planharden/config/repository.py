@@ -12,6 +12,7 @@ from planharden.text import decode
 CONFIG_PATH = ".github/planharden.yml"
 SKIP_LABEL = "no-harden"
 
+CheckName = Literal["missing-file", "broken-reference", "secret", "open-question", "structure"]
 FailOn = Literal["never", "needs-work", "partial"]
 Words = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Globs = Annotated[Words, AfterValidator(globs.validated)]
@@ -24,6 +25,7 @@ class RepoConfig(BaseModel):
     ignore: Globs = ()
     labels: Words = ("wayfinder:map", "wayfinder:ticket", "harden")
     critics: dict[str, bool] = {}
+    checks: dict[CheckName, bool] = {}
     fail_on: FailOn = "never"
     max_inline: int = Field(default=8, ge=0, le=50)
     concurrency: int = Field(default=8, ge=1, le=32)

@@ -2,9 +2,9 @@
 
 import json
 import re
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, WithJsonSchema, model_validator
 
 from planharden.findings.finding import CATEGORIES, SEVERITIES, Category, Severity
 from planharden.plan.masking import masked
@@ -81,6 +81,13 @@ class Claim(Wire):
     suggestion: Text = ""
     evidence: Annotated[list[CitedFile], Objects] = []
     edit: Annotated[Replacement, Object] = Replacement()
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        # Dropping such an entry would let a broken answer pass for a clean one.
+        if not (self.title or self.explanation or self.suggestion):
+            raise ValueError("a finding with no words")
+        return self
 
 
 class Remark(Wire):

@@ -21,6 +21,8 @@ class Casefile:
     named: tuple[str, ...] = ()
     # The newest comment whose commands were carried out.
     answered: int = 0
+    # The labelling event, and the digest of the issue text that it asked to have reviewed.
+    labelled: tuple[int, str] = (0, "")
     # The round in which each finding was sent as an inline comment. None is sent twice.
     offered: dict[str, int] = field(default_factory=dict)
     # The commit whose check run may still be in progress.

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal, TypedDict, get_args
 
-from planharden.plan.anchors import anchor_at
 from planharden.plan.subject import Document
 from planharden.text import shorten
 
@@ -92,6 +91,8 @@ class Finding:
     by_check: bool = False
     state: State = "open"
     round: int = 0
+    # The digest of the last text in which it was found to hold.
+    held_in: str = ""
 
     @property
     def counts(self) -> bool:
@@ -143,12 +144,12 @@ class Position(TypedDict):
 
 def position(document: Document, start_line: int, end_line: int) -> Position:
     """The fields of a Finding that say where it is."""
-    anchor = anchor_at(document.plan, start_line)
-    headings = [section.title for section in document.plan.sections if section.holds(start_line)]
+    anchor = document.anchor_at(start_line)
+    section = document.section_at(start_line)
     return Position(
         path=document.path,
         anchor=shorten(anchor.key, 120) if anchor else "",
-        section=headings[-1][:120] if headings else "",
+        section=section.title[:120] if section else "",
         start_line=start_line,
         end_line=end_line,
     )

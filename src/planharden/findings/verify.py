@@ -9,6 +9,7 @@ from planharden.text import shorten
 
 _MISSES: dict[Miss, str] = {
     "not-found": "its anchor is not in the plan",
+    "struck": "the part of the plan that it is about is struck out",
     "quote-not-found": "its quote is not in the plan",
 }
 
@@ -41,7 +42,7 @@ def _vote(claim: Claim, critics: tuple[str, ...]) -> Vote:
         call=critics[0],
         severity=claim.severity,
         confidence=CONFIDENCE_FLOOR[claim.severity] if claim.confidence is None else claim.confidence,
-        title=shorten(claim.title or claim.explanation or claim.suggestion or "Untitled finding", 140),
+        title=shorten(claim.title or claim.explanation or claim.suggestion, 140),
         explanation=shorten(claim.explanation, 1200) or "The critic gave no explanation.",
         suggestion=shorten(claim.suggestion, 600),
     )

@@ -1,5 +1,6 @@
 """The reasons for which a pull request or issue is not given to the critics."""
 
+from planharden import limits
 from planharden.config.repository import CONFIG_PATH, SKIP_LABEL
 from planharden.findings.report import Hold
 from planharden.flows.scene import Scene
@@ -11,6 +12,11 @@ FORK = Hold(
     "This pull request comes from a fork, so only the free checks ran. "
     "Someone with write permission can comment `/harden` to call the critics.",
 )
+EDITED = Hold(
+    "edited",
+    "The text has changed since it was labelled. Someone with write permission can comment `/harden` to review it.",
+)
+TOO_SHORT = Hold("too-short", f"There is too little to review: a plan has at least {limits.FEWEST_LINES} lines.")
 BAD_CONFIG = Hold("config", f"Mend `{CONFIG_PATH}` on the default branch, then comment `/harden`.")
 NO_KEY = Hold("no-key", "The critics did not run, as there is no model key. Set `ANTHROPIC_API_KEY` to enable them.")
 
@@ -18,14 +24,15 @@ NO_KEY = Hold("no-key", "The critics did not run, as there is no model key. Set 
 async def hold_for(github: ThreadReader, scene: Scene, asked: bool) -> Hold | None:
     """`asked` means that someone with write permission asked for this review."""
     pull = scene.thread.pull
-    if any(problem.path == CONFIG_PATH for problem in scene.setup.problems):
+    if scene.problems:
         return BAD_CONFIG
     if asked:
         return None
     if label := next((label for label in scene.thread.labels if label.casefold() == SKIP_LABEL), None):
-        person = await github.labelled_by(label)
-        if person and await github.permission(person) == "write":
-            return Hold("skipped", f"`{person}` skipped this review with the label `{label}`. Remove it to get one.")
-    if pull and pull.draft and not scene.setup.config.drafts:
+        set_by = (await github.labellings()).get(label)
+        if set_by and await github.permission(set_by.login) == "write":
+            message = f"`{set_by.login}` skipped this review with the label `{label}`. Remove it to get one."
+            return Hold("skipped", message)
+    if pull and pull.draft and not scene.config.drafts:
         return DRAFT
     return FORK if pull and pull.fork else None

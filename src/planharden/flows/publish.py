@@ -8,10 +8,9 @@ from planharden.flows.scene import Scene
 from planharden.plan.subject import Document
 from planharden.ports import GitHub, GitHubError
 from planharden.render import markers
-from planharden.render.check_run import NO_PLAN, check_state
 from planharden.render.comments import sticky_body
 from planharden.render.inline import new_inline_comments, review_body
-from planharden.render.shown import CheckRun, CheckState, Comment
+from planharden.render.shown import Comment
 from planharden.render.summary import Summary
 
 
@@ -20,9 +19,7 @@ async def publish_comments(
 ) -> Casefile:
     """The sticky comment goes first: whatever happens to the review, every finding is in it."""
     shown = set(markers.inline_by_finding(scene.inline))
-    new = new_inline_comments(
-        casefile, documents, scene.files, scene.inline, scene.setup.config.max_inline, summary.links
-    )
+    new = new_inline_comments(casefile, documents, scene.files, scene.inline, scene.config.max_inline, summary.links)
     body = sticky_body(casefile, replace(summary, inline=shown | {comment.finding for comment in new}))
     sticky = await _write_sticky(github, markers.sticky_of(scene.comments), body)
     if new:
@@ -35,18 +32,6 @@ async def publish_comments(
     on_github = markers.recover([], scene.inline).offered
     offered = on_github | casefile.offered | {comment.finding: casefile.round for comment in new}
     return replace(casefile, offered=offered)
-
-
-async def publish_check(github: GitHub, scene: Scene, summary: Summary, existing: CheckRun | None) -> None:
-    fail_on = scene.setup.config.fail_on
-    state = check_state(summary, fail_on)
-    if existing or state != NO_PLAN or fail_on != "never":
-        await write_check(github, scene.head, existing, state)
-
-
-async def write_check(github: GitHub, head: str, existing: CheckRun | None, state: CheckState) -> None:
-    if existing is None or existing.state != state:
-        await github.write_check(head, existing, state)
 
 
 async def _write_sticky(github: GitHub, sticky: Comment | None, body: str) -> Comment:

@@ -2,40 +2,45 @@
 
 from dataclasses import replace
 
-from planharden.checks.secret import secrets
-from planharden.checks.structure import structure_notes
 from planharden.findings.finding import rank
 from planharden.findings.history import carry
 from planharden.findings.merge import merge_by_place
 from planharden.findings.report import Hold, Report, Usage
+from planharden.flows import holds
+from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
+from planharden.flows.checks import check
 from planharden.flows.critics import hear_critics
-from planharden.panel.setup import Setup
 from planharden.plan.subject import Subject
 
 NO_CRITICS = Hold("empty-panel", "Every critic is switched off. Switch one on under `critics` in the configuration.")
 
 
-async def review(subject: Subject, setup: Setup, calls: Calls | Hold, earlier: Report | None = None) -> Report:
-    """With a Hold in place of calls, only the checks run, and the report says why."""
+async def review(subject: Subject, bench: Bench, earlier: Report | None = None, label: str = "") -> Report:
+    """Where the critics are held back, only the checks run, and the report says why."""
     earlier = earlier or Report(subject=subject.name, round=0)
-    hearing = await hear_critics(subject, setup, earlier, calls if isinstance(calls, Calls) else None)
+    line = holds.TOO_SHORT if subject.is_too_short else bench.line
+    calls = line if isinstance(line, Hold) else Calls(line, label)
+    checked = await check(subject, bench)
+    hearing = await hear_critics(subject, bench.setup, earlier, calls if isinstance(calls, Calls) else None)
     round_ = earlier.round + (subject.digest != earlier.digest or bool(hearing.answered))
     merged = merge_by_place(hearing.findings)
-    fresh = [*secrets(subject), *(finding for finding in merged if finding.above_floor)]
+    fresh = [*checked.findings, *(finding for finding in merged if finding.above_floor)]
+    looked = [*checked.ran, *(e.critic for e in hearing.ledger.values() if e.answered or e.status == "not chosen")]
     report = Report(
         subject=subject.name,
         kind=subject.kind,
         revision=subject.revision,
         digest=subject.digest,
         round=round_,
-        findings=tuple(sorted(carry(earlier.findings, fresh, subject, hearing.answered, round_), key=rank)),
+        findings=tuple(sorted(carry(earlier.findings, fresh, subject, looked, round_), key=rank)),
         suppressed=tuple(finding for finding in merged if not finding.above_floor),
         dropped=tuple(hearing.dropped),
         ledger=tuple(hearing.ledger.values()),
         usage=calls.usage if isinstance(calls, Calls) else Usage(),
         hold=calls if isinstance(calls, Hold) and hearing.waiting else None,
-        notes=tuple(structure_notes(subject)),
+        notices=checked.notices,
+        notes=checked.notes,
         sound=tuple(hearing.sound),
     )
     if all(entry.status == "not chosen" for entry in report.ledger):

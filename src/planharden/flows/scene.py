@@ -9,8 +9,6 @@ from planharden import limits
 from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
-from planharden.panel.critic import built_in_critics
-from planharden.panel.setup import Setup
 from planharden.ports import ThreadReader
 from planharden.render.shown import ChangedFile, Comment, Thread
 
@@ -20,7 +18,9 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Scene:
     thread: Thread
-    setup: Setup
+    # The defaults, where the repository's own has problems.
+    config: RepoConfig
+    problems: tuple[Problem, ...]
     comments: list[Comment]
     inline: list[Comment]
     files: list[ChangedFile]
@@ -34,25 +34,22 @@ class Scene:
         return str(self.thread.repository_id)
 
 
-async def read_scene(github: ThreadReader, model: str) -> Scene:
+async def read_scene(github: ThreadReader) -> Scene:
     thread = await github.thread()
 
     async def of_pull(read: Callable[[], Awaitable[list[T]]]) -> list[T]:
         return await read() if thread.pull else []
 
-    setup, comments, inline, files = await asyncio.gather(
-        read_setup(github, model), github.comments(), of_pull(github.inline_comments), of_pull(github.files)
+    (config, problems), comments, inline, files = await asyncio.gather(
+        read_config(github), github.comments(), of_pull(github.inline_comments), of_pull(github.files)
     )
-    return Scene(thread, setup, comments, inline, files)
+    return Scene(thread, config, problems, comments, inline, files)
 
 
-async def read_setup(github: ThreadReader, model: str) -> Setup:
-    config = RepoConfig()
-    problems: list[Problem] = []
+async def read_config(github: ThreadReader) -> tuple[RepoConfig, tuple[Problem, ...]]:
     try:
-        config = parse_config(await github.file(CONFIG_PATH, "", limits.CONFIG_BYTES) or b"")
+        return parse_config(await github.file(CONFIG_PATH, "", limits.CONFIG_BYTES) or b""), ()
     except ConfigError as error:
-        problems.extend(error.problems)
+        return RepoConfig(), error.problems
     except UnreadableError as error:
-        problems.append(Problem(CONFIG_PATH, 1, str(error)))
-    return Setup(config=config, critics=built_in_critics(), model=model, problems=tuple(problems))
+        return RepoConfig(), (Problem(CONFIG_PATH, 1, str(error)),)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from planharden.findings.report import Hold
 from planharden.flows.calls import Line
-from planharden.ports import Casefiles, Model, Progress, Replies
+from planharden.ports import Casefiles, Model, Progress, Replies, Repositories
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +15,7 @@ class Services:
     model_name: str
     replies: Replies
     casefiles: Casefiles
+    repositories: Repositories
     progress: Progress = lambda name, state: None
 
     def line(self, scope: str, concurrency: int) -> Line | Hold:

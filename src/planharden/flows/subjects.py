@@ -11,11 +11,19 @@ from planharden.config.repository import RepoConfig
 from planharden.errors import UnreadableError
 from planharden.findings.report import Hold
 from planharden.flows.scene import Scene
-from planharden.plan.subject import Subject, SubjectKind, read_subject
+from planharden.plan.siblings import subject_of
+from planharden.plan.subject import Subject, SubjectKind, of_files, read_subject
 from planharden.ports import ThreadReader
 from planharden.render.shown import ChangedFile
 
 PASTED = "pasted plan"
+_LISTED_FILES = 3000
+_UNLISTED = Hold(
+    "limit",
+    f"GitHub lists only {_LISTED_FILES:,} files of a pull request, and a plan may be among the rest. "
+    "Split the pull request, or set the label `no-harden`.",
+)
+_NOT_FOUND = Hold("unreadable", "GitHub did not return this file. Comment `/harden` to try again.")
 _OVER_LIMIT = Hold(
     "limit",
     f"At most {limits.PLANS_PER_PULL} plans are reviewed in one pull request. "
@@ -46,32 +54,35 @@ def changed_plans(files: Sequence[ChangedFile], config: RepoConfig) -> list[str]
 
 
 async def plan_files(github: ThreadReader, scene: Scene, named: Sequence[str]) -> list[Candidate]:
-    """Named files that do not exist are left out."""
-    paths = list(dict.fromkeys([*named, *changed_plans(scene.files, scene.setup.config)]))
-    former = {file.path: file.previous_path for file in scene.files}
+    """The named plans, as far as they exist, and those that the pull request changes."""
+    changed = changed_plans(scene.files, scene.config)
+    wanted = list(dict(map(subject_of, [*named, *changed])).items())
+    former = {subject_of(f.path)[0]: subject_of(f.previous_path)[0] for f in scene.files if f.previous_path}
 
-    async def read(path: str) -> Candidate | None:
+    async def read(name: str, paths: list[str]) -> Candidate | None:
         try:
-            data = await github.file(path, scene.head, limits.PLAN_BYTES)
+            contents = await asyncio.gather(*(github.file(path, scene.head, limits.PLAN_BYTES) for path in paths))
+            files = [(path, data) for path, data in zip(paths, contents, strict=True) if data is not None]
+            if files:
+                subject = await asyncio.to_thread(of_files, name, files, scene.head)
+                return Candidate(name, "plan", subject, former.get(name, ""))
         except UnreadableError as error:
-            return Candidate(path, "plan", Hold("unreadable", str(error)))
-        if data is None:
-            return None if path in named else Candidate(path, "plan", Hold("unreadable", f"{path} was not found."))
-        return candidate("plan", path, data, scene.head, former_name=former.get(path, ""))
+            return Candidate(name, "plan", Hold("unreadable", str(error)), former.get(name, ""))
+        return None if set(paths).isdisjoint(changed) else Candidate(name, "plan", _NOT_FOUND)
 
-    found = await asyncio.gather(*map(read, paths[: limits.PLANS_PER_PULL]))
-    rest = [Candidate(path, "plan", _OVER_LIMIT) for path in paths[limits.PLANS_PER_PULL :]]
+    found = await asyncio.gather(*(read(*each) for each in wanted[: limits.PLANS_PER_PULL]))
+    rest = [Candidate(name, "plan", _OVER_LIMIT) for name, _ in wanted[limits.PLANS_PER_PULL :]]
+    if scene.thread.pull and len(scene.files) >= _LISTED_FILES < scene.thread.pull.changed_files:
+        rest.append(Candidate("files that GitHub does not list", "plan", _UNLISTED))
     return [item for item in found if item] + rest
 
 
 def issue_body(scene: Scene) -> Candidate:
-    return candidate("issue", f"issue {scene.thread.number}", scene.thread.body.encode(), title=scene.thread.title)
+    return of_text("issue", f"issue {scene.thread.number}", scene.thread.body, scene.thread.title)
 
 
-def candidate(
-    kind: SubjectKind, name: str, data: bytes, revision: str = "", title: str = "", former_name: str = ""
-) -> Candidate:
+def of_text(kind: SubjectKind, name: str, text: str, title: str = "") -> Candidate:
     try:
-        return Candidate(name, kind, read_subject(kind, name, data, revision, title), former_name)
+        return Candidate(name, kind, read_subject(kind, name, text.encode(errors="replace"), title=title))
     except UnreadableError as error:
-        return Candidate(name, kind, Hold("unreadable", str(error)), former_name)
+        return Candidate(name, kind, Hold("unreadable", str(error)))

@@ -3,162 +3,128 @@
 Every step reads before it writes, so the whole can run again from the top after any failure.
 """
 
-import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from planharden.errors import InputError
-from planharden.findings.casefile import Casefile
-from planharden.findings.report import Hold, Report
-from planharden.flows import holds
+from planharden.findings.report import Report
+from planharden.flows import holds, subjects
 from planharden.flows.agenda import Agenda, draw_up
-from planharden.flows.calls import Calls, Line
+from planharden.flows.bench import open_bench
+from planharden.flows.check_run import HeadCheck
 from planharden.flows.commands import open_orders, reply
-from planharden.flows.publish import publish_check, publish_comments, write_check
-from planharden.flows.review import review
-from planharden.flows.scene import Scene, read_scene, read_setup
+from planharden.flows.publish import publish_comments
+from planharden.flows.record import Record
+from planharden.flows.reports import review_candidates, standing_reports
+from planharden.flows.roster import roster
+from planharden.flows.scene import Scene, read_config, read_scene
 from planharden.flows.services import Services
-from planharden.flows.subjects import Candidate
+from planharden.plan.siblings import subject_of
 from planharden.plan.subject import Subject
 from planharden.ports import GitHub
 from planharden.render import markers
-from planharden.render.check_run import REVIEWING, unfinished
+from planharden.render.check_run import unfinished
+from planharden.render.comments import reply_text
 from planharden.render.links import Links
-from planharden.render.shown import CheckRun
+from planharden.render.roster import roster_markdown
 from planharden.render.summary import Summary
 
-_SUPERSEDED = "A newer commit arrived before this review finished."
-_FAILED = "planharden could not finish this review. Comment `/harden`, or press Re-run, to try again."
 _TRIES_AT_A_MOVING_HEAD = 5
 
 
 async def look(github: GitHub, services: Services, asked: bool = False) -> Summary:
     for _ in range(_TRIES_AT_A_MOVING_HEAD):
-        visit = await _Visit.begin(github, services)
-        if summary := await visit.review_and_publish(asked):
+        if summary := await _visit(github, services, asked):
             return summary
     raise InputError("The pull request kept changing while it was being reviewed.")
 
 
-async def preview(github: GitHub, services: Services) -> Summary:
+async def preview(github: GitHub, services: Services, asked: bool) -> Summary:
     """The review that `look` would show, with nothing written to GitHub."""
-    visit = await _Visit.begin(github, services)
-    agenda = await draw_up(github, visit.scene, visit.casefile, [], asked=True)
-    hold = await holds.hold_for(github, visit.scene, asked=True)
-    return visit.summary(visit.casefile.recorded(await visit.reports(agenda, hold)).reports)
+    scene = await read_scene(github)
+    record = await Record.of(scene, services.casefiles)
+    agenda = await draw_up(github, scene, record.casefile, [], asked)
+    return _summary(scene, record.casefile.recorded(await _reports(github, services, scene, record, agenda)).reports)
 
 
-async def abandon(github: GitHub, services: Services) -> None:
-    """After a failure that retrying did not cure, leaves no check run pending."""
+async def abandon(github: GitHub, services: Services, comment: int) -> None:
+    """After a failure that retrying did not cure, says so wherever someone is waiting."""
     thread = await github.thread()
+    config, _ = await read_config(github)
     casefile = await services.casefiles.load(str(thread.repository_id), thread.number)
-    if casefile and casefile.checking:
-        fail_on = (await read_setup(github, services.model_name)).config.fail_on
-        check = await github.check_run(casefile.checking)
-        await write_check(github, casefile.checking, check, unfinished(_FAILED, fail_on))
+    checking = casefile.checking if casefile else ""
+    gated = thread.pull.head if thread.pull and config.fail_on != "never" else ""
+    for head in sorted({checking, gated} - {""}) if github.can_check else []:
+        run = await github.check_run(head)
+        if run is None or run.state.conclusion is None:
+            await github.write_check(head, run, unfinished(reply_text("failed"), config.fail_on))
+    if comment or (not thread.pull and any(map(config.asks_for_review, thread.labels))):
+        await reply(github, await github.comments(), f"failed:{comment}", reply_text("failed"))
 
 
-@dataclass
-class _Visit:
-    github: GitHub
-    services: Services
-    scene: Scene
-    casefile: Casefile
+async def _visit(github: GitHub, services: Services, asked: bool) -> Summary | None:
+    """None if the head moved meanwhile, in which case no review was shown."""
+    scene = await read_scene(github)
+    record = await Record.of(scene, services.casefiles)
+    orders = await open_orders(github, scene.comments, record.casefile.answered)
+    answered = max((order.comment.id for order in orders), default=record.casefile.answered)
+    agenda = await draw_up(github, scene, record.casefile, orders, asked)
+    await _answer_rosters(github, services, scene, agenda)
+    for comment_id, texts in agenda.replies.items():
+        await reply(github, scene.comments, str(comment_id), "\n\n".join(texts))
 
-    @classmethod
-    async def begin(cls, github: GitHub, services: Services) -> "_Visit":
-        scene = await read_scene(github, services.model_name)
-        stored = await services.casefiles.load(scene.scope, scene.thread.number)
-        return cls(github, services, scene, stored or markers.recover(scene.comments, scene.inline))
+    check, reviewing = HeadCheck(github, scene, record), scene.thread.is_open or agenda.asked
+    await check.close_abandoned(reviewing)
+    if not reviewing:
+        await record.save(replace(record.casefile, answered=answered))
+        return _summary(scene, record.casefile.reports)
+    await check.open(in_progress=not agenda.hold and any(c.kind == "plan" for c in agenda.candidates))
+    reports = await _reports(github, services, scene, record, agenda)
+    await record.save(replace(record.casefile.recorded(reports), named=agenda.named, labelled=agenda.labelled))
+    pull = scene.thread.pull
+    if pull and reports and (now := (await github.thread()).pull) and now.head != pull.head:
+        # A maintainer's word on a fork covers the commit that they saw, and no later one.
+        await record.save(replace(record.casefile, answered=answered if pull.fork else record.casefile.answered))
+        return None
 
-    async def review_and_publish(self, asked: bool) -> Summary | None:
-        """None if the head moved meanwhile, in which case nothing was shown."""
-        github, scene = self.github, self.scene
-        await self._close_old_check()
-        orders = await open_orders(github, scene.comments, self.casefile.answered)
-        agenda = await draw_up(github, scene, self.casefile, orders, asked)
-        for comment_id, texts in agenda.replies.items():
-            await reply(github, scene.comments, str(comment_id), "\n\n".join(texts))
-        answered = max((order.comment.id for order in orders), default=self.casefile.answered)
-        if not (scene.thread.is_open or agenda.asked or self.casefile.checking):
-            await self._save(replace(self.casefile, answered=answered))
-            return self.summary(self.casefile.reports)
+    # Commands count as answered only once their result is shown, so that a retry still acts on them.
+    casefile, summary = replace(record.casefile, answered=answered), _summary(scene, record.casefile.reports)
+    if markers.sticky_of(scene.comments) or (summary.reports and agenda.hold != holds.DRAFT):
+        quiet = agenda.hold is not None and agenda.hold.reason in ("draft", "skipped")
+        readable = [c.subject for c in agenda.candidates if isinstance(c.subject, Subject) and not quiet]
+        documents = {document.path: document for subject in readable for document in subject.documents}
+        casefile = await publish_comments(github, scene, casefile, summary, documents)
+    await check.complete(summary)
+    await record.save(replace(casefile, checking=""))
+    return summary
 
-        hold = await holds.hold_for(github, scene, agenda.asked) if agenda.candidates else None
-        check = await self._open_check(agenda, hold)
-        reports = await self.reports(agenda, hold)
-        recorded = replace(self.casefile.recorded(reports), named=agenda.named or self._named_still(agenda))
-        if reports and await self._head_moved():
-            # A maintainer's word on a fork covers the commit that they saw, and no later one.
-            fork = bool(scene.thread.pull and scene.thread.pull.fork)
-            await self._save(replace(recorded, answered=answered) if fork else recorded)
-            return None
-        await self._save(replace(recorded, answered=answered))
-        return await self._publish(agenda, hold, check)
 
-    async def reports(self, agenda: Agenda, hold: Hold | None) -> list[Report]:
-        line = hold or self.services.line(self.scene.scope, self.scene.setup.config.concurrency)
-        several = len(agenda.candidates) > 1
-        reports = await asyncio.gather(*(self._report(item, line, several) for item in agenda.candidates))
-        if hold and hold.reason == "skipped":
-            reports = [replace(report, hold=hold) for report in reports]
-        # Only an open pull request's own files can leave; what a command or a label brought stays.
-        names = {report.subject for report in reports}
-        following = self.scene.thread.pull and (self.scene.thread.is_open or agenda.asked)
-        kept = [r for r in self.casefile.reports if r.subject not in names and not (following and r.kind == "plan")]
-        return [*reports, *kept]
+async def _reports(github: GitHub, services: Services, scene: Scene, record: Record, agenda: Agenda) -> list[Report]:
+    standing = standing_reports(scene, record.casefile, agenda)
+    if not agenda.candidates:
+        return standing
+    async with open_bench(github, scene, services, agenda.hold) as bench:
+        return await review_candidates(scene, record.casefile, agenda, bench) + standing
 
-    def summary(self, reports: Sequence[Report]) -> Summary:
-        thread = self.scene.thread
-        return Summary(reports=reports, links=Links(thread), problems=self.scene.setup.problems)
 
-    async def _report(self, candidate: Candidate, line: Line | Hold, several: bool) -> Report:
-        earlier = self.casefile.report(candidate.name, candidate.former_name)
-        if isinstance(candidate.subject, Hold):
-            blank = earlier or Report(subject=candidate.name, kind=candidate.kind, revision=self.scene.head)
-            return replace(blank, subject=candidate.name, hold=candidate.subject)
-        calls = line if isinstance(line, Hold) else Calls(line, f"{candidate.name}: " if several else "")
-        return await review(candidate.subject, self.scene.setup, calls, earlier)
+async def _answer_rosters(github: GitHub, services: Services, scene: Scene, agenda: Agenda) -> None:
+    for order in agenda.given("roster"):
+        named = [subject_of(path)[0] for path in order.command.paths]
+        found = await subjects.plan_files(github, scene, order.command.paths or agenda.named)
+        found = [c for c in found if c.name in named or not named]
+        found = found if found or named or scene.thread.pull else [subjects.issue_body(scene)]
+        if not found:
+            agenda.answer(order, "no_plan", missing=order.command.paths, thread=scene.thread)
+        elif len(found) > 1:
+            agenda.answer(order, "which_plan", verb="roster", names=[candidate.name for candidate in found])
+        elif isinstance(found[0].subject, Subject):
+            async with open_bench(github, scene, services, None) as bench:
+                read = None if isinstance(bench.repository, str) else bench.repository
+                built_by = await roster(found[0].subject, read.head if read else None, read.trusted if read else None)
+            agenda.say(order, roster_markdown(built_by))
+        else:
+            agenda.answer(order, "error", message=found[0].subject.message)
 
-    def _named_still(self, agenda: Agenda) -> tuple[str, ...]:
-        return () if self.scene.thread.pull and self.scene.thread.is_open else self.casefile.named
 
-    async def _publish(self, agenda: Agenda, hold: Hold | None, check: CheckRun | None) -> Summary:
-        github, scene = self.github, self.scene
-        summary = self.summary(self.casefile.reports)
-        if markers.sticky_of(scene.comments) or (summary.reports and hold != holds.DRAFT):
-            quiet = hold is not None and hold.reason in ("draft", "skipped")
-            readable = [c.subject for c in agenda.candidates if isinstance(c.subject, Subject) and not quiet]
-            documents = {document.path: document for subject in readable for document in subject.documents}
-            await self._save(await publish_comments(github, scene, self.casefile, summary, documents))
-        if scene.head and github.can_check:
-            await publish_check(github, scene, summary, check)
-        await self._save(replace(self.casefile, checking=""))
-        return summary
-
-    async def _open_check(self, agenda: Agenda, hold: Hold | None) -> CheckRun | None:
-        if not (self.scene.head and self.github.can_check):
-            return None
-        check = await self.github.check_run(self.scene.head)
-        if check or hold or not any(candidate.kind == "plan" for candidate in agenda.candidates):
-            return check
-        # Noted first, so that whoever comes next can complete it even if this process dies.
-        await self._save(replace(self.casefile, checking=self.scene.head))
-        return await self.github.write_check(self.scene.head, None, REVIEWING)
-
-    async def _close_old_check(self) -> None:
-        head = self.casefile.checking
-        if head and head != self.scene.head:
-            check = await self.github.check_run(head)
-            if check and check.state.conclusion is None:
-                await self.github.write_check(head, check, unfinished(_SUPERSEDED, self.scene.setup.config.fail_on))
-            await self._save(replace(self.casefile, checking=""))
-
-    async def _head_moved(self) -> bool:
-        pull = (await self.github.thread()).pull if self.scene.head else None
-        return pull is not None and pull.head != self.scene.head
-
-    async def _save(self, casefile: Casefile) -> None:
-        if casefile != self.casefile:
-            await self.services.casefiles.save(self.scene.scope, self.scene.thread.number, casefile)
-            self.casefile = casefile
+def _summary(scene: Scene, reports: Sequence[Report]) -> Summary:
+    return Summary(reports=reports, links=Links(scene.thread), problems=scene.problems)

@@ -30,6 +30,9 @@ class Api:
         self._core = core
         self._token = token
 
+    async def token(self) -> str:
+        return await self._token("") if self._token else ""
+
     async def get(self, path: str, **params: str) -> Any:
         return (await self.request("GET", path, params=params)).json()
 
@@ -56,7 +59,7 @@ class Api:
     ) -> httpx.Response:
         """A POST is never repeated here: only its caller can look whether it took effect."""
         waits = list(_WAITS) if method != "POST" else []
-        token = await self._token("") if self._token else ""
+        token = await self.token()
         renewed = False
         while True:
             try:
@@ -80,6 +83,8 @@ class Api:
             raise _refusal(error.response.raw_response) from None
         except RequestError as error:
             raise GitHubError(f"GitHub could not be reached ({type(error.exc).__name__})", transient=True) from None
+        if "json" not in response.headers.get("content-type", ""):
+            raise GitHubError("The answer is not JSON; is GITHUB_API_URL the API's address?", response.status_code)
         return response.raw_response
 
 

@@ -16,6 +16,7 @@ from planharden.render.shown import (
     CheckState,
     Comment,
     InlineComment,
+    Labelling,
     Pull,
     Thread,
 )
@@ -60,6 +61,7 @@ class RestThread:
             default_branch=repository["default_branch"],
             number=self._number,
             url=item["html_url"],
+            author=(item.get("user") or {}).get("login", "ghost"),
             title=item["title"],
             body=item.get("body") or "",
             is_open=item["state"] == "open",
@@ -123,16 +125,22 @@ class RestThread:
             try:
                 found = await self._api.get(f"{self._repo}/collaborators/{quote(login, safe='')}/permission")
             except GitHubError as error:
-                if error.transient:
+                if error.status != 404:
                     raise
                 found = {}
             self._permissions[login] = _permission(found)
         return self._permissions[login]
 
-    async def labelled_by(self, label: str) -> str:
+    async def labellings(self) -> dict[str, Labelling]:
         events = await self._api.pages(f"{self._repo}/issues/{self._number}/events")
-        actors = [e.get("actor") or {} for e in events if e["event"] == "labeled" and e["label"]["name"] == label]
-        return str(actors[-1].get("login", "")) if actors else ""
+        return {
+            event["label"]["name"]: Labelling(event["id"], actor["login"], actor.get("type") == "Bot")
+            for event in events
+            if event["event"] == "labeled" and (actor := event.get("actor"))
+        }
+
+    async def token(self) -> str:
+        return await self._api.token()
 
     async def post_comment(self, body: str) -> Comment:
         path = f"{self._repo}/issues/{self._number}/comments"

@@ -1,13 +1,16 @@
 """Turns the anchor and the quote that a critic gave into a place in the subject."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
-from planharden.plan.model import Anchor, Plan
-from planharden.plan.quotes import fold
+from planharden.plan.model import Anchor
+from planharden.plan.sections import number_of
 from planharden.plan.subject import Document, Subject
+from planharden.plan.words import normal, plain
 
-Miss = Literal["not-found", "quote-not-found"]
+Miss = Literal["not-found", "struck", "quote-not-found"]
+_SPECIFICITY = ("unit", "criterion", "step", "heading")
 
 
 @dataclass(frozen=True)
@@ -18,23 +21,42 @@ class Place:
 
 
 def locate(subject: Subject, anchor: str, quote: str) -> Place | Miss:
-    named = [(d, a) for d in subject.documents for a in d.plan.anchors if fold(anchor) in (fold(a.key), fold(a.title))]
+    named = resolve(subject, anchor)
     if not named and (anchor.strip() or not quote.strip()):
         return "not-found"
+    live = [(document, found) for document, found in named if not document.is_struck(found.start_line)]
+    if named and not live:
+        return "struck"
     if not quote.strip():
-        document, first = named[0]
+        document, first = live[0]
         return Place(document, first.start_line, first.start_line)
-    quoted = [(d, lines) for d in subject.documents for lines in d.quotes.find(quote)]
-    if not quoted:
-        return "quote-not-found"
-    inside = [(d, lines) for d, lines in quoted if any(d is o and a.holds(lines[0]) for o, a in named)]
-    document, (start, end) = (inside or quoted)[0]
+    quoted = [(document, lines) for document in subject.documents for lines in document.find(quote)]
+    standing = [(document, lines) for document, lines in quoted if not document.is_struck(lines[0])]
+    if not standing:
+        return "struck" if quoted else "quote-not-found"
+    # The quote tells a repeated heading apart; failing that, it corrects the anchor.
+    inside = [(d, lines) for owner, found in live for d, lines in standing if d is owner and found.holds(lines[0])]
+    document, (start, end) = (inside or standing)[0]
     return Place(document, start, end)
 
 
-def anchor_at(plan: Plan, line: int) -> Anchor | None:
-    """The most specific anchor that holds a line; among sections, the innermost."""
-    for anchors in (plan.units, plan.criteria, plan.steps, plan.sections):
-        if holding := [anchor for anchor in anchors if anchor.holds(line)]:
-            return holding[-1]
-    return None
+def resolve(subject: Subject, name: str) -> list[tuple[Document, Anchor]]:
+    """Everything that answers to a key, a title or an HTML id, the most specific kind first."""
+    number = number_of(name)
+    everything = [(document, anchor) for document in subject.documents for anchor in document.plan.anchors]
+    for wanted in filter(None, (_spelling(name), _spelling(number.written) if number else "")):
+        if found := [(document, anchor) for document, anchor in everything if wanted in _spellings(anchor)]:
+            return sorted(found, key=lambda pair: _SPECIFICITY.index(pair[1].kind))
+    return []
+
+
+def _spelling(name: str) -> str:
+    spelt = normal(re.sub(r"(?<=\d)\.(?=\d)", "dot", plain(name))).replace(" ", "")
+    return re.sub(r"^unit(?=\d)", "u", spelt)
+
+
+def _spellings(anchor: Anchor) -> set[str]:
+    names = [anchor.key, anchor.title, *anchor.aliases]
+    names += [anchor.title.partition(alias)[2] for alias in anchor.aliases[:1] if alias in anchor.title[:40]]
+    names += [f"step {anchor.key[1:]}"] if anchor.kind == "step" else []
+    return set(map(_spelling, names))

@@ -1,53 +1,92 @@
-"""Markdown to a Plan."""
+"""Markdown to blocks."""
 
 import re
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from planharden import limits
-from planharden.plan.model import Anchor, AnchorKind, Plan
-from planharden.text import split_lines
+from planharden.plan.fences import without_code
+from planharden.plan.model import Block, TooDeepError
 
-_PARSER = MarkdownIt("commonmark", {"maxNesting": limits.NESTING}).enable("table").disable(["inline", "text_join"])
-_KEYED: dict[AnchorKind, re.Pattern[str]] = {
-    "unit": re.compile(r"(?:\[.\] )?\W*(U\d+)\b"),
-    "criterion": re.compile(r"(?:\[.\] )?\W*(AC\d+)\b"),
-}
-_STEP = re.compile(r"\W*(U|Step |Task |Phase )?\d", re.IGNORECASE)
+# A list and its item are a level each for the parser, and one for us.
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 8}).enable("table")
+_PARSER.disable(["inline", "text_join", "reference"])
+_CHECKBOX = re.compile(r"\[([ xX~/-])\]\*?(?:[ \t]+|$)")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_HTML_HEADING = re.compile(r"\s*<h([1-6])\b[^<>]*>([^\n]*)</h\1>\s*", re.IGNORECASE)
 
 
-def read_markdown(text: str) -> Plan:
-    tokens = _PARSER.parse(text.replace("\r", " "))
-    last = len(split_lines(text))
-    headings = [
-        (int(token.tag[1]), tokens[index + 1].content, token.map[0] + 1)
-        for index, token in enumerate(tokens)
-        if token.type == "heading_open" and token.map
-    ]
-    sections = [
-        Anchor(
-            "heading",
-            title,
-            title,
-            start,
-            next((s - 1 for v, _, s in headings[n + 1 :] if v <= level), last),
-            level,
-        )
-        for n, (level, title, start) in enumerate(headings)
-    ]
-    items = [
-        (Anchor("step", "", tokens[index + 2].content, token.map[0] + 1, token.map[1]), token)
-        for index, token in enumerate(tokens)
-        if token.type == "list_item_open" and token.map and tokens[index + 1].type == "paragraph_open"
-    ]
-    steps = [s for s in sections if _STEP.match(s.title)] or [i for i, t in items if t.level == 1 and t.info]
-    keyed = {
-        kind: tuple(
-            Anchor(kind, match[1], place.title, place.start_line, place.end_line)
-            for place in sections + [item for item, _ in items]
-            if (match := pattern.match(place.title))
-        )
-        for kind, pattern in _KEYED.items()
-    }
-    numbered = (Anchor("step", f"S{n}", s.title, s.start_line, s.end_line) for n, s in enumerate(steps, 1))
-    return Plan(sections=tuple(sections), steps=tuple(numbered), units=keyed["unit"], criteria=keyed["criterion"])
+def markdown_blocks(lines: list[str]) -> list[Block]:
+    reader = _Reader(lines)
+    tokens = _PARSER.parse("\n".join(without_code(lines)))
+    for index, token in enumerate(tokens):
+        reader.take(token, tokens[index - 1])
+    return reader.blocks
+
+
+class _Reader:
+    def __init__(self, lines: list[str]) -> None:
+        self.blocks: list[Block] = []
+        self._lines = lines
+        self._lists: list[int] = []
+        self._quotes = 0
+        self._table = 0
+
+    def take(self, token: Token, previous: Token) -> None:
+        if token.type in ("bullet_list_close", "ordered_list_close"):
+            self._lists.pop()
+        elif token.tag == "blockquote":
+            self._quotes += token.nesting
+        elif token.type == "tr_close":
+            self.blocks[-1].text = self.blocks[-1].text.removesuffix(" | ")
+        elif token.type == "inline":
+            self._text(token, previous)
+        elif token.map:
+            self._open(token, token.map[0] + 1)
+        if len(self._lists) + self._quotes > limits.NESTING:
+            raise TooDeepError
+
+    def _open(self, token: Token, line: int) -> None:
+        if token.type in ("bullet_list_open", "ordered_list_open"):
+            self._lists.append(line)
+        elif token.type == "table_open":
+            self._table = line
+        elif token.type == "list_item_open":
+            self._add(Block("item", "", line, line, number=int(token.info) if token.info else None), token)
+            self.blocks[-1].group = self._lists[-1]
+        elif token.type == "tr_open":
+            self._add(Block("row", "", line, line, group=self._table), token)
+        elif token.type in ("fence", "code_block"):
+            self._add(Block("code", "", line, line), token)
+            self.blocks[-1].text = "\n".join(self._lines[line - 1 : self.blocks[-1].end_line])
+        elif token.type == "html_block" and (heading := _HTML_HEADING.fullmatch(token.content)):
+            self.blocks.append(Block("heading", heading[2], line, line, int(heading[1])))
+        elif token.type == "html_block" and (text := _without_comments(token.content)).strip():
+            self._add(Block("paragraph", text.rstrip(), line, line), token)
+
+    def _text(self, token: Token, opener: Token) -> None:
+        line = opener.map[0] + 1 if opener.map else 0
+        last = self.blocks[-1] if self.blocks else None
+        if last and opener.tag in ("td", "th"):
+            last.text += f"{token.content} | "
+        elif opener.type == "heading_open" and not (self._quotes or self._lists):
+            self._add(Block("heading", token.content, line, line), opener)
+            self.blocks[-1].level = int(opener.tag[1])
+        elif last and last.kind == "item" and not last.text and last.start_line == line:
+            box = _CHECKBOX.match(token.content)
+            last.text = token.content[box.end() :] if box else token.content
+            last.ticked = box[1] in "xX" if box else None
+        else:
+            self._add(Block("paragraph", token.content, line, line), opener)
+
+    def _add(self, block: Block, token: Token) -> None:
+        end = min(token.map[1] if token.map else 0, len(self._lines))
+        while end > block.start_line and not self._lines[end - 1].strip():
+            end -= 1
+        block.end_line, block.level, block.quoted = max(end, block.start_line), len(self._lists), self._quotes > 0
+        self.blocks.append(block)
+
+
+def _without_comments(text: str) -> str:
+    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)

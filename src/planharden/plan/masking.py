@@ -20,15 +20,17 @@ _TOKENS = {
     "a package registry token": r"npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{50,500}|hf_[A-Za-z0-9]{34}",
     "a signed web token": r"eyJ[\w-]{10,1000}\.eyJ[\w-]{10,4000}\.[\w-]{20,1000}",
 }
-_TOKEN = re.compile(r"\b(?:" + "|".join(f"({pattern})" for pattern in _TOKENS.values()) + ")", re.ASCII)
+_TOKEN = re.compile(r"(?<![A-Za-z0-9])(?:" + "|".join(f"({pattern})" for pattern in _TOKENS.values()) + ")", re.ASCII)
 _TOKEN_KINDS = list(_TOKENS)
 _IN_URL = re.compile(r"://[^\s:/@]{0,100}:(?P<value>[^\s/]{3,200})@(?P<host>[\w.-]{1,200})")
 _ASSIGNED = re.compile(
-    r"(?:(?:password|passwd|secret|token|(?:api|access|private|secret|signing)[_ -]?key)"
-    r"""[*`"']{0,3} ?(?:[:=]|is)[* ]{0,4}[`"']?|bearer )"""
+    r"(?:(?:passw(?:or)?d|_pass|pwd|secret|token|(?:api|access|private|secret|signing)[_ -]?key)"
+    r"""[*`"']{0,3} {0,40}(?:[:=|]|is)[* ]{0,40}|--(?:password|token|secret|api-key) |bearer |basic )[`"']?"""
     r"""(?P<value>[^\s`"',;()<>\[\]{}]{10,300})(?![^\s`"',;)])""",
     re.IGNORECASE,
 )
+_SHORTEST_REPEAT = 8
+_MOST_REPEATED = 100
 _KEY_OPENS = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/=]{16,}")
 _PLACEHOLDER = re.compile(
@@ -51,6 +53,7 @@ class Secret:
 def mask(text: str) -> tuple[str, tuple[Secret, ...]]:
     lines = text.split("\n")
     secrets: list[Secret] = []
+    values: dict[str, None] = {}
     key_line = 0
     for index, line in enumerate(lines):
         if _KEY_OPENS.search(line):
@@ -61,9 +64,13 @@ def mask(text: str) -> tuple[str, tuple[Secret, ...]]:
                 secrets.append(Secret(key_line, "a private key"))
             if "-----END" in line or not (found or key_line == index + 1 or ":" in line or not line.strip()):
                 key_line = 0
-        lines[index], kinds = _mask_line(lines[index])
+        lines[index], kinds = _mask_line(lines[index], values)
         secrets.extend(Secret(index + 1, kind) for kind in kinds[:1])
-    return "\n".join(lines), tuple(secrets)
+    text = "\n".join(lines)
+    # A value that is known to be secret is hidden wherever else it stands, labelled or not.
+    for value in [value for value in values if len(value) >= _SHORTEST_REPEAT][:_MOST_REPEATED]:
+        text = text.replace(value, MASK)
+    return text, tuple(secrets)
 
 
 def masked(text: str) -> str:
@@ -82,13 +89,14 @@ def _mask_key(line: str, opening: bool) -> tuple[str, bool]:
     return line, False
 
 
-def _mask_line(line: str) -> tuple[str, list[str]]:
+def _mask_line(line: str, values: dict[str, None]) -> tuple[str, list[str]]:
     kinds: list[str] = []
 
     def blank(match: re.Match[str], group: int | str, kind: str, real: bool) -> str:
         if not real or _PLACEHOLDER.search(match[group]):
             return match[0]
         kinds.append(kind)
+        values[match[group]] = None
         start, end = match.start(group) - match.start(), match.end(group) - match.start()
         return match[0][:start] + MASK + match[0][end:]
 

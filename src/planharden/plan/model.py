@@ -8,6 +8,10 @@ BlockKind = Literal["heading", "paragraph", "item", "row", "code"]
 Action = Literal["create", "modify", "delete", "mention"]
 
 
+class TooDeepError(Exception):
+    """Nested past the limit."""
+
+
 @dataclass(slots=True)
 class Block:
     """A heading, paragraph, list item, table row or piece of code, from Markdown or HTML alike."""
@@ -29,6 +33,8 @@ class Block:
     group: int = 0
     quoted: bool = False
     html_id: str = ""
+    # Whether end_line is that of the element with the id, which is around this block.
+    contained: bool = False
 
 
 @dataclass(frozen=True)

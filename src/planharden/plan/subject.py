@@ -1,17 +1,22 @@
 """What is reviewed: one or more documents, masked and outlined on entry."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 from planharden import limits
 from planharden.errors import UnreadableError
-from planharden.plan.markdown import read_markdown
 from planharden.plan.masking import Secret, mask
-from planharden.plan.model import Plan
-from planharden.plan.quotes import QuoteIndex
+from planharden.plan.model import Anchor, Plan
+from planharden.plan.outline import read_plan
+from planharden.plan.quotes import Lines, QuoteIndex
+from planharden.plan.siblings import STEPS_FILE
+from planharden.plan.visible import is_html, visible_lines, without_styles
 from planharden.text import SavedAs, decode, split_lines
+
+_LFS_POINTER = "version https://git-lfs.github.com/spec/"
 
 SubjectKind = Literal["plan", "issue", "pasted"]
 
@@ -28,9 +33,50 @@ class Document:
     def lines(self) -> list[str]:
         return split_lines(self.text)
 
+    @property
+    def is_html(self) -> bool:
+        return is_html(self.path, self.text)
+
+    @property
+    def for_critics(self) -> str:
+        return without_styles(self.text) if self.is_html else self.text
+
+    def find(self, quote: str) -> list[Lines]:
+        """In HTML a quote may be of the source or of what the page shows."""
+        return self._quotes.find(quote) or (self._quotes.find(" ".join(visible_lines(quote))) if self.is_html else [])
+
+    def anchor_at(self, line: int) -> Anchor | None:
+        """The most specific anchor that holds a line."""
+        return self._innermost.get(line)
+
+    def section_at(self, line: int) -> Anchor | None:
+        return self._innermost_section.get(line)
+
+    def is_struck(self, line: int) -> bool:
+        return line in self._struck
+
     @cached_property
-    def quotes(self) -> QuoteIndex:
-        return QuoteIndex(self.lines)
+    def _quotes(self) -> QuoteIndex:
+        return QuoteIndex(visible_lines(self.text) if self.is_html else self.lines)
+
+    @cached_property
+    def _innermost(self) -> dict[int, Anchor]:
+        plan = self.plan
+        return _by_line(plan.sections + plan.steps + plan.criteria + plan.units)
+
+    @cached_property
+    def _innermost_section(self) -> dict[int, Anchor]:
+        return _by_line(self.plan.sections)
+
+    @cached_property
+    def _struck(self) -> dict[int, Anchor]:
+        # A title such as "Plan (superseded)" does not put the whole plan beyond review.
+        return _by_line([anchor for anchor in self.plan.anchors if anchor.struck and anchor.level != 1])
+
+
+def _by_line(anchors: Sequence[Anchor]) -> dict[int, Anchor]:
+    """Later anchors win."""
+    return {line: anchor for anchor in anchors for line in range(anchor.start_line, anchor.end_line + 1)}
 
 
 @dataclass(frozen=True)
@@ -46,6 +92,12 @@ class Subject:
         """Of the text alone, so that a plan keeps it when its file is renamed."""
         return hashlib.sha256("\0".join(d.text for d in self.documents).encode()).hexdigest()[:16]
 
+    @property
+    def is_too_short(self) -> bool:
+        """Blocks count too, as a whole HTML page may stand on one line."""
+        length = sum(max(len(split_lines(d.text.strip())), len(d.plan.blocks)) for d in self.documents)
+        return self.kind != "issue" and length < limits.FEWEST_LINES
+
     def document(self, path: str) -> Document | None:
         return next((document for document in self.documents if document.path == path), None)
 
@@ -54,8 +106,20 @@ def read_document(path: str, data: bytes) -> Document:
     text, saved_as = decode(data, path, limits.PLAN_BYTES)
     if not text.strip():
         raise UnreadableError(f"{path} is empty.")
+    if text.startswith(_LFS_POINTER):
+        raise UnreadableError(f"{path} is a Git LFS pointer, not the plan. Keep plans as ordinary files.")
     text, secrets = mask(text)
-    return Document(path, text, read_markdown(text), secrets, saved_as)
+    return Document(path, text, read_plan(path, text), secrets, saved_as)
+
+
+def of_files(name: str, files: Sequence[tuple[str, bytes]], revision: str = "") -> Subject:
+    """One plan in one file or several. Where a tasks file has steps, they are the plan's only ones."""
+    # A scaffold leaves the files that are not written yet empty.
+    documents = [read_document(path, data) for path, data in [file for file in files if file[1].strip()] or files[:1]]
+    tasks = next((d for d in documents if d.path.lower().endswith(STEPS_FILE) and d.plan.steps), None)
+    if tasks:
+        documents = [d if d is tasks else replace(d, plan=replace(d.plan, steps=())) for d in documents]
+    return Subject("plan", name, tuple(documents), revision)
 
 
 def read_subject(kind: SubjectKind, name: str, data: bytes, revision: str = "", title: str = "") -> Subject:

@@ -26,6 +26,7 @@ class Thread:
     default_branch: str
     number: int
     url: str
+    author: str
     title: str
     body: str
     is_open: bool
@@ -35,6 +36,14 @@ class Thread:
     @property
     def name(self) -> str:
         return f"{self.repository}#{self.number}"
+
+
+@dataclass(frozen=True)
+class Labelling:
+    event: int
+    login: str
+    # Only an installed App can set a label as a bot.
+    by_bot: bool
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def _opening(report: Report) -> Iterator[RenderableType]:
     warnings = [
         *([report.hold.message] if report.hold else []),
         *(f"{entry.critic} gave no valid answer: {entry.detail}." for entry in report.failures),
-        *report.notices,
+        *words.notices(report),
     ]
     if warnings:
         yield Text()

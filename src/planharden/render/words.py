@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from planharden.findings.finding import SEVERITIES, Finding, rank
-from planharden.findings.report import Report, Usage, Verdict
+from planharden.findings.report import Report, Status, Usage, Verdict
 from planharden.text import counted
 
 VERDICT_NAMES: dict[Verdict, str] = {
@@ -12,6 +12,14 @@ VERDICT_NAMES: dict[Verdict, str] = {
     "incomplete": "Incomplete",
     "partial": "Partly ready",
     "ready": "Ready",
+}
+_STATUSES: dict[Status, str] = {
+    "ran": "with findings",
+    "no findings": "with none",
+    "failed": "failed",
+    "malformed": "malformed",
+    "not run": "not run",
+    "not chosen": "not chosen",
 }
 GROUP_NAMES = {
     "critical": "Must address: critical",
@@ -34,9 +42,16 @@ def tally(reports: Sequence[Report]) -> str:
     return f"{sum(finding.counts for _, finding in findings)} open, {new} new, {fixed} fixed"
 
 
+def notices(report: Report) -> list[str]:
+    """What must not be missed in the folded lists, and the report's own notices."""
+    unplaced = sum(drop.severity in ("critical", "high") for drop in report.dropped)
+    said = f"{counted(unplaced, 'must-address finding')} could not be verified against the plan; see Dropped."
+    return [said] * bool(unplaced) + list(report.notices)
+
+
 def coverage(report: Report) -> str:
     statuses = [entry.status for entry in report.ledger]
-    return ", ".join(f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
+    return ", ".join(f"{statuses.count(status)} {said}" for status, said in _STATUSES.items() if status in statuses)
 
 
 def cost(usage: Usage) -> str:

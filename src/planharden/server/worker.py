@@ -36,7 +36,7 @@ class Worker:
         started = time.monotonic()
         summary = await self._attempt(job, lambda github: thread.look(github, self._services))
         if summary is None:
-            await self._attempt(job, lambda github: thread.abandon(github, self._services))
+            await self._attempt(job, lambda github: thread.abandon(github, self._services, job["comment"]))
             return False
         verdict = summary.verdict if summary.reports else "no plan"
         log.info("looked", verdict=verdict, seconds=round(time.monotonic() - started, 2))

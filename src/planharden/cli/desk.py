@@ -1,0 +1,49 @@
+"""What the command line's flows work with: the model, the checkout and GitHub."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+
+from planharden import settings, wiring
+from planharden.cli.targets import Local, Remote
+from planharden.errors import InputError
+from planharden.findings.report import Hold
+from planharden.flows.bench import Bench, set_up
+from planharden.flows.services import Services
+from planharden.git.checkout import open_checkout
+from planharden.ports import GitHub, GitHubError, Progress, RepositoryError, Revisions
+
+
+@dataclass(frozen=True)
+class Desk:
+    settings: settings.Settings
+    services: Services
+
+    async def bench(self, target: Local) -> Bench:
+        line = self.services.line(str(target.root), target.config.concurrency)
+        return await set_up(target.config, await checkout_of(target), line, self.services.model_name)
+
+    @asynccontextmanager
+    async def thread(self, target: Remote) -> AsyncIterator[GitHub]:
+        if target.server and target.server.lower() != self.settings.github_server_url.lower():
+            raise InputError(f"To read from {target.server}, set GITHUB_SERVER_URL and GITHUB_API_URL to that server.")
+        try:
+            async with wiring.github_thread(self.settings, target.repository, target.number) as github:
+                yield github
+        except GitHubError as error:
+            raise InputError(f"{target.name}: {error}") from None
+
+
+@asynccontextmanager
+async def open_desk(progress: Progress, hold: Hold | None = None) -> AsyncIterator[Desk]:
+    """With a Hold, no model is called."""
+    operator = settings.for_command_line()
+    async with wiring.command_line_services(operator, progress, use_model=hold is None) as services:
+        yield Desk(operator, replace(services, model=hold or services.model))
+
+
+async def checkout_of(target: Local) -> Revisions | str:
+    try:
+        return await open_checkout(target.root, target.subject.documents[0].path, settings.process_environment())
+    except RepositoryError as error:
+        return str(error)

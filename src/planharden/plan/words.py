@@ -1,0 +1,95 @@
+"""Looks headings and sentences up in words.toml."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Literal
+
+Role = Literal["goal", "summary", "reason", "context", "exclusions", "criteria", "steps", "approach", "other", ""]
+
+# For a heading that merely contains a role's word: "Testing plan" is about testing, not the plan.
+_BY_PRECEDENCE: tuple[Role, ...] = (
+    "exclusions",
+    "criteria",
+    "other",
+    "context",
+    "steps",
+    "approach",
+    "goal",
+    "summary",
+)
+# These mean something else inside a longer heading.
+_ONLY_ALONE = {"what", "how", "brief", "description", "fix", "work", "excluded", "abgrenzung", "but", "meta", "不做"}
+_LONGEST_HEADING = 120
+_ACCENTS = re.compile(r"[\u0300-\u036f'’]")
+_NOT_WORDS = re.compile(r"[\W_]+")
+_NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.)、]?\s|\d+[.、]|[IVX]+\.\s|[一二三四五六七八九十]+[、.])")
+_PARTS = re.compile(r"[/&:：—–(（,]| - | and ")
+_LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\([^()]{0,500}\)")
+_MARKUP = re.compile(
+    r"\*+|~~|`+|(?<!\w)_+|_+(?!\w)|</?(?:del|s|strike|b|i|em|strong|a|span|code)\b[^<>]{0,200}>|\{#[\w-]+\}"
+)
+
+
+def plain(text: str) -> str:
+    """Inline Markdown as it reads."""
+    return " ".join(_MARKUP.sub("", _LINK.sub(r"\1", text)).split())
+
+
+def normal(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return _NOT_WORDS.sub(" ", text.replace("'", "").casefold()).strip()
+
+
+@lru_cache(maxsize=4096)
+def role_of(heading: str, exact: bool = False) -> Role:
+    """With `exact`, the heading or its first part must be one of the words, not just contain one."""
+    heading = _NUMBERING.sub("", plain(heading[:_LONGEST_HEADING]))
+    whole, parts = normal(heading), [normal(part) for part in _PARTS.split(heading)]
+    exactly = _exact_roles()
+    found = [exactly[part] for part in (whole, *parts[: 1 if exact else 3]) if part in exactly]
+    if found or exact:
+        # "Background and goals" has the goal; "Goals / Non-goals" does too, and its labels say the rest.
+        return "goal" if "goal" in found and whole not in exactly else found[0] if found else ""
+    role: Role = next((role for role in _BY_PRECEDENCE if _pattern("roles", role).search(whole)), "")
+    return "" if role in ("goal", "summary") and len(whole.split()) > 3 else role
+
+
+def family_of(word: str) -> str:
+    """What a numbered thing is: unit, task, step, phase or other. Empty for an unknown word."""
+    return _families().get(normal(word), "")
+
+
+def says(phrases: str, text: str) -> bool:
+    return bool(_pattern("phrases", phrases).search(normal(text)))
+
+
+@cache
+def _words() -> dict[str, dict[str, list[str]]]:
+    data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return {
+        table: {name: [normal(word) for word in ",".join(lists.values()).split(",")] for name, lists in entries.items()}
+        for table, entries in data.items()
+    }
+
+
+@cache
+def _exact_roles() -> dict[str, Role]:
+    roles: tuple[Role, ...] = (*_BY_PRECEDENCE, "reason")
+    return {word: role for role in roles for word in _words()["roles"][role]}
+
+
+@cache
+def _families() -> dict[str, str]:
+    return {word: family for family, words in _words()["numbered"].items() for word in words}
+
+
+@cache
+def _pattern(table: str, name: str) -> re.Pattern[str]:
+    # Chinese, Japanese and Korean have no word boundaries to ask for.
+    words = [word for word in _words()[table][name] if word not in _ONLY_ALONE]
+    spaced = "|".join(word for word in words if word[0] < "\u1100")
+    return re.compile("|".join([rf"\b(?:{spaced})\b", *(word for word in words if word[0] >= "\u1100")]))
