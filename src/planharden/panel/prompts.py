@@ -19,9 +19,9 @@ from planharden.text import shorten
 def critic_request(subject: Subject, critics: Sequence[Critic], model: str) -> Request:
     return Request(
         model=model,
-        system=_render("critic_system", categories=CATEGORIES),
-        shared=_render("subject", subject=subject),
-        instruction=_render("critic_instruction", critics=critics),
+        system=render_prompt("critic_system", categories=CATEGORIES),
+        shared=render_prompt("subject", subject=subject),
+        instruction=render_prompt("critic_instruction", critics=critics),
         schema=_schema(CriticAnswer),
     )
 
@@ -50,5 +50,5 @@ def _environment() -> Environment:
     return environment
 
 
-def _render(name: str, **values: object) -> str:
+def render_prompt(name: str, **values: object) -> str:
     return _environment().get_template(f"{name}.md.j2").render(values).strip()
