@@ -1,0 +1,56 @@
+"""Reads the part of the repository that every critic is shown."""
+
+import asyncio
+
+from planharden.checks.grounds import Grounds, from_document, plain
+from planharden.checks.suffixes import SuffixIndex
+from planharden.panel.context import FILE_BYTES, Selection, Wanted, context_prompt, select
+from planharden.panel.excerpts import names_in_code
+from planharden.plan.subject import Subject
+from planharden.ports import Revisions
+
+# A name that fits more files than this says too little about which is meant.
+_MOST_NAMESAKES = 2
+
+
+async def repository_context(subject: Subject, revisions: Revisions, grounds: Grounds) -> str:
+    """Raises RepositoryError."""
+    selection = await asyncio.to_thread(_select, subject, grounds)
+    contents = await revisions.head.read(selection.to_read, FILE_BYTES) if selection.to_read else {}
+    return await asyncio.to_thread(lambda: context_prompt(selection, contents, names_in_code(subject)))
+
+
+def _select(subject: Subject, grounds: Grounds) -> Selection:
+    files = [(file, document.path) for document in subject.documents for file in document.plan.files]
+    places = dict.fromkeys(_place(file.path, where, grounds) for file, where in files if file.action == "create")
+    made = SuffixIndex(places)
+    named: dict[str, Wanted] = {}
+    for file, where in files:
+        if file.action == "create":
+            found = [_place(file.path, where, grounds)]
+        else:
+            # "route.ts" means the plan's own new one sooner than a namesake elsewhere.
+            is_new = plain(file.path) not in grounds.head.paths and made.ending_in(plain(file.path))
+            found = [] if is_new else grounds.resolve(file.path, where)
+        for path in found if len(found) <= _MOST_NAMESAKES else ():
+            known = named.get(path, Wanted(path, "mention"))
+            action = file.action if known.action == "mention" and len(found) == 1 else known.action
+            cited = dict.fromkeys(filter(None, (*known.cited, file.cited_line)))
+            named[path] = Wanted(path, action, tuple(cited))
+    # A bare name beside a fuller spelling of it is the same file.
+    created = [p for p in places if p not in grounds.head.paths and ("/" in p or len(made.ending_in(p)) == 1)]
+    return select(grounds.head, list(named.values()), created, {document.path for document in subject.documents})
+
+
+def _place(path: str, document_path: str, grounds: Grounds) -> str:
+    """Where a new file goes. A plan may spell its path from a package's folder, or from its own."""
+    bare = plain(path)
+    if path.startswith("../"):
+        return plain(from_document(path, document_path))
+    top = bare.partition("/")[0]
+    if "/" not in bare or top in grounds.folders.ending_in(top):
+        return bare
+    for start in (bare.rpartition("/")[0], top):
+        if len(folders := grounds.folders.ending_in(start)) == 1:
+            return folders[0] + bare[len(start) :]
+    return bare
