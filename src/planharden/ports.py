@@ -24,6 +24,7 @@ MODEL_FAILURES = {
     "rejected": "the model service rejected the request",
     "bad-key": "the model key was not accepted; the operator must replace it",
     "spend-limit": "the model account's spend limit was reached",
+    "budget": "this run's budget was used up",
     "internal": "planharden itself failed; the log has the reason",
 }
 

@@ -48,6 +48,10 @@ class Settings(BaseSettings):
     anthropic_api_key: Key = _UNSET
     anthropic_base_url: Address = "https://api.anthropic.com"
     planharden_model: str = "claude-sonnet-5-6"
+    planharden_judge_model: str = "claude-haiku-5-5"
+    planharden_allowed_models: str = ""
+    planharden_review_budget_usd: float = Field(default=3.0, ge=0, allow_inf_nan=False)
+    planharden_web_search: bool = False
     planharden_data_dir: Path = Field(default_factory=lambda: user_data_path("planharden"))
     planharden_cache_mb: int = Field(default=2048, ge=1)
     database_url: SecretStr = _UNSET

@@ -13,6 +13,7 @@ from planharden.flows.holds import NO_KEY
 from planharden.flows.services import Services
 from planharden.git.cache import Cache
 from planharden.panel.request import Reply, Request
+from planharden.panel.setup import Policy
 from planharden.ports import Casefiles, GitHub, Progress, Replies
 from planharden.settings import Settings, process_environment
 from planharden.store.memory import Memory
@@ -69,7 +70,13 @@ def server_services(settings: Settings) -> Services:
 def _services(settings: Settings, replies: Replies, casefiles: Casefiles) -> Services:
     return Services(
         model=LazyModel(settings) if settings.anthropic_api_key else NO_KEY,
-        model_name=settings.planharden_model,
+        policy=Policy(
+            model=settings.planharden_model,
+            judge_model=settings.planharden_judge_model,
+            allowed_models=tuple(settings.planharden_allowed_models.replace(",", " ").split()),
+            review_budget=settings.planharden_review_budget_usd,
+            web_search=settings.planharden_web_search,
+        ),
         replies=replies,
         casefiles=casefiles,
         repositories=Cache(settings.data_dir / "git", settings.planharden_cache_mb * limits.MIB, process_environment()),

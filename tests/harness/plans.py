@@ -79,6 +79,7 @@ def usual_findings(script):
     script.finds("edge-cases", DOUBLE_REFUND)
     script.finds("scope-creep", RESTYLE)
     script.finds("simplicity", RESTYLE | {"title": "Restyling the page is unrelated work"})
+    script.edits(same=[{"ids": ["U3 is not", "Restyling the page"]}])
 
 
 def long_plan(units):

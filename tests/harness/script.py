@@ -23,10 +23,28 @@ def critics_of(call):
     return re.findall(r"^# Critic: (\S+)$", call.instruction, re.MULTILINE)
 
 
+def role_of(call):
+    keys = call.schema["properties"] if call.schema else ()
+    return "critic" if "findings" in keys else "judge" if "picks" in keys else "editor" if keys else "search"
+
+
+def calls_of(model, role):
+    return [call for call in model.calls if role_of(call) == role]
+
+
+def editor_id(call, title):
+    """The name by which the editor knows the finding whose title starts so."""
+    return re.search(rf"^([NF]\d+) \(.*\): {re.escape(title)}", call.instruction, re.MULTILINE)[1]
+
+
 class Script:
     def __init__(self):
         self.findings = {}
         self.replies = {}
+        # A reply, or a function from the call to one. By default neither changes anything.
+        self.judge = {}
+        self.editor = {}
+        self.search = None
 
     def finds(self, critic, *findings):
         self.findings[critic] = [{"critic": critic} | item for item in findings]
@@ -35,7 +53,25 @@ class Script:
         """These replies come first, one a call; after them the critic gives its findings."""
         self.replies[critic] = list(replies)
 
+    def edits(self, **lists):
+        """The editor's lists, with the starts of titles in place of ids. What it was not shown is left out."""
+
+        def answer(call):
+            def with_ids(item):
+                titles = item.get("ids") or [item["id"]]
+                if not all(f"): {title}" in call.instruction for title in titles):
+                    return None
+                ids = [editor_id(call, title) for title in titles]
+                return item | ({"ids": ids} if "ids" in item else {"id": ids[0]})
+
+            return {name: list(filter(None, map(with_ids, items))) for name, items in lists.items()}
+
+        self.editor = answer
+
     def __call__(self, call):
+        if role_of(call) != "critic":
+            reply = getattr(self, role_of(call))
+            return reply(call) if callable(reply) else reply
         critics = critics_of(call)
         for critic in critics:
             if self.replies.get(critic):
@@ -43,9 +79,8 @@ class Script:
         return self.answer(critics)
 
     def answer(self, critics):
+        clean = {"anchor": "S1", "text": "Nothing in the plan concerns me."}
         return {
             "findings": [item for critic in critics for item in self.findings.get(critic, [])],
-            "clean": [
-                {"critic": c, "text": "Nothing in the plan concerns me."} for c in critics if c not in self.findings
-            ],
+            "clean": [{"critic": critic} | clean for critic in critics if not self.findings.get(critic)],
         }

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+import urllib.request
 
 from tests.isolation import child_environment
 
@@ -32,7 +33,8 @@ def eventually(condition, seconds=60):
 
 
 class Server:
-    def __init__(self, github, model, folder, **more):
+    def __init__(self, github, model, folder, quiet=False, **more):
+        self.quiet = quiet
         self.folder = folder
         self.environment = app_environment(github, model, folder, **more)
         self.log_path = folder / "server.log"
@@ -44,7 +46,8 @@ class Server:
 
     def __exit__(self, *_):
         self.kill()
-        print(self.log_path.read_text())
+        if not self.quiet:
+            print(self.log_path.read_text())
 
     def start(self):
         starts = len(self.logged("listening"))
@@ -55,6 +58,11 @@ class Server:
         assert self.process.poll() is None, self.log_path.read_text()
         self.webhook = self.logged("listening")[-1]["webhook"]
         self.port = int(self.webhook.split(":")[2].split("/")[0])
+
+    def deliver(self, delivery):
+        request = urllib.request.Request(self.webhook, delivery.body, delivery.headers)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+            return response.status
 
     def kill(self):
         self.process.kill()

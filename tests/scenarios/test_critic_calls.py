@@ -45,7 +45,7 @@ async def test_a_failed_critic_is_named_and_only_it_is_asked_again(app, model, r
     before = len(model.calls)
     pull.comment("/harden review")
     await app.settle()
-    assert [critics_of(call) for call in model.calls[before:]] == [["simplicity"]]
+    assert [critics_of(call) for call in model.calls[before:] if critics_of(call)] == [["simplicity"]]
     assert check(pull).conclusion == "success"
 
 
@@ -74,7 +74,7 @@ async def test_when_all_fail_there_are_statuses_and_no_findings_section(app, mod
     text = sticky(pull)
     assert all(f"**{critic}** failed: the model account's spend limit" in text for critic in ALWAYS_ON)
     assert not any(words in text for words in ("Nothing to address", "| Finding |", "0 open", PRIVATE))
-    assert len(model.calls) <= 2
+    assert len(model.calls) <= 3
 
 
 async def test_findings_that_are_not_in_the_plan_are_dropped_and_counted(app, repo, script):

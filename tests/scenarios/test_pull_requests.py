@@ -211,7 +211,7 @@ async def test_a_push_during_the_review_leaves_one_review_and_no_pending_check(a
 
 
 async def test_plans_past_the_limit_are_listed_and_keep_the_verdict_from_ready(app, repo):
-    repo.commit({CONFIG: "critics: {simplicity: false, edge-cases: false, scope-creep: false, codebase: false}\n"})
+    repo.commit({CONFIG: "panel: single\n"})
     pull = repo.open_pull({f"plans/{n:02}.md": f"{PLAN}- Item {n}.\n" for n in range(21)})
     await app.settle()
     assert "Plan review: incomplete" in sticky(pull)

@@ -63,7 +63,7 @@ def test_a_command_is_acknowledged_while_a_review_runs_and_a_kill_loses_nothing(
     with Server(github, model, tmp_path) as server:
         github.deliver_to(server.webhook)
         pull = repo.open_pull({PATH: PLAN})
-        eventually(lambda: sum(bool(call.ended) for call in model.calls) >= 4)
+        eventually(lambda: sum(bool(call.ended) for call in model.calls) >= 7)
         command = pull.comment("/harden review")
         eventually(lambda: command.reactions)
         assert ours(pull, "summary") == []

@@ -1,5 +1,6 @@
 import pytest
 
+from planharden import resources
 from planharden.config.yamlfile import ConfigError
 from planharden.panel.critic import built_in_critics, is_critic_file, parse_critic
 from tests.harness.script import ALWAYS_ON
@@ -23,3 +24,13 @@ def test_a_broken_critic_is_reported_at_its_line(text, line, message):
     with pytest.raises(ConfigError) as caught:
         parse_critic("a.md", text.encode())
     assert (caught.value.problems[0].line, message in caught.value.problems[0].message) == (line, True)
+
+
+def test_the_template_loads_as_it_stands():
+    assert parse_critic("mine.md", (resources.CRITICS / "_template.md").read_bytes()).name == "my-critic"
+
+
+@pytest.mark.parametrize("critic", built_in_critics(), ids=lambda critic: critic.name)
+def test_a_built_in_critic_has_every_part(critic):
+    parts = ["## Look for", "## Do not raise", "## Severity", "## Codebase searches", "## Examples"]
+    assert [part for part in parts if part not in critic.brief] == []

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import anthropic
@@ -24,6 +24,9 @@ log = logging.getLogger(__name__)
 _ROOM = 32_000
 _MORE_ROOM = 64_000
 _WITHOUT_EFFORT = ("claude-haiku-4-5",)
+# Called directly, and not from code that the service runs, which zero-retention accounts may not use.
+_WEB_SEARCH = {"type": "web_search_20260318", "name": "web_search", "max_uses": 3, "allowed_callers": ["direct"]}
+_MOST_PAUSES = 3
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 
 
@@ -65,7 +68,7 @@ class Claude:
             outcome = Failure("timeout")
         if isinstance(outcome, Failure):
             raise ModelError(outcome.kind, sum(spent, Usage()))
-        return Reply([block.to_dict(exclude_none=True) for block in outcome.content], sum(spent, Usage()))
+        return Reply(_content(outcome), sum(spent, Usage()))
 
     async def _with_retries(
         self, request: Request, started: Callable[[], None], spent: list[Usage], deadline: float
@@ -73,8 +76,14 @@ class Claude:
         room, failures = _ROOM, []
         while True:
             outcome = await self._stream(request, room, started, spent)
-            if isinstance(outcome, Message):
+            if isinstance(outcome, Message) and outcome.stop_reason != "pause_turn":
                 return outcome
+            if isinstance(outcome, Message):
+                # The service pauses a long search, and goes on when it is sent its own turn back.
+                if len(request.turns) >= _MOST_PAUSES:
+                    return Failure("timeout")
+                request = replace(request, turns=(*request.turns, {"role": "assistant", "content": _content(outcome)}))
+                continue
             failures.append(outcome.kind)
             wait = outcome.wait
             if wait is None:
@@ -104,21 +113,32 @@ class Claude:
 
 
 def _parameters(request: Request, room: int) -> dict[str, Any]:
-    # Not output_format=, with which the SDK raises on a cut-off reply and loses its usage and stop reason.
-    output: dict[str, Any] = {"format": {"type": "json_schema", "schema": anthropic.transform_schema(request.schema)}}
-    if not any(name in request.model for name in _WITHOUT_EFFORT):
-        output["effort"] = request.effort
-    opening = [
-        {"type": "text", "text": request.shared, **_CACHED},
-        {"type": "text", "text": request.instruction},
-    ]
-    return {
-        "model": request.model,
-        "max_tokens": room,
-        "system": request.system,
-        "messages": [{"role": "user", "content": opening}],
+    output: dict[str, Any] = (
+        {} if any(name in request.model for name in _WITHOUT_EFFORT) else {"effort": request.effort}
+    )
+    if request.schema:
+        # Not output_format=, with which the SDK raises on a cut-off reply and loses its usage and stop reason.
+        output["format"] = {"type": "json_schema", "schema": anthropic.transform_schema(request.schema)}
+    marker = _CACHED if request.cache else {}
+    opening = [{"type": "text", "text": request.shared, **marker}, {"type": "text", "text": request.instruction}]
+    messages = [{"role": "user", "content": opening}, *request.turns]
+    if request.turns and request.turns[-1]["role"] == "user":
+        # A second marker moves with the conversation, so that each turn reads the one before from the cache.
+        *results, last = request.turns[-1]["content"]
+        messages[-1] = {"role": "user", "content": [*results, last | _CACHED]}
+    optional = {
         "output_config": output,
+        "tools": [_WEB_SEARCH] if request.web_search else list(request.tools),
+        "tool_choice": {"type": "none"} if request.must_answer else None,
     }
+    fixed = {"model": request.model, "max_tokens": room, "system": request.system, "messages": messages}
+    return fixed | {name: value for name, value in optional.items() if value}
+
+
+def _content(message: Message) -> list[dict[str, Any]]:
+    blocks = [block.to_dict(exclude_none=True) for block in message.content]
+    # The API may send an empty text block, and refuses to be sent one.
+    return [block for block in blocks if block["type"] != "text" or block["text"]]
 
 
 def _usage(message: Message | None) -> Usage:
@@ -130,4 +150,5 @@ def _usage(message: Message | None) -> Usage:
         cache_write_tokens=message.usage.cache_creation_input_tokens or 0,
         cache_read_tokens=message.usage.cache_read_input_tokens or 0,
         output_tokens=message.usage.output_tokens,
+        searches=message.usage.server_tool_use.web_search_requests if message.usage.server_tool_use else 0,
     )

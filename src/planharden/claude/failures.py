@@ -20,7 +20,7 @@ class Failure:
 
 def of_stop_reason(reason: str | None) -> Failure | None:
     """A stream that ends early but cleanly has no stop reason, and raises nothing."""
-    if reason in ("end_turn", "tool_use"):
+    if reason in ("end_turn", "tool_use", "pause_turn"):
         return None
     return {
         None: Failure("unavailable", _OFTEN),

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from planharden import settings, wiring
 from planharden.cli.targets import Local, Remote
+from planharden.config.options import Options, with_option
 from planharden.errors import InputError
 from planharden.findings.report import Hold
-from planharden.flows.bench import Bench, set_up
+from planharden.flows.bench import Bench, Terms, set_up
 from planharden.flows.services import Services
 from planharden.git.checkout import open_checkout
 from planharden.ports import GitHub, GitHubError, Progress, RepositoryError, Revisions
@@ -19,9 +20,9 @@ class Desk:
     settings: settings.Settings
     services: Services
 
-    async def bench(self, target: Local) -> Bench:
+    async def bench(self, target: Local, terms: Terms) -> Bench:
         line = self.services.line(str(target.root), target.config.concurrency)
-        return await set_up(target.config, await checkout_of(target), line, self.services.model_name)
+        return await set_up(target.config, self.services.policy, terms, await checkout_of(target), line)
 
     @asynccontextmanager
     async def thread(self, target: Remote) -> AsyncIterator[GitHub]:
@@ -47,3 +48,11 @@ async def checkout_of(target: Local) -> Revisions | str:
         return await open_checkout(target.root, target.subject.documents[0].path, settings.process_environment())
     except RepositoryError as error:
         return str(error)
+
+
+def terms_of(given: list[tuple[str, str]]) -> Terms:
+    """Whoever runs the command has asked for the review, and confirmed it."""
+    options = Options()
+    for name, value in given:
+        options = with_option(options, name, value)
+    return Terms(options=options, asked=True, confirmed=True)

@@ -27,6 +27,14 @@ PlanArgument = Annotated[
 ]
 TextOrJson = Annotated[Literal["text", "markdown", "json"], typer.Option("--format", help="How to print it.")]
 
+Critics = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only these critics; +a,-b adds and removes.")]
+Focus = Annotated[list[str] | None, typer.Option(metavar="TOPIC", help="Add a critic for this one topic.")]
+Model = Annotated[list[str] | None, typer.Option(metavar="ID", help="The model for every critic but security.")]
+
+
+def _pairs(**given: list[str] | None) -> list[tuple[str, str]]:
+    return [(name, value) for name, values in given.items() for value in values or []]
+
 
 def _print_version(wanted: bool) -> None:
     if wanted:
@@ -55,19 +63,40 @@ def review(
     ] = None,
     repo: Repo = None,
     format_: Annotated[
-        Literal["text", "markdown", "json"], typer.Option("--format", help="How to print the report.")
+        Literal["text", "markdown", "json", "sarif"], typer.Option("--format", help="How to print the report.")
     ] = "text",
     checks_only: Annotated[bool, typer.Option("--checks-only", help="Run the free checks and call no model.")] = False,
     fail_on: Annotated[
         Literal["partial", "needs-work"] | None, typer.Option(help="Exit with 1 at this verdict or a worse one.")
     ] = None,
     post: Annotated[bool, typer.Option("--post", help="Also post the review on the pull request or issue.")] = False,
+    critics: Critics = None,
+    focus: Focus = None,
+    model: Model = None,
+    auto: Annotated[bool, typer.Option("--auto", help="End with one [AUTO-SCORE: ...] line, for scripts.")] = False,
 ) -> None:
     """Review plans: one round."""
-    from planharden.cli.review import ReviewOptions, run_review
+    from planharden.cli.review import ReviewArguments, run_review
 
-    gate: Literal["never", "partial", "needs-work"] = fail_on or "never"
-    raise typer.Exit(run_review(ReviewOptions(targets or [], repo, format_, checks_only, gate, post)))
+    arguments = ReviewArguments(
+        targets=targets or [],
+        repo=repo,
+        format=format_,
+        checks_only=checks_only,
+        fail_on=fail_on or "never",
+        post=post,
+        auto=auto,
+        panel=_pairs(critics=critics, focus=focus, model=model),
+    )
+    raise typer.Exit(run_review(arguments))
+
+
+@app.command("critics")
+def list_critics(repo: Repo = None, format_: TextOrJson = "text") -> None:
+    """List the critics, the repository's own included."""
+    from planharden.cli.critics import run_critics
+
+    run_critics(repo, format_)
 
 
 @app.command()

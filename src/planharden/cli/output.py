@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.console import Console, RenderableType
 
 from planharden.render.machine import reports_json
+from planharden.render.sarif import reports_sarif
 from planharden.render.summary import Summary, summary_text
 from planharden.render.terminal import plain, terminal_report
 
@@ -17,6 +18,8 @@ def print_summary(summaries: Sequence[Summary], format_: str) -> None:
         notify(str(problem))
     if format_ == "json":
         print(reports_json(reports))
+    elif format_ == "sarif":
+        print(reports_sarif(reports))
     elif format_ == "markdown":
         print("\n\n".join(summary_text(summary, most_bytes=None) for summary in summaries))
     else:

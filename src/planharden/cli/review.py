@@ -4,66 +4,80 @@ import asyncio
 from dataclasses import dataclass
 from pathlib import Path
 
-from planharden.cli.desk import Desk, open_desk
+from planharden.cli.desk import Desk, open_desk, terms_of
 from planharden.cli.output import print_summary
 from planharden.cli.progress import showing_progress
 from planharden.cli.targets import Local, Remote, resolve_targets
 from planharden.config.repository import FailOn
+from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
 from planharden.findings.casefile import number
 from planharden.findings.report import Hold, Report, fails
+from planharden.flows.bench import Terms
 from planharden.flows.review import review
 from planharden.ports import Progress
+from planharden.render.auto import auto_error, auto_score
 from planharden.render.summary import Summary
 
 _CHECKS_ONLY = Hold("checks-only", "Only the free checks ran. Leave out `--checks-only` to call the critics.")
 
 
-@dataclass(frozen=True)
-class ReviewOptions:
+@dataclass(frozen=True, kw_only=True)
+class ReviewArguments:
     targets: list[str]
     repo: Path | None
     format: str
     checks_only: bool
     fail_on: FailOn
     post: bool
+    auto: bool
+    # Option names and values, as a comment would give them.
+    panel: list[tuple[str, str]]
 
 
-def run_review(options: ReviewOptions) -> int:
-    targets = resolve_targets(options.targets, options.repo)
-    if options.post and not all(isinstance(target, Remote) for target in targets):
-        raise InputError("--post needs a pull request or an issue to post on.")
-    with showing_progress() as progress:
-        summaries = asyncio.run(_review_all(targets, options, progress))
-    print_summary(summaries, options.format)
-    return _exit_status([report for summary in summaries for report in summary.reports], options)
+def run_review(arguments: ReviewArguments) -> int:
+    try:
+        targets = resolve_targets(arguments.targets, arguments.repo)
+        if arguments.post and not all(isinstance(target, Remote) for target in targets):
+            raise InputError("--post needs a pull request or an issue to post on.")
+        with showing_progress() as progress:
+            summaries = asyncio.run(_review_all(targets, arguments, progress))
+    except InputError as error:
+        if arguments.auto:
+            print(auto_error(str(error)))
+        raise
+    print_summary(summaries, arguments.format)
+    reports = [report for summary in summaries for report in summary.reports]
+    if arguments.auto:
+        print(auto_score(reports))
+    return _exit_status(reports, arguments)
 
 
-def _exit_status(reports: list[Report], options: ReviewOptions) -> int:
+def _exit_status(reports: list[Report], arguments: ReviewArguments) -> int:
     if any(report.failures for report in reports):
         return 3
     verdicts = [report.findings_verdict if report.hold == _CHECKS_ONLY else report.verdict for report in reports]
-    return int(any(fails(verdict, options.fail_on) for verdict in verdicts))
+    return int(any(fails(verdict, arguments.fail_on) for verdict in verdicts))
 
 
-async def _review_all(targets: list[Local | Remote], options: ReviewOptions, progress: Progress) -> list[Summary]:
-    async with open_desk(progress, _CHECKS_ONLY if options.checks_only else None) as desk:
-        remote = [await _review_remote(target, desk, options) for target in targets if isinstance(target, Remote)]
-        reports = [
-            await review(
-                target.subject, await desk.bench(target), label=f"{target.subject.name}: " * (len(targets) > 1)
-            )
-            for target in targets
-            if isinstance(target, Local)
-        ]
-    return [Summary(reports=number(reports)[0]), *remote] if reports else remote
+async def _review_all(targets: list[Local | Remote], arguments: ReviewArguments, progress: Progress) -> list[Summary]:
+    terms = terms_of(arguments.panel)
+    async with open_desk(progress, _CHECKS_ONLY if arguments.checks_only else None) as desk:
+        remote = [await _review_remote(t, desk, terms, arguments.post) for t in targets if isinstance(t, Remote)]
+        reports: list[Report] = []
+        problems: list[Problem] = []
+        for target in (target for target in targets if isinstance(target, Local)):
+            bench = await desk.bench(target, terms)
+            reports.append(await review(target.subject, bench, label=f"{target.subject.name}: " * (len(targets) > 1)))
+            problems += bench.setup.problems
+    return [Summary(reports=number(reports)[0], problems=list(dict.fromkeys(problems))), *remote] if reports else remote
 
 
-async def _review_remote(target: Remote, desk: Desk, options: ReviewOptions) -> Summary:
+async def _review_remote(target: Remote, desk: Desk, terms: Terms, post: bool) -> Summary:
     from planharden.flows import thread
 
     async with desk.thread(target) as github:
-        summary = await (thread.look if options.post else thread.preview)(github, desk.services, asked=True)
+        summary = await (thread.look if post else thread.preview)(github, desk.services, terms)
     if not summary.reports:
         raise InputError(str(summary.problems[0]) if summary.problems else f"{target.name} has no plan to review.")
     return summary

@@ -39,9 +39,7 @@ class Local:
 
 
 def resolve_targets(words: list[str], repo: Path | None) -> list[Local | Remote]:
-    if repo and not repo.is_dir():
-        raise InputError(f"--repo: {repo} is not a folder.")
-    return [_resolve(word, repo) for word in dict.fromkeys(words or [_only_plan(_root(repo, Path.cwd()))])]
+    return [_resolve(word, repo) for word in dict.fromkeys(words or [_only_plan(root_of(repo, Path.cwd()))])]
 
 
 def _resolve(word: str, repo: Path | None) -> Local | Remote:
@@ -53,9 +51,9 @@ def _resolve(word: str, repo: Path | None) -> Local | Remote:
     if "://" in word:
         raise InputError(f"{word} is not the address of a pull request or an issue.")
     if word == "-":
-        root = _root(repo, Path.cwd())
+        root = root_of(repo, Path.cwd())
         subject = read_subject("pasted", "standard input", sys.stdin.buffer.read(limits.PLAN_BYTES + 1))
-        return Local(subject, root, _config(root))
+        return Local(subject, root, config_of(root))
     return _local(path, repo)
 
 
@@ -76,7 +74,7 @@ def _local(path: Path, repo: Path | None) -> Local:
         present = [each for each in map(Path, paths) if each != full and each.is_file() and not each.is_symlink()]
     except OSError as error:
         raise UnreadableError(f"{path} cannot be read: {error.strerror}.") from None
-    root = _root(repo, full.parent)
+    root = root_of(repo, full.parent)
 
     def shown(file: Path) -> str:
         text = file.relative_to(root).as_posix() if file.is_relative_to(root) else os.path.relpath(file)
@@ -85,7 +83,7 @@ def _local(path: Path, repo: Path | None) -> Local:
     if not (present and path.is_dir()):
         present = [each for each in map(Path, paths) if each in (full, *present)] or [full]
     files = [(shown(each), read_file(path if each == full else each, limits.PLAN_BYTES)) for each in present]
-    return Local(of_files(shown(Path(name)), files), root, _config(root))
+    return Local(of_files(shown(Path(name)), files), root, config_of(root))
 
 
 def read_file(path: Path, limit: int) -> bytes:
@@ -101,11 +99,13 @@ def read_file(path: Path, limit: int) -> bytes:
         raise UnreadableError(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def _root(repo: Path | None, start: Path) -> Path:
+def root_of(repo: Path | None, start: Path) -> Path:
+    if repo and not repo.is_dir():
+        raise InputError(f"--repo: {repo} is not a folder.")
     return repo.resolve() if repo else find_root(start) or find_root(Path.cwd()) or Path.cwd()
 
 
-def _config(root: Path) -> RepoConfig:
+def config_of(root: Path) -> RepoConfig:
     path = root / CONFIG_PATH
     return parse_config(read_file(path, limits.CONFIG_BYTES)) if path.exists() else RepoConfig()
 
@@ -113,7 +113,7 @@ def _config(root: Path) -> RepoConfig:
 def _only_plan(root: Path) -> str:
     from planharden.settings import process_environment
 
-    config = _config(root)
+    config = config_of(root)
     plans = [
         root / path
         for path in list_files(root, process_environment())

@@ -2,12 +2,15 @@
 
 import difflib
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from markdown_it import MarkdownIt
 
+from planharden.config.options import OPTIONS, Options, with_option
+from planharden.errors import InputError
+
 _COMMAND = re.compile(r" {0,3}/harden(?:\s+(.*)|[.!]?)", re.IGNORECASE)
-_WORD = re.compile(r"""(?:[^\s"“”`]|"[^"]*"|“[^”]*”|`[^`]*`)+""")
+_WORD = re.compile(r"""(?:'[^']*'(?!\w)|[^\s"“”`]|"[^"]*"|“[^”]*”|`[^`]*`)+""")
 _INLINE_HIDING = re.compile(r"<!--.*?-->|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 _LONGEST_ECHO = 20
 _HIDING_BLOCKS = {"blockquote_open", "fence", "code_block", "html_block"}
@@ -29,8 +32,9 @@ class Verb:
 VERBS = {
     verb.name: verb
     for verb in (
-        Verb("", "[path ...]", "Review now. Text below the line is a pasted plan", reviews=True),
-        Verb("review", "[path ...]", "The same: one round of review", reviews=True),
+        Verb("", "[path ...] [options]", "Review now. Text below the line is a pasted plan", reviews=True),
+        Verb("review", "[path ...] [options]", "The same: one round of review", reviews=True),
+        Verb("run", "", "Start a panel that awaits confirmation", reviews=True),
         Verb("roster", "[path]", "Say who should build the plan"),
         Verb("help", "", "Show this table"),
     )
@@ -41,6 +45,7 @@ VERBS = {
 class Command:
     verb: Verb
     paths: tuple[str, ...] = ()
+    options: Options = field(default_factory=Options)
     pasted: str = ""
     error: str = ""
 
@@ -82,18 +87,27 @@ def _unfenced(lines: list[str]) -> str:
 
 
 def _command(rest: str) -> Command:
-    words = _WORD.findall(rest)
+    words = _WORD.findall(re.sub(r",\s+", ",", rest) if '"' not in rest else rest)
     verb = VERBS[words.pop(0).lower()] if words and words[0].lower() in VERBS else VERBS[""]
-    if "path" not in verb.arguments:
-        return Command(verb)
-    paths = tuple(re.sub(r'["“”`]', "", word).removeprefix("./").lstrip("/") for word in words)
-    stray = next((path for path in paths if not re.search(r"[./]\w", path)), None)
-    return Command(verb, paths) if stray is None else Command(verb, error=_not_understood(stray))
+    paths, options = [], Options()
+    try:
+        for word in words if "path" in verb.arguments else []:
+            name, colon, value = word.partition(":")
+            if colon and name.lower() in OPTIONS and "options" in verb.arguments:
+                options = with_option(options, name.lower(), value)
+            elif re.search(r"[./]\w", word) and not (colon and not value.startswith("//")):
+                paths.append(re.sub(r'["“”`]', "", word).removeprefix("./").lstrip("/"))
+            else:
+                raise InputError(_not_understood(name))
+    except InputError as error:
+        return Command(verb, error=str(error))
+    return Command(verb, tuple(paths), options)
 
 
 def _not_understood(word: str) -> str:
     # A long word may be a pasted credential, and part of one would not be recognised and masked.
     shown = f"`{word}`" if len(word) <= _LONGEST_ECHO else "That"
-    near = difflib.get_close_matches(word.lower(), [name for name in VERBS if name], n=1)
-    hint = f"Did you mean `{VERBS[near[0]].usage}`?" if near else "`/harden help` lists the commands."
-    return f"{shown} is not a command or a file's path. {hint}"
+    usages = {name: option.usage for name, option in OPTIONS.items()} | {n: v.usage for n, v in VERBS.items() if n}
+    near = difflib.get_close_matches(word.lower(), usages, n=1)
+    hint = f"Did you mean `{usages[near[0]]}`?" if near else "`/harden help` lists the commands."
+    return f"{shown} is not a command, an option or a file's path. {hint}"

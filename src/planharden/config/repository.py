@@ -30,6 +30,9 @@ class RepoConfig(BaseModel):
     max_inline: int = Field(default=8, ge=0, le=50)
     concurrency: int = Field(default=8, ge=1, le=32)
     drafts: bool = False
+    confirm: bool = False
+    panel: Literal["full", "single"] = "full"
+    language: str = Field(default="", max_length=40)
 
     def is_plan(self, path: str) -> bool:
         return globs.is_plan(path, self.plans, self.ignore)

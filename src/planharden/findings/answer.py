@@ -4,7 +4,15 @@ import json
 import re
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, WithJsonSchema, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ModelWrapValidatorHandler,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
 
 from planharden.findings.finding import CATEGORIES, SEVERITIES, Category, Severity
 from planharden.plan.masking import masked
@@ -49,6 +57,7 @@ def _confidence(value: object) -> int | None:
         return None
 
 
+Flag = Annotated[bool, BeforeValidator(lambda value: value is True)]
 Text = Annotated[str, BeforeValidator(_text)]
 Objects = BeforeValidator(lambda value: [v for v in value if isinstance(v, dict)] if isinstance(value, list) else [])
 Object = BeforeValidator(lambda value: value if isinstance(value, dict) else {})
@@ -81,6 +90,23 @@ class Claim(Wire):
     suggestion: Text = ""
     evidence: Annotated[list[CitedFile], Objects] = []
     edit: Annotated[Replacement, Object] = Replacement()
+    exists_already: Flag = False
+    objects_to_approach: Flag = False
+    conflicts_with: Text = ""
+    _rerated: bool = False
+
+    @property
+    def rerated(self) -> bool:
+        """Whether its severity or confidence had to be salvaged."""
+        return self._rerated
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _note_rating(cls, given: Any, read: ModelWrapValidatorHandler[Self]) -> Self:
+        claim = read(given)
+        if isinstance(given, dict):
+            claim._rerated = (given.get("severity"), given.get("confidence")) != (claim.severity, claim.confidence)
+        return claim
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -92,6 +118,7 @@ class Claim(Wire):
 
 class Remark(Wire):
     critic: Text = ""
+    anchor: Text = ""
     text: Text = ""
 
 

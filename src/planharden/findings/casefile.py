@@ -6,6 +6,7 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
+from planharden.config.options import Options
 from planharden.findings.report import Report
 
 
@@ -21,6 +22,8 @@ class Casefile:
     named: tuple[str, ...] = ()
     # The newest comment whose commands were carried out.
     answered: int = 0
+    # The options of a panel that awaits `/harden run`.
+    awaiting: Options | None = None
     # The labelling event, and the digest of the issue text that it asked to have reviewed.
     labelled: tuple[int, str] = (0, "")
     # The round in which each finding was sent as an inline comment. None is sent twice.

@@ -89,6 +89,14 @@ class Finding:
     edit: Edit | None = None
     votes: tuple[Vote, ...] = ()
     by_check: bool = False
+    # The critic objects to the whole approach; `rethink` is the editor's reason for agreeing.
+    objects: bool = False
+    rethink: str = ""
+    # The critic of the same call whose advice this opposes; `conflict` is the editor's account of a real clash.
+    opposes: str = ""
+    conflict: str = ""
+    # Why the editor lowered its severity.
+    lowered: str = ""
     state: State = "open"
     round: int = 0
     # The digest of the last text in which it was found to hold.
@@ -101,6 +109,10 @@ class Finding:
     @property
     def must_address(self) -> bool:
         return self.severity in ("critical", "high")
+
+    @property
+    def group(self) -> str:
+        return "conflict" if self.conflict else self.severity
 
     @property
     def above_floor(self) -> bool:
@@ -122,6 +134,7 @@ class Drop:
 def rank(finding: Finding) -> tuple[int | str, ...]:
     """Sorts the worst first."""
     return (
+        not finding.conflict,
         SEVERITIES.index(finding.severity),
         -len(finding.critics),
         min(CATEGORIES.index(finding.category), _RANKED_CATEGORIES),
@@ -130,8 +143,8 @@ def rank(finding: Finding) -> tuple[int | str, ...]:
     )
 
 
-def worst(severities: list[Severity]) -> Severity:
-    return min(severities, key=SEVERITIES.index)
+def dropped(finding: Finding, reason: str, detail: str) -> Drop:
+    return Drop(", ".join(finding.critics), finding.title, finding.anchor, finding.severity, reason, detail)
 
 
 class Position(TypedDict):

@@ -1,42 +1,39 @@
 """Shows once what several critics found."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations
 
-from planharden.findings.finding import SEVERITIES, Finding, worst
+from planharden.findings.finding import SEVERITIES, Finding
 from planharden.plan.quotes import fold
 
 _WORD = re.compile(r"[^\W\d_\u3000-\ud7af]{4,}|[\u3040-\ud7af]{2}")
 
 
-def merge_by_place(findings: Sequence[Finding]) -> list[Finding]:
-    groups: list[list[Finding]] = []
-    for finding in findings:
-        group = next((group for group in groups if any(is_same(finding, other) for other in group)), None)
-        if group is None:
-            groups.append([finding])
-        else:
-            group.append(finding)
-    return [merge(group) for group in groups]
+def group_same(findings: Mapping[str, Finding], told: Iterable[Sequence[str]], by_quote: bool) -> list[tuple[str, ...]]:
+    """Groups what the editor `told` us is the same, and what plainly is."""
+    group_of = {id_: {id_} for id_ in findings}
+    plain = [pair for pair in combinations(findings, 2) if _is_same(findings[pair[0]], findings[pair[1]], by_quote)]
+    for ids in (*told, *plain):
+        joined = {member for id_ in ids for member in group_of.get(id_, ())}
+        group_of.update(dict.fromkeys(joined, joined))
+    order = {id_: position for position, id_ in enumerate(findings)}
+    return list(dict.fromkeys(tuple(sorted(group, key=order.__getitem__)) for group in group_of.values()))
 
 
-def is_same(one: Finding, other: Finding) -> bool:
-    """Same place and same problem. Two problems in one sentence stay two."""
-    if (one.path, one.anchor) != (other.path, other.anchor) or one.by_check or other.by_check:
+def _is_same(one: Finding, other: Finding, by_quote: bool) -> bool:
+    if (one.path, one.anchor) != (other.path, other.anchor):
         return False
     if fold(one.title) == fold(other.title):
         return True
-    quotes = sorted((fold(one.quote), fold(other.quote)), key=len)
-    if quotes[0] not in quotes[1] or one.start_line > other.end_line or other.start_line > one.end_line:
+    if one.start_line > other.end_line or other.start_line > one.end_line:
         return False
+    shorter, longer = sorted((fold(one.quote), fold(other.quote)), key=len)
     # A critic that quotes one sentence twice has two things to say about it.
     apart = set(one.critics).isdisjoint(other.critics)
-    return (
-        alike(one.title, other.title)
-        or (one.edit is not None and one.edit == other.edit)
-        or (apart and bool(quotes[0]) and one.category == other.category)
-    )
+    same_words = alike(one.title, other.title) or (one.edit is not None and one.edit == other.edit)
+    return shorter in longer and (same_words or (by_quote and apart and bool(shorter)))
 
 
 def alike(title: str, other: str) -> bool:
@@ -50,12 +47,23 @@ def merge(group: Sequence[Finding]) -> Finding:
     lead = ordered[0]
     votes = tuple(dict.fromkeys(vote for finding in ordered for vote in finding.votes))
     agreeing_calls = len({vote.call for vote in votes if vote.confidence})
+    surest = max((vote.confidence for vote in votes), default=lead.confidence)
     return replace(
         lead,
         critics=tuple(dict.fromkeys(critic for finding in ordered for critic in finding.critics)),
-        severity=worst([finding.severity for finding in group]),
-        confidence=min(100, max(v.confidence for v in votes) + 25 * max(0, agreeing_calls - 1)),
+        confidence=min(100, surest + 25 * max(0, agreeing_calls - 1)),
         evidence=tuple(dict.fromkeys(item for finding in ordered for item in finding.evidence)),
         edit=next((f.edit for f in ordered if f.edit and f.path == lead.path), None),
+        rethink=next((finding.rethink for finding in ordered if finding.rethink), ""),
         votes=votes,
+    )
+
+
+def conflict_of(sides: Sequence[Finding], reason: str) -> Finding:
+    """Advice that cannot all be taken. Disagreeing adds no confidence, and neither edit is offered."""
+    return replace(
+        merge(sides),
+        conflict=reason or "Their advice cannot both be followed.",
+        confidence=max(side.confidence for side in sides),
+        edit=None,
     )

@@ -1,7 +1,7 @@
 """Everything that a round produced. Every output is rendered from this alone."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import astuple, dataclass, replace
 from typing import Literal, get_args
 
 from planharden.config.repository import FailOn
@@ -41,6 +41,7 @@ class Usage:
     cache_write_tokens: int = 0
     cache_read_tokens: int = 0
     output_tokens: int = 0
+    searches: int = 0
     # None once a model with no known price was called.
     dollars: float | None = 0.0
 
@@ -52,12 +53,30 @@ class Usage:
             self.cache_write_tokens + other.cache_write_tokens,
             self.cache_read_tokens + other.cache_read_tokens,
             self.output_tokens + other.output_tokens,
+            self.searches + other.searches,
             None if self.dollars is None or other.dollars is None else round(self.dollars + other.dollars, 6),
         )
 
     @property
     def prompt_tokens(self) -> int:
         return self.input_tokens + self.cache_write_tokens + self.cache_read_tokens
+
+
+@dataclass(frozen=True)
+class Funnel:
+    """How many findings each step from the critics' answers to the report saw."""
+
+    raised: int = 0
+    salvaged: int = 0
+    verified: int = 0
+    # Critics, not findings.
+    asked_again: int = 0
+    after_editor: int = 0
+    after_merging: int = 0
+    above_floor: int = 0
+
+    def __add__(self, other: "Funnel") -> "Funnel":
+        return Funnel(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -85,11 +104,30 @@ class Report:
     suppressed: tuple[Finding, ...] = ()
     dropped: tuple[Drop, ...] = ()
     ledger: tuple[LedgerEntry, ...] = ()
+    # A command left out a critic that would have run.
+    narrowed: bool = False
+    funnel: Funnel = Funnel()
     usage: Usage = Usage()
     hold: Hold | None = None
+    # About the panel, about what the editor did, and about the repository.
     notices: tuple[str, ...] = ()
+    announcements: tuple[str, ...] = ()
+    grounding: str = ""
     notes: tuple[str, ...] = ()
     sound: tuple[Praise, ...] = ()
+
+    def after(self, earlier: "Report", answered: Collection[str]) -> "Report":
+        """On unchanged text, what the critics that were not asked again had said still stands."""
+        return replace(
+            self,
+            suppressed=tuple(f for f in earlier.suppressed if f.critics[0] not in answered) + self.suppressed,
+            dropped=tuple(drop for drop in earlier.dropped if drop.critic not in answered) + self.dropped,
+            sound=tuple(praise for praise in earlier.sound if praise.critic not in answered) + self.sound,
+            notices=self.notices if answered or self.hold != earlier.hold else earlier.notices,
+            announcements=tuple(dict.fromkeys(earlier.announcements + self.announcements)),
+            funnel=earlier.funnel + self.funnel,
+            usage=earlier.usage + self.usage,
+        )
 
     @property
     def counting(self) -> list[Finding]:
@@ -110,7 +148,9 @@ class Report:
     @property
     def findings_verdict(self) -> Verdict:
         """The verdict as if the review were complete."""
-        if any(finding.must_address for finding in self.counting):
+        if any(finding.rethink for finding in self.counting):
+            return "rethink"
+        if any(finding.must_address or finding.conflict for finding in self.counting):
             return "needs-work"
         return "partial" if any(finding.severity == "medium" for finding in self.counting) else "ready"
 

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 
 from planharden.config.commands import VERBS
+from planharden.config.options import OPTIONS, Options
 from planharden.findings.casefile import Casefile
 from planharden.findings.report import Hold
 from planharden.flows import holds, subjects
+from planharden.flows.bench import Terms
 from planharden.flows.commands import Order
 from planharden.flows.scene import Scene
 from planharden.flows.subjects import Candidate
@@ -18,14 +20,17 @@ from planharden.render.comments import reply_text
 @dataclass
 class Agenda:
     orders: list[Order]
-    # Someone with write permission asked for this review.
-    asked: bool
+    terms: Terms
     named: tuple[str, ...]
     labelled: tuple[int, str]
     candidates: list[Candidate] = field(default_factory=list)
     hold: Hold | None = None
     # By the id of the comment that they answer.
     replies: dict[int, list[str]] = field(default_factory=dict)
+
+    @property
+    def asked(self) -> bool:
+        return self.terms.asked
 
     def answer(self, order: Order, template: str, **values: object) -> None:
         self.say(order, reply_text(template, **values))
@@ -38,14 +43,18 @@ class Agenda:
         return [order for order in self.orders if order.command.verb.name in verbs and not order.command.error]
 
 
-async def draw_up(github: ThreadReader, scene: Scene, casefile: Casefile, orders: list[Order], asked: bool) -> Agenda:
+async def draw_up(github: ThreadReader, scene: Scene, casefile: Casefile, orders: list[Order], given: Terms) -> Agenda:
+    """`given` are the terms of the command line, or of an event."""
     reviews = [order for order in orders if order.command.verb.reviews and not order.command.error]
-    agenda = Agenda(orders, asked or bool(reviews), casefile.named, casefile.labelled)
+    asked = given.asked
+    if casefile.awaiting and not asked:
+        given = Terms(options=casefile.awaiting)
+    agenda = Agenda(orders, _terms(reviews, casefile) if reviews else given, casefile.named, casefile.labelled)
     for order in orders:
         if order.command.error:
             agenda.answer(order, "error", message=order.command.error)
         elif order.command.verb.name == "help":
-            agenda.answer(order, "help", verbs=VERBS.values())
+            agenda.answer(order, "help", verbs=VERBS.values(), options=OPTIONS.values())
     if not (scene.thread.is_open or agenda.asked):
         return agenda
 
@@ -66,6 +75,13 @@ async def draw_up(github: ThreadReader, scene: Scene, casefile: Casefile, orders
         if missing or not agenda.candidates:
             agenda.answer(order, "no_plan", missing=missing, thread=scene.thread)
     return agenda
+
+
+def _terms(reviews: list[Order], casefile: Casefile) -> Terms:
+    """Where commands have piled up, the last one's options hold. `run` takes those of the panel that it starts."""
+    options = [order.command.options for order in reviews if order.command.verb.name != "run"]
+    confirmed = reviews[-1].command.verb.name == "run"
+    return Terms(options=(options or [casefile.awaiting or Options()])[-1], asked=True, confirmed=confirmed)
 
 
 def _pasted_plan(reviews: list[Order], has_other: bool) -> list[Candidate]:

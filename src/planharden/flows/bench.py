@@ -2,49 +2,72 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from planharden import limits
+from planharden.config.options import Options
 from planharden.config.repository import RepoConfig
 from planharden.findings.report import Hold
 from planharden.flows.calls import Line
 from planharden.flows.scene import Scene
 from planharden.flows.services import Services
-from planharden.panel.critic import built_in_critics
-from planharden.panel.setup import Setup
+from planharden.panel.setup import Policy, Setup, setup_files, skill_files, with_guides, with_own_critics
 from planharden.ports import Origin, RepositoryError, Revisions, ThreadReader
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """How this review came to be asked for."""
+
+    options: Options = field(default_factory=Options)
+    # By a person, and not by an event.
+    asked: bool = False
+    # Under `confirm: true`, someone has said that the panel may run.
+    confirmed: bool = False
 
 
 @dataclass(frozen=True)
 class Bench:
     setup: Setup
+    policy: Policy
+    terms: Terms
     # Or why there is none.
     repository: Revisions | str
     # Or why no model may be called.
     line: Line | Hold
 
 
-async def set_up(config: RepoConfig, repository: Revisions | str, line: Line | Hold, model: str) -> Bench:
-    return Bench(Setup(config=config, critics=built_in_critics(), model=model), repository, line)
+async def set_up(
+    config: RepoConfig, policy: Policy, terms: Terms, repository: Revisions | str, line: Line | Hold
+) -> Bench:
+    if isinstance(line, Hold):
+        return Bench(Setup(config=config), policy, terms, repository, line)
+    try:
+        setup = await read_setup(config, repository)
+    except RepositoryError as error:
+        setup, repository = await read_setup(config, str(error)), str(error)
+    return Bench(setup, policy, terms, repository, line)
+
+
+async def read_setup(config: RepoConfig, repository: Revisions | str) -> Setup:
+    if isinstance(repository, str):
+        return with_own_critics(config, {})
+    trusted = repository.trusted
+    files = await trusted.read(setup_files((await trusted.tree()).paths), limits.CONFIG_BYTES)
+    setup = with_own_critics(config, files)
+    return with_guides(setup, files | await trusted.read(skill_files(setup), limits.CONFIG_BYTES))
 
 
 @asynccontextmanager
-async def open_bench(github: ThreadReader, scene: Scene, services: Services, hold: Hold | None) -> AsyncIterator[Bench]:
-    """When the fetch fails the review goes on, from the plan alone."""
-    thread, pull = scene.thread, scene.thread.pull
+async def open_repository(github: ThreadReader, scene: Scene, services: Services) -> AsyncIterator[Revisions | str]:
+    """When the fetch fails the review goes on from the plan alone, so the reason is given in its place."""
+    thread, base = scene.thread, scene.thread.pull.base if scene.thread.pull else ""
     address = f"{thread.repository_url}.git"
-    origin = Origin(
-        thread.repository_id,
-        address,
-        await github.token(),
-        thread.default_branch,
-        scene.head,
-        pull.base if pull else "",
-    )
+    origin = Origin(thread.repository_id, address, await github.token(), thread.default_branch, scene.head, base)
     async with AsyncExitStack() as stack:
         repository: Revisions | str
         try:
             repository = await stack.enter_async_context(services.repositories.open(origin))
         except RepositoryError as error:
             repository = str(error)
-        line = hold or services.line(scene.scope, scene.config.concurrency)
-        yield await set_up(scene.config, repository, line, services.model_name)
+        yield repository

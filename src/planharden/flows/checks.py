@@ -19,7 +19,8 @@ class Checked:
     # The checks whose silence means that nothing is wrong.
     ran: list[str]
     notes: tuple[str, ...]
-    notices: tuple[str, ...]
+    # What the report says where it rests on the plan alone.
+    grounding: str
     grounds: Grounds | None
 
 
@@ -36,6 +37,6 @@ async def check(subject: Subject, bench: Bench) -> Checked:
         findings=await asyncio.to_thread(run_checks, subject, grounds, off),
         ran=[name for name in CHECK_NAMES if not (unread and name == "missing-file")],
         notes=() if "structure" in off else structure_notes(subject),
-        notices=(f"This review rests on the plan's text alone: {why}.",) if why else (),
+        grounding=f"This review rests on the plan's text alone: {why}." if why else "",
         grounds=grounds,
     )

@@ -1,80 +1,83 @@
-"""Runs the critics that have not yet seen this text, all at once, and keeps the ledger."""
+"""One call to one or more critics. Whatever goes wrong in it stays in it."""
 
 import asyncio
 import logging
 from dataclasses import dataclass, field, replace
 
 from planharden.findings.answer import CriticAnswer
-from planharden.findings.finding import Drop, Finding
-from planharden.findings.report import LedgerEntry, Praise, Report, Status
-from planharden.findings.verify import verify
-from planharden.flows.calls import Calls
+from planharden.findings.verify import author_of
+from planharden.flows.sitting import Sitting
+from planharden.panel.bundles import Bundle
 from planharden.panel.critic import Critic
+from planharden.panel.gaps import gap
 from planharden.panel.prompts import critic_request
-from planharden.panel.setup import Setup
-from planharden.plan.subject import Subject
-from planharden.ports import ModelError
-from planharden.text import shorten
+from planharden.ports import MODEL_FAILURES, ModelError
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class Hearing:
-    """What the critics said in this round."""
-
-    ledger: dict[str, LedgerEntry] = field(default_factory=dict)
-    answered: list[str] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    dropped: list[Drop] = field(default_factory=list)
-    sound: list[Praise] = field(default_factory=list)
+class Heard:
+    bundle: Bundle
+    answer: CriticAnswer | None = None
+    failure: str = ""
+    asked_again: int = 0
+    notices: list[str] = field(default_factory=list)
 
     @property
-    def waiting(self) -> list[str]:
-        return [name for name, entry in self.ledger.items() if entry.status == "not run"]
+    def why(self) -> str:
+        return MODEL_FAILURES[self.failure]
 
 
-async def hear_critics(subject: Subject, setup: Setup, earlier: Report, calls: Calls | None) -> Hearing:
-    hearing = Hearing({critic.name: _standing(critic, subject, setup, earlier) for critic in setup.critics})
-    if calls is None:
-        return hearing
-    due = [critic for critic in setup.critics if critic.name in hearing.waiting]
-    answers = await asyncio.gather(*(_ask(critic, subject, setup, calls) for critic in due))
-    for critic, answer in zip(due, answers, strict=True):
-        entry = hearing.ledger[critic.name]
-        if isinstance(answer, ModelError):
-            status: Status = "malformed" if answer.kind == "malformed" else "failed"
-            hearing.ledger[critic.name] = replace(entry, status=status, detail=str(answer))
-            continue
-        verified = [verify(claim, (critic.name,), subject) for claim in answer.findings]
-        hearing.answered.append(critic.name)
-        hearing.findings += [item for item in verified if isinstance(item, Finding)]
-        hearing.dropped += [item for item in verified if isinstance(item, Drop)]
-        hearing.sound += [Praise(critic.name, shorten(r.text, 300)) for r in answer.sound[:1] if r.text]
-        hearing.ledger[critic.name] = replace(
-            entry,
-            status="ran" if verified else "no findings",
-            detail=shorten(" ".join(remark.text for remark in answer.clean), 400),
-            saw=subject.digest,
-            asked_as=critic.fingerprint(setup.model),
-        )
-    return hearing
-
-
-def _standing(critic: Critic, subject: Subject, setup: Setup, earlier: Report) -> LedgerEntry:
-    if not setup.config.critics.get(critic.name, True):
-        return LedgerEntry(critic.name, "not chosen", reason="switched off in the configuration")
-    last = next((entry for entry in earlier.ledger if entry.critic == critic.name), None)
-    if last and last.answered and (last.saw, last.asked_as) == (subject.digest, critic.fingerprint(setup.model)):
-        return last
-    return LedgerEntry(critic.name, "not run", setup.model, "always on")
-
-
-async def _ask(critic: Critic, subject: Subject, setup: Setup, calls: Calls) -> CriticAnswer | ModelError:
+async def hear(bundle: Bundle, sitting: Sitting) -> Heard:
+    heard = Heard(bundle)
     try:
-        return await calls.ask(critic.name, critic_request(subject, [critic], setup.model), CriticAnswer)
+        answer = await _ask(heard, sitting)
+        found = {author_of(claim, bundle.names) for claim in answer.findings}
+        again = await asyncio.gather(
+            *(_close_gap(c, answer, heard, sitting) for c in bundle.critics if c.name not in found)
+        )
+        answers = [answer, *filter(None, again)]
+        heard.answer = answer.model_copy(
+            update={part: [item for a in answers for item in getattr(a, part)] for part in ("findings", "clean")}
+        )
     except ModelError as error:
-        return error
+        heard.failure = error.kind
     except Exception:
-        log.exception("The %s critic failed", critic.name)
-        return ModelError("internal")
+        log.exception("The call to %s failed", ", ".join(bundle.names))
+        heard.failure = "internal"
+    return heard
+
+
+async def _ask(heard: Heard, sitting: Sitting) -> CriticAnswer:
+    name, default = ", ".join(heard.bundle.names), sitting.bench.policy.model
+    try:
+        return await sitting.calls.ask(
+            name, critic_request(sitting.prefix, heard.bundle), CriticAnswer, sitting.use_tool
+        )
+    except ModelError as error:
+        if error.kind not in ("unknown-model", "rejected") or heard.bundle.model == default:
+            raise
+    heard.notices.append(
+        f"The model service rejected `{heard.bundle.model}`, so those calls were retried on `{default}`."
+    )
+    heard.bundle = replace(heard.bundle, model=default)
+    return await _ask(heard, sitting)
+
+
+async def _close_gap(critic: Critic, answer: CriticAnswer, heard: Heard, sitting: Sitting) -> CriticAnswer | None:
+    """Asks once more a critic that found nothing and did not show why."""
+    missing = gap(critic.name, answer, sitting.signals, sitting.subject)
+    if missing is None:
+        return None
+    heard.asked_again += 1
+    request = critic_request(sitting.prefix, Bundle((critic,), heard.bundle.model), gap=missing)
+    try:
+        second = await sitting.calls.ask(f"{critic.name}, again", request, CriticAnswer, sitting.use_tool)
+    except ModelError as error:
+        heard.notices.append(
+            f"{critic.name} did not show why the plan's writes are safe, and asking again failed: {error}."
+        )
+        return None
+    own = [claim.model_copy(update={"critic": critic.name}) for claim in second.findings]
+    return second.model_copy(update={"findings": own})

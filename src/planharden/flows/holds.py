@@ -4,6 +4,7 @@ from planharden import limits
 from planharden.config.repository import CONFIG_PATH, SKIP_LABEL
 from planharden.findings.report import Hold
 from planharden.flows.scene import Scene
+from planharden.panel.budget import Purse
 from planharden.ports import ThreadReader
 
 DRAFT = Hold("draft", "This pull request is a draft. Mark it ready for review, or comment `/harden`.")
@@ -17,8 +18,24 @@ EDITED = Hold(
     "The text has changed since it was labelled. Someone with write permission can comment `/harden` to review it.",
 )
 TOO_SHORT = Hold("too-short", f"There is too little to review: a plan has at least {limits.FEWEST_LINES} lines.")
+EMPTY_PANEL = Hold(
+    "empty-panel",
+    "The panel is empty. Choose some, as in `critics:security,simplicity`; `planharden critics` lists them.",
+)
+AWAITING_RUN = Hold("awaiting-run", "The panel below is waiting. Comment `/harden run` to start it.")
 BAD_CONFIG = Hold("config", f"Mend `{CONFIG_PATH}` on the default branch, then comment `/harden`.")
 NO_KEY = Hold("no-key", "The critics did not run, as there is no model key. Set `ANTHROPIC_API_KEY` to enable them.")
+
+
+def over_budget(estimate: float, purse: Purse) -> Hold:
+    left = (
+        f"${purse.limit:.2f}" if purse.unpromised == purse.limit else f"${purse.unpromised:.2f} of ${purse.limit:.2f}"
+    )
+    return Hold(
+        "budget",
+        f"This review would cost about ${estimate:.2f}, and the run has {left} to spend. Shorten the plan, choose "
+        "fewer critics, review one plan at a time, or have the operator raise `PLANHARDEN_REVIEW_BUDGET_USD`.",
+    )
 
 
 async def hold_for(github: ThreadReader, scene: Scene, asked: bool) -> Hold | None:

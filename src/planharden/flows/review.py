@@ -4,56 +4,74 @@ from dataclasses import replace
 
 from planharden.findings.finding import rank
 from planharden.findings.history import carry
-from planharden.findings.merge import merge_by_place
-from planharden.findings.report import Hold, Report, Usage
+from planharden.findings.report import Hold, Report
 from planharden.flows import holds
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
-from planharden.flows.checks import check
-from planharden.flows.critics import hear_critics
+from planharden.flows.checks import Checked, check
 from planharden.plan.subject import Subject
-
-NO_CRITICS = Hold("empty-panel", "Every critic is switched off. Switch one on under `critics` in the configuration.")
 
 
 async def review(subject: Subject, bench: Bench, earlier: Report | None = None, label: str = "") -> Report:
-    """Where the critics are held back, only the checks run, and the report says why."""
+    """Where the critics are held back or have nothing new to read, only the checks run."""
     earlier = earlier or Report(subject=subject.name, round=0)
-    line = holds.TOO_SHORT if subject.is_too_short else bench.line
-    calls = line if isinstance(line, Hold) else Calls(line, label)
     checked = await check(subject, bench)
-    hearing = await hear_critics(subject, bench.setup, earlier, calls if isinstance(calls, Calls) else None)
-    round_ = earlier.round + (subject.digest != earlier.digest or bool(hearing.answered))
-    merged = merge_by_place(hearing.findings)
-    fresh = [*checked.findings, *(finding for finding in merged if finding.above_floor)]
-    looked = [*checked.ran, *(e.critic for e in hearing.ledger.values() if e.answered or e.status == "not chosen")]
-    report = Report(
+    line = holds.TOO_SHORT if subject.is_too_short else bench.line
+    if isinstance(line, Hold):
+        report = _held(subject, earlier, line)
+    elif subject.digest == earlier.digest and earlier.complete and not earlier.narrowed and not bench.terms.asked:
+        report = _held(subject, earlier, None)
+    else:
+        report = await _with_critics(subject, bench, earlier, checked, Calls(line, label))
+    looked = [*checked.ran, *(e.critic for e in report.ledger if e.answered or e.status == "not chosen")]
+    findings = carry(earlier.findings, [*checked.findings, *report.findings], subject, looked, report.round)
+    return replace(
+        report,
         subject=subject.name,
         kind=subject.kind,
         revision=subject.revision,
         digest=subject.digest,
-        round=round_,
-        findings=tuple(sorted(carry(earlier.findings, fresh, subject, looked, round_), key=rank)),
-        suppressed=tuple(finding for finding in merged if not finding.above_floor),
-        dropped=tuple(hearing.dropped),
-        ledger=tuple(hearing.ledger.values()),
-        usage=calls.usage if isinstance(calls, Calls) else Usage(),
-        hold=calls if isinstance(calls, Hold) and hearing.waiting else None,
-        notices=checked.notices,
+        findings=tuple(sorted(findings, key=rank)),
+        grounding=checked.grounding,
         notes=checked.notes,
-        sound=tuple(hearing.sound),
     )
-    if all(entry.status == "not chosen" for entry in report.ledger):
-        report = replace(report, hold=NO_CRITICS)
-    return _with_standing_answers(report, earlier, hearing.answered) if subject.digest == earlier.digest else report
 
 
-def _with_standing_answers(report: Report, earlier: Report, answered: list[str]) -> Report:
-    """On unchanged text, what the critics that were not asked again had said still stands."""
-    return replace(
-        report,
-        suppressed=tuple(f for f in earlier.suppressed if f.critics[0] not in answered) + report.suppressed,
-        dropped=tuple(drop for drop in earlier.dropped if drop.critic not in answered) + report.dropped,
-        sound=tuple(praise for praise in earlier.sound if praise.critic not in answered) + report.sound,
-        usage=earlier.usage + report.usage,
+async def _with_critics(subject: Subject, bench: Bench, earlier: Report, checked: Checked, calls: Calls) -> Report:
+    # Imported here, as the checks alone must start quickly.
+    from planharden.flows.panel import hear_panel
+    from planharden.flows.sifting import sift
+    from planharden.flows.sitting import convene
+
+    sitting = await convene(subject, bench, calls, checked.grounds)
+    hearing = await hear_panel(sitting, earlier)
+    sifted = await sift(hearing, sitting)
+    calls.finish()
+    report = Report(
+        subject=subject.name,
+        round=earlier.round + (subject.digest != earlier.digest or bool(hearing.answered)),
+        findings=tuple(sifted.edited.findings),
+        suppressed=tuple(sifted.edited.suppressed),
+        dropped=tuple(sifted.edited.dropped),
+        ledger=hearing.ledger,
+        narrowed=hearing.narrowed,
+        funnel=sifted.funnel,
+        usage=calls.usage,
+        hold=hearing.hold,
+        notices=tuple(hearing.notices),
+        announcements=tuple(sifted.edited.notices),
+        sound=sifted.sound,
+    )
+    return report.after(earlier, hearing.answered) if subject.digest == earlier.digest else report
+
+
+def _held(subject: Subject, earlier: Report, hold: Hold | None) -> Report:
+    if subject.digest == earlier.digest and any(entry.answered for entry in earlier.ledger):
+        waiting = any(entry.status == "not run" for entry in earlier.ledger)
+        return replace(earlier, findings=(), hold=hold if waiting else None)
+    ledger = tuple(
+        entry if entry.status == "not chosen" else replace(entry, status="not run") for entry in earlier.ledger
+    )
+    return Report(
+        subject=subject.name, round=earlier.round + (subject.digest != earlier.digest), ledger=ledger, hold=hold
     )

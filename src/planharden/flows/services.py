@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from planharden.findings.report import Hold
 from planharden.flows.calls import Line
+from planharden.panel.budget import Purse
+from planharden.panel.setup import Policy
 from planharden.ports import Casefiles, Model, Progress, Replies, Repositories
 
 
@@ -12,7 +14,7 @@ from planharden.ports import Casefiles, Model, Progress, Replies, Repositories
 class Services:
     # A Hold says why there is no model to call.
     model: Model | Hold
-    model_name: str
+    policy: Policy
     replies: Replies
     casefiles: Casefiles
     repositories: Repositories
@@ -21,4 +23,11 @@ class Services:
     def line(self, scope: str, concurrency: int) -> Line | Hold:
         if isinstance(self.model, Hold):
             return self.model
-        return Line(self.model, self.replies, scope, asyncio.Semaphore(concurrency), self.progress)
+        return Line(
+            self.model,
+            self.replies,
+            scope,
+            asyncio.Semaphore(concurrency),
+            Purse(self.policy.review_budget),
+            self.progress,
+        )

@@ -10,7 +10,7 @@ from planharden.errors import InputError
 from planharden.findings.report import Report
 from planharden.flows import holds, subjects
 from planharden.flows.agenda import Agenda, draw_up
-from planharden.flows.bench import open_bench
+from planharden.flows.bench import Terms, open_repository, set_up
 from planharden.flows.check_run import HeadCheck
 from planharden.flows.commands import open_orders, reply
 from planharden.flows.publish import publish_comments
@@ -19,6 +19,7 @@ from planharden.flows.reports import review_candidates, standing_reports
 from planharden.flows.roster import roster
 from planharden.flows.scene import Scene, read_config, read_scene
 from planharden.flows.services import Services
+from planharden.flows.together import together
 from planharden.plan.siblings import subject_of
 from planharden.plan.subject import Subject
 from planharden.ports import GitHub
@@ -32,19 +33,20 @@ from planharden.render.summary import Summary
 _TRIES_AT_A_MOVING_HEAD = 5
 
 
-async def look(github: GitHub, services: Services, asked: bool = False) -> Summary:
+async def look(github: GitHub, services: Services, terms: Terms | None = None) -> Summary:
     for _ in range(_TRIES_AT_A_MOVING_HEAD):
-        if summary := await _visit(github, services, asked):
+        if summary := await _visit(github, services, terms or Terms()):
             return summary
     raise InputError("The pull request kept changing while it was being reviewed.")
 
 
-async def preview(github: GitHub, services: Services, asked: bool) -> Summary:
+async def preview(github: GitHub, services: Services, terms: Terms) -> Summary:
     """The review that `look` would show, with nothing written to GitHub."""
     scene = await read_scene(github)
     record = await Record.of(scene, services.casefiles)
-    agenda = await draw_up(github, scene, record.casefile, [], asked)
-    return _summary(scene, record.casefile.recorded(await _reports(github, services, scene, record, agenda)).reports)
+    agenda = await draw_up(github, scene, record.casefile, [], terms)
+    found = await _review(github, services, scene, record, agenda)
+    return replace(found, reports=record.casefile.recorded(found.reports).reports)
 
 
 async def abandon(github: GitHub, services: Services, comment: int) -> None:
@@ -62,13 +64,13 @@ async def abandon(github: GitHub, services: Services, comment: int) -> None:
         await reply(github, await github.comments(), f"failed:{comment}", reply_text("failed"))
 
 
-async def _visit(github: GitHub, services: Services, asked: bool) -> Summary | None:
+async def _visit(github: GitHub, services: Services, terms: Terms) -> Summary | None:
     """None if the head moved meanwhile, in which case no review was shown."""
     scene = await read_scene(github)
     record = await Record.of(scene, services.casefiles)
     orders = await open_orders(github, scene.comments, record.casefile.answered)
     answered = max((order.comment.id for order in orders), default=record.casefile.answered)
-    agenda = await draw_up(github, scene, record.casefile, orders, asked)
+    agenda = await draw_up(github, scene, record.casefile, orders, terms)
     await _answer_rosters(github, services, scene, agenda)
     for comment_id, texts in agenda.replies.items():
         await reply(github, scene.comments, str(comment_id), "\n\n".join(texts))
@@ -78,9 +80,14 @@ async def _visit(github: GitHub, services: Services, asked: bool) -> Summary | N
     if not reviewing:
         await record.save(replace(record.casefile, answered=answered))
         return _summary(scene, record.casefile.reports)
-    await check.open(in_progress=not agenda.hold and any(c.kind == "plan" for c in agenda.candidates))
-    reports = await _reports(github, services, scene, record, agenda)
-    await record.save(replace(record.casefile.recorded(reports), named=agenda.named, labelled=agenda.labelled))
+    opening = check.open(in_progress=not agenda.hold and any(c.kind == "plan" for c in agenda.candidates))
+    _, found = await together(opening, _review(github, services, scene, record, agenda))
+    reports = found.reports
+    awaiting = agenda.terms.options if any(report.hold == holds.AWAITING_RUN for report in reports) else None
+    recorded = record.casefile.recorded(reports)
+    await record.save(replace(recorded, named=agenda.named, labelled=agenda.labelled, awaiting=awaiting))
+    if agenda.orders and any(report.hold == holds.EMPTY_PANEL for report in reports):
+        await reply(github, scene.comments, f"empty:{answered}", reply_text("error", message=holds.EMPTY_PANEL.message))
     pull = scene.thread.pull
     if pull and reports and (now := (await github.thread()).pull) and now.head != pull.head:
         # A maintainer's word on a fork covers the commit that they saw, and no later one.
@@ -88,7 +95,7 @@ async def _visit(github: GitHub, services: Services, asked: bool) -> Summary | N
         return None
 
     # Commands count as answered only once their result is shown, so that a retry still acts on them.
-    casefile, summary = replace(record.casefile, answered=answered), _summary(scene, record.casefile.reports)
+    casefile, summary = replace(record.casefile, answered=answered), replace(found, reports=record.casefile.reports)
     if markers.sticky_of(scene.comments) or (summary.reports and agenda.hold != holds.DRAFT):
         quiet = agenda.hold is not None and agenda.hold.reason in ("draft", "skipped")
         readable = [c.subject for c in agenda.candidates if isinstance(c.subject, Subject) and not quiet]
@@ -99,12 +106,15 @@ async def _visit(github: GitHub, services: Services, asked: bool) -> Summary | N
     return summary
 
 
-async def _reports(github: GitHub, services: Services, scene: Scene, record: Record, agenda: Agenda) -> list[Report]:
+async def _review(github: GitHub, services: Services, scene: Scene, record: Record, agenda: Agenda) -> Summary:
     standing = standing_reports(scene, record.casefile, agenda)
     if not agenda.candidates:
-        return standing
-    async with open_bench(github, scene, services, agenda.hold) as bench:
-        return await review_candidates(scene, record.casefile, agenda, bench) + standing
+        return _summary(scene, standing)
+    async with open_repository(github, scene, services) as repository:
+        line = agenda.hold or services.line(scene.scope, scene.config.concurrency)
+        bench = await set_up(scene.config, services.policy, agenda.terms, repository, line)
+        reports = await review_candidates(scene, record.casefile, agenda, bench)
+    return replace(_summary(scene, reports + standing), problems=scene.problems + bench.setup.problems)
 
 
 async def _answer_rosters(github: GitHub, services: Services, scene: Scene, agenda: Agenda) -> None:
@@ -118,8 +128,8 @@ async def _answer_rosters(github: GitHub, services: Services, scene: Scene, agen
         elif len(found) > 1:
             agenda.answer(order, "which_plan", verb="roster", names=[candidate.name for candidate in found])
         elif isinstance(found[0].subject, Subject):
-            async with open_bench(github, scene, services, None) as bench:
-                read = None if isinstance(bench.repository, str) else bench.repository
+            async with open_repository(github, scene, services) as repository:
+                read = None if isinstance(repository, str) else repository
                 built_by = await roster(found[0].subject, read.head if read else None, read.trusted if read else None)
             agenda.say(order, roster_markdown(built_by))
         else:

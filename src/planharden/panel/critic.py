@@ -1,40 +1,71 @@
-"""A critic: a point of view, written as a Markdown file with front matter."""
+"""A critic: a point of view, written as a Markdown file with front matter. critics/_template.md describes it."""
 
 import hashlib
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-from typing import Literal
+from functools import cache, cached_property
+from pathlib import PurePosixPath
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from planharden import limits, resources
 from planharden.config import yamlfile
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
+from planharden.plan.masking import masked
 from planharden.text import decode
 
+Signal = Literal["writes-data", "stores-field"]
+Activation = Literal["always", "judged", "keywords"]
+
 _FRONT_MATTER = re.compile(r"(\s*)---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
+_NAME = r"^[a-z0-9][a-z0-9-]{0,39}$"
 
 
-class FrontMatter(BaseModel):
+def _as_list(value: object) -> object:
+    return (
+        [word.strip(" `'\"") for word in re.split(r"[,;|]", value) if word.strip()] if isinstance(value, str) else value
+    )
+
+
+_Words = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+
+
+class _FrontMatter(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    name: str = Field(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")
-    description: str = Field(min_length=1)
-    activation: Literal["always"]
+    name: str = Field(default="", pattern=_NAME)
+    description: str = ""
+    activation: _Words = ()
+    always_when: Signal | None = Field(default=None, alias="always-when")
+    bundle: str = ""
+    stacks: _Words = ()
+    subjects: Annotated[tuple[Literal["plan", "issue", "pasted"], ...], BeforeValidator(_as_list)] = ()
+    standalone_skill: _Words = Field(default=(), alias="standalone-skill")
+    model: str = ""
+    type: Literal["universal", "tech"] = "universal"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Critic:
     name: str
     description: str
     brief: str
+    activation: Activation = "always"
+    keywords: tuple[str, ...] = ()
+    always_when: Signal | None = None
+    bundle: str = ""
+    stacks: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()
+    skills: tuple[str, ...] = ()
+    model: str = ""
+    # The file in the repository that it came from; empty for a built-in one.
+    path: str = ""
 
-    def fingerprint(self, *circumstances: str) -> str:
-        """Changes whenever the same plan could draw a different answer from this critic."""
-        return hashlib.sha256("\0".join((self.name, self.brief, *circumstances)).encode()).hexdigest()[:12]
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(f"{self.brief}\0{self.model}".encode()).hexdigest()[:8]
 
 
 def parse_critic(path: str, data: bytes) -> Critic:
@@ -45,22 +76,52 @@ def parse_critic(path: str, data: bytes) -> Critic:
     parts = _FRONT_MATTER.fullmatch(text)
     if not parts:
         raise ConfigError(Problem(path, 1, "a critic starts with front matter between two `---` lines"))
-    front = yamlfile.load(FrontMatter, parts[2], path, first_line=parts[1].count("\n") + 2)
-    if not parts[3].strip():
+    front = yamlfile.load(_FrontMatter, parts[2], path, first_line=parts[1].count("\n") + 2)
+    name, brief = front.name or PurePosixPath(path).stem.lower(), parts[3].strip()
+    if not re.match(_NAME, name):
+        raise ConfigError(Problem(path, 1, "give it a `name` of lower-case letters, digits and hyphens"))
+    if not brief:
         line = text.count("\n", 0, parts.start(3)) + 1
         raise ConfigError(Problem(path, line, "nothing below the front matter says what to look for"))
-    return Critic(front.name, front.description, parts[3].strip())
+    activation = _activation(front)
+    return Critic(
+        name=name,
+        description=" ".join(front.description.split()) or brief.split("\n")[0].lstrip("# "),
+        brief=brief,
+        activation=activation,
+        keywords=front.activation if activation == "keywords" else (),
+        always_when=front.always_when,
+        bundle=front.bundle.lower(),
+        stacks=tuple(stack.lower() for stack in front.stacks),
+        subjects=front.subjects,
+        skills=front.standalone_skill,
+        model=front.model,
+    )
+
+
+def _activation(front: _FrontMatter) -> Activation:
+    said = [word.lower() for word in front.activation]
+    if said == ["always"]:
+        return "always"
+    return "judged" if said == ["judged"] or (not said and front.type == "universal") else "keywords"
+
+
+def topic_critic(topic: str) -> Critic:
+    topic = masked(topic)
+    return Critic(
+        name=re.sub(r"[\W_]+", "-", topic.lower()).strip("-")[:40].rstrip("-") or "focus",
+        description=f"Examines one topic: {topic}",
+        brief=f"The person who asked for this review wants one topic examined: {topic}\n\n"
+        "Raise only what goes wrong in this plan with regard to that topic.",
+        bundle="focus",
+    )
 
 
 def is_critic_file(name: str) -> bool:
-    return name.lower().endswith(".md") and not name.startswith("_")
-
-
-def parse_critics(files: Iterable[tuple[str, bytes]]) -> tuple[Critic, ...]:
-    return tuple(sorted((parse_critic(path, data) for path, data in files), key=lambda critic: critic.name))
+    return name.lower().endswith(".md") and not name.startswith("_") and name.lower() != "readme.md"
 
 
 @cache
 def built_in_critics() -> tuple[Critic, ...]:
-    files = (file for file in resources.CRITICS.iterdir() if is_critic_file(file.name))
-    return parse_critics((f"critics/{file.name}", file.read_bytes()) for file in files)
+    files = sorted(file for file in resources.CRITICS.iterdir() if is_critic_file(file.name))
+    return tuple(parse_critic(f"critics/{file.name}", file.read_bytes()) for file in files)

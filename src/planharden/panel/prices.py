@@ -26,7 +26,9 @@ PRICES = {
     "claude-sonnet-4-6": Price(3, 15, 0.30),
     "claude-haiku-4-5": Price(1, 5, 0.10),
 }
+DEAREST = "claude-fable-5-2"
 _CACHE_WRITE = 1.25
+_SEARCH = 0.01
 _LONG_PROMPT_TOKENS = 100_000
 _LONG_PROMPT_FACTOR = {"claude-haiku-5-5": 5}
 
@@ -44,4 +46,4 @@ def priced(usage: Usage, model: str) -> Usage:
     )
     if usage.prompt_tokens > _LONG_PROMPT_TOKENS:
         cost *= _LONG_PROMPT_FACTOR.get(known, 1)
-    return replace(usage, dollars=round(cost / 1_000_000, 6))
+    return replace(usage, dollars=round(cost / 1_000_000 + usage.searches * _SEARCH, 6))

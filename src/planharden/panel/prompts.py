@@ -1,7 +1,8 @@
 """Builds requests. They hold no clock, random value or commit id, so that a stored reply can be found again."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -9,20 +10,75 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from planharden import resources
 from planharden.findings.answer import CriticAnswer, Wire
-from planharden.findings.finding import CATEGORIES
-from planharden.panel.critic import Critic
+from planharden.findings.editor import EditorAnswer
+from planharden.findings.finding import CATEGORIES, Finding
+from planharden.panel.bundles import Bundle
 from planharden.panel.request import Request
+from planharden.panel.selection import Judgement, Seat
+from planharden.panel.setup import Setup
+from planharden.panel.signals import Sighting
 from planharden.plan.subject import Subject
 from planharden.text import shorten
 
 
-def critic_request(subject: Subject, critics: Sequence[Critic], model: str) -> Request:
+@dataclass(frozen=True)
+class Prefix:
+    """What every critic call of a round starts with. Any difference in it, or in the schema, misses the cache."""
+
+    system: str
+    shared: str
+    tools: tuple[dict[str, Any], ...]
+
+
+def critic_prefix(subject: Subject, setup: Setup, context: str, tools: tuple[dict[str, Any], ...]) -> Prefix:
+    system = render_prompt("critic_system", categories=CATEGORIES, language=setup.config.language)
+    shared = render_prompt("critic_material", subject=subject, context=context, house_rules=setup.house_rules)
+    return Prefix(system, shared, tools)
+
+
+def critic_request(prefix: Prefix, bundle: Bundle, gap: tuple[Sighting, str] | None = None) -> Request:
+    return Request(
+        model=bundle.model,
+        system=prefix.system,
+        shared=prefix.shared,
+        instruction=render_prompt("critic_instruction", bundle=bundle, gap=gap),
+        schema=_schema(CriticAnswer),
+        tools=prefix.tools,
+        cache=True,
+    )
+
+
+def judge_request(subject: Subject, seats: Sequence[Seat], model: str) -> Request:
     return Request(
         model=model,
-        system=render_prompt("critic_system", categories=CATEGORIES),
+        system=render_prompt("judge_system"),
         shared=render_prompt("subject", subject=subject),
-        instruction=render_prompt("critic_instruction", critics=critics),
-        schema=_schema(CriticAnswer),
+        instruction=render_prompt("judge_instruction", seats=seats),
+        schema=_schema(Judgement),
+        effort="low",
+    )
+
+
+def editor_request(subject: Subject, setup: Setup, findings: Mapping[str, Finding], model: str) -> Request:
+    return Request(
+        model=model,
+        system=render_prompt("editor_system", language=setup.config.language),
+        shared=render_prompt("subject", subject=subject),
+        instruction=render_prompt("editor_instruction", findings=findings),
+        schema=_schema(EditorAnswer),
+    )
+
+
+def look_up_request(topic: str, model: str) -> Request:
+    """It holds the topic and nothing of the plan."""
+    return Request(
+        model=model,
+        system=render_prompt("look_up_system"),
+        shared=as_data(topic, "topic"),
+        instruction="Look this topic up.",
+        schema=None,
+        effort="low",
+        web_search=True,
     )
 
 

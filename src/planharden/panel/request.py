@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from planharden.findings.report import Usage
@@ -15,12 +15,20 @@ class Request:
     # The same for every critic call of a round, and cached; the instruction comes after it.
     shared: str
     instruction: str
-    schema: dict[str, Any]
+    # None asks for prose.
+    schema: dict[str, Any] | None
     effort: str = "medium"
+    tools: tuple[dict[str, Any], ...] = ()
+    # The conversation after the first message: the model's turns and our tool results.
+    turns: tuple[dict[str, Any], ...] = ()
+    must_answer: bool = False
+    # Writing to the cache costs extra, so only a prefix that will be read again is marked.
+    cache: bool = False
+    web_search: bool = False
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()
+        return hashlib.sha256(json.dumps(vars(self), sort_keys=True).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -32,3 +40,7 @@ class Reply:
     @property
     def text(self) -> str:
         return "".join(block["text"] for block in self.content if block["type"] == "text")
+
+    @property
+    def tool_uses(self) -> list[dict[str, Any]]:
+        return [block for block in self.content if block["type"] == "tool_use"]

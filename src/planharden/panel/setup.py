@@ -1,15 +1,114 @@
 """What governs a review. On GitHub all of it comes from the default branch, never from a pull request."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
+from planharden import limits
 from planharden.config.repository import RepoConfig
-from planharden.config.yamlfile import Problem
-from planharden.panel.critic import Critic
+from planharden.config.yamlfile import ConfigError, Problem
+from planharden.errors import UnreadableError
+from planharden.panel.critic import Critic, built_in_critics, is_critic_file, parse_critic
+from planharden.plan.masking import masked
+from planharden.text import decode
+
+CRITICS_FOLDER = ".github/planharden/critics/"
+HOUSE_RULES = ("AGENTS.md", "CLAUDE.md")
+_SKILL_FOLDERS = (".agents/skills", ".claude/skills", "skills")
+_TOOL_SKILL = re.compile(r"\.agents/skills/([^/]+)-cli/SKILL\.md")
+_FRONT_MATTER = re.compile(r"\A\s*---\n.*?\n---\n", re.DOTALL)
+_MOST_FILES = 100
+# Every call pays for these, so a long one is cut, and the report says so.
+_LONGEST_GUIDE = 16_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy:
+    """The operator's say in a review."""
+
+    model: str
+    judge_model: str
+    # Empty allows any.
+    allowed_models: tuple[str, ...] = ()
+    review_budget: float = 3.0
+    web_search: bool = False
+
+    def allows(self, model: str) -> bool:
+        return not self.allowed_models or model in (self.model, *self.allowed_models)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Setup:
     config: RepoConfig
-    critics: tuple[Critic, ...]
-    model: str
+    critics: tuple[Critic, ...] = ()
+    house_rules: str = ""
+    # Checklists for command-line tools, by the tool's name.
+    tool_skills: Mapping[str, str] = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+def setup_files(paths: Iterable[str]) -> list[str]:
+    """The files to read first. Skills follow, once the critics have said which."""
+    own = sorted(path for path in paths if path.startswith((CRITICS_FOLDER, ".agents/skills/")))
+    return [*HOUSE_RULES, *(path for path in own if _is_critic(path) or _TOOL_SKILL.fullmatch(path))][: 2 * _MOST_FILES]
+
+
+def with_own_critics(config: RepoConfig, files: Mapping[str, bytes]) -> Setup:
+    """A broken file is reported, and stops no other critic."""
+    critics = {critic.name: critic for critic in built_in_critics()}
+    problems: list[Problem] = []
+    for index, path in enumerate(sorted(filter(_is_critic, files))):
+        try:
+            critic = parse_critic(path, files[path])
+            if index >= _MOST_FILES:
+                raise ConfigError(Problem(path, 1, f"a repository may have at most {_MOST_FILES} critics"))
+            if critic.name in critics and critics[critic.name].path:
+                raise ConfigError(Problem(path, 1, f"`{critic.name}` is also the name of {critics[critic.name].path}"))
+            critics[critic.name] = replace(critic, brief=masked(critic.brief), path=path)
+        except ConfigError as error:
+            problems.extend(error.problems)
+    unknown = [
+        f"The configuration names a critic that does not exist: `{n}`." for n in config.critics if n not in critics
+    ]
+    ordered = tuple(critics[name] for name in sorted(critics))
+    return Setup(config=config, critics=ordered, problems=tuple(problems), notices=tuple(unknown))
+
+
+def skill_files(setup: Setup) -> list[str]:
+    return [path for critic in setup.critics for skill in critic.skills for path in _skill_paths(skill)]
+
+
+def with_guides(setup: Setup, files: Mapping[str, bytes]) -> Setup:
+    """Adds house rules and skills."""
+    notices = list(setup.notices)
+
+    def first_of(paths: Iterable[str]) -> str:
+        path = next((path for path in paths if path in files), "")
+        try:
+            text = decode(files[path], path, limits.CONFIG_BYTES)[0] if path else ""
+        except UnreadableError as error:
+            notices.append(f"{error} The critics did not get it.")
+            return ""
+        text = masked(_FRONT_MATTER.sub("", text)).strip()
+        if len(text) > _LONGEST_GUIDE:
+            notices.append(f"The critics got only the first {_LONGEST_GUIDE:,} characters of `{path}`.")
+        return text[:_LONGEST_GUIDE]
+
+    def with_skills(critic: Critic) -> Critic:
+        found = [(skill, first_of(_skill_paths(skill))) for skill in critic.skills]
+        lists = [f"## The repository's checklist: {skill}\n\n{text}" for skill, text in found if text]
+        return replace(critic, brief="\n\n".join([critic.brief, *lists])) if lists else critic
+
+    critics = tuple(map(with_skills, setup.critics))
+    tools = {match[1].lower(): first_of([path]) for path in sorted(files) if (match := _TOOL_SKILL.fullmatch(path))}
+    rules = first_of(HOUSE_RULES)
+    return replace(setup, critics=critics, house_rules=rules, tool_skills=tools, notices=tuple(dict.fromkeys(notices)))
+
+
+def _skill_paths(skill: str) -> list[str]:
+    return [f"{folder}/{skill}/SKILL.md" for folder in _SKILL_FOLDERS]
+
+
+def _is_critic(path: str) -> bool:
+    return path.startswith(CRITICS_FOLDER) and is_critic_file(path.rpartition("/")[2])

@@ -2,12 +2,16 @@
 
 from dataclasses import replace
 
+from planharden import limits
 from planharden.config.repository import CONFIG_PATH, FailOn
 from planharden.findings.report import fails
 from planharden.render import words
+from planharden.render.escape import fenced
+from planharden.render.machine import bounded_json
 from planharden.render.shown import CheckState, Conclusion
 from planharden.render.summary import Summary, summary_text
 
+_FOR_AGENTS = "The report as JSON, for coding agents:"
 REVIEWING = CheckState(None, "Reviewing the plan", "The critics are reading.")
 NO_PLAN = CheckState("success", "No plan to review", "This pull request adds or changes no plan.")
 
@@ -23,9 +27,15 @@ def check_state(summary: Summary, fail_on: FailOn) -> CheckState:
     if holds == {"skipped"}:
         return CheckState("neutral", "Review skipped", summary_text(summary))
     verdict = summary.verdict
-    conclusion: Conclusion = "success" if verdict == "ready" else "neutral"
-    title = f"{words.VERDICT_NAMES[verdict]}: {'not reviewed' if '' not in holds else words.tally(summary.reports)}"
-    return CheckState("failure" if fails(verdict, fail_on) else conclusion, title, summary_text(summary))
+    # Neither a narrowed panel nor one with a broken critic is the review that the repository asks for.
+    short = bool(summary.problems) or any(report.narrowed for report in summary.reports)
+    conclusion: Conclusion = "success" if verdict == "ready" and not short else "neutral"
+    if fails(verdict, fail_on) or (short and fail_on != "never"):
+        conclusion = "failure"
+    counts = words.tally(summary.reports) if "" in holds else "not reviewed"
+    title = f"{words.VERDICT_NAMES[verdict]}: {counts}{' (not the full panel)' * short}"
+    data = bounded_json(summary.reports, limits.POSTED_BYTES - 5000)
+    return CheckState(conclusion, title, summary_text(summary), f"{_FOR_AGENTS}\n\n{fenced([data], 'json')}")
 
 
 def unfinished(why: str, fail_on: FailOn) -> CheckState:

@@ -7,10 +7,27 @@ from typing import Any
 
 from planharden.findings.finding import Finding
 from planharden.findings.report import Report
+from planharden.render.words import notices
 
 
 def reports_json(reports: Sequence[Report]) -> str:
     return as_json({"reports": [_report(report) for report in reports]})
+
+
+def bounded_json(reports: Sequence[Report], most_bytes: int) -> str:
+    """On one line, with the least serious findings left out, and counted, if it must be."""
+    whole = [_report(report) for report in reports]
+    kept = max((len(report["findings"]) for report in whole), default=0)
+    text = json.dumps({"version": 1, "reports": whole}, ensure_ascii=False)
+    while len(text.encode()) > most_bytes:
+        brief = [
+            {"subject": r["subject"], "verdict": r["verdict"], "findings_left_out": max(0, len(r["findings"]) - kept)}
+            | {"findings": [_without(finding, "votes") for finding in r["findings"][:kept]]}
+            for r in (whole if kept >= 0 else [])
+        ]
+        text = json.dumps({"version": 1, "shortened": True, "reports": brief}, ensure_ascii=False)
+        kept = kept * 3 // 4 if kept else -1
+    return text
 
 
 def as_json(fields: dict[str, Any]) -> str:
@@ -29,7 +46,9 @@ def _report(report: Report) -> dict[str, Any]:
         "dropped": [asdict(drop) for drop in report.dropped],
         "ledger": [_without(asdict(entry), "saw", "asked_as") for entry in report.ledger],
         "usage": asdict(report.usage),
-        "notices": report.notices,
+        "narrowed": report.narrowed,
+        "funnel": asdict(report.funnel),
+        "notices": notices(report),
         "notes": report.notes,
         "sound": [asdict(praise) for praise in report.sound],
     }
@@ -42,7 +61,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "old": "".join(f"{line}\n" for line in finding.edit.before),
         "new": "".join(f"{line}\n" for line in finding.edit.after),
     }
-    return asdict(finding) | {"edit": edit}
+    return _without(asdict(finding), "objects", "opposes", "held_in") | {"edit": edit}
 
 
 def _without(fields: dict[str, Any], *names: str) -> dict[str, Any]:

@@ -19,7 +19,7 @@ _VERDICT_COLOURS: dict[Verdict, str] = {
     "partial": "yellow",
     "ready": "green",
 }
-_GROUP_COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "cyan"}
+_GROUP_COLOURS = {"conflict": "magenta", "critical": "red", "high": "red", "medium": "yellow", "low": "cyan"}
 _DIFF_COLOURS = {"-": "red", "+": "green", " ": "dim"}
 
 
@@ -44,6 +44,7 @@ def hanging(rows: Sequence[tuple[Text, RenderableType]], indent: int = 2) -> Tab
 def _opening(report: Report) -> Iterator[RenderableType]:
     yield plain(report.subject, "bold underline")
     warnings = [
+        *(f"Rethink the approach: {finding.rethink}" for finding in report.counting if finding.rethink),
         *([report.hold.message] if report.hold else []),
         *(f"{entry.critic} gave no valid answer: {entry.detail}." for entry in report.failures),
         *words.notices(report),
@@ -68,8 +69,12 @@ def _finding(finding: Finding) -> Iterator[RenderableType]:
     yield plain(" · ".join(filter(None, where)), "dim")
     if finding.quote:
         yield hanging([(Text(">", "dim"), plain(finding.quote, "italic"))], indent=0)
-    yield plain(finding.explanation)
-    if finding.suggestion:
+    yield plain(finding.conflict or finding.explanation)
+    for vote in finding.votes if finding.conflict else ():
+        yield Text.assemble(plain(f"{vote.critic}: ", "bold"), plain(f"{vote.explanation} {vote.suggestion}"))
+    for item in finding.evidence:
+        yield plain(f"{item.path}{f':{item.line}' * bool(item.line)}  {item.quote}", "cyan")
+    if finding.suggestion and not finding.conflict:
         yield Text.assemble(("Fix: ", "bold"), plain(finding.suggestion))
     if diff := words.diff_lines(finding):
         styled = [(line, _DIFF_COLOURS[line[0]]) for line in diff]
@@ -79,6 +84,9 @@ def _finding(finding: Finding) -> Iterator[RenderableType]:
 def _folded(report: Report) -> Iterator[RenderableType]:
     lists = {
         "Looks good": [f"{praise.text} ({praise.critic})" for praise in report.sound],
+        "Panel": [
+            f"{e.critic}: {e.reason}" for e in report.ledger if e.status != "not chosen" and e.reason != "always on"
+        ],
         "Structure notes": list(report.notes),
         "Suppressed for low confidence": [f"{f.title} ({', '.join(f.critics)})" for f in report.suppressed],
         "Dropped": [f"{drop.title} ({drop.critic}): {drop.detail}" for drop in report.dropped],

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from planharden.findings.finding import SEVERITIES, Finding, rank
+from planharden.findings.finding import Finding, rank
 from planharden.findings.report import Report, Status, Usage, Verdict
 from planharden.text import counted
 
@@ -21,7 +21,9 @@ _STATUSES: dict[Status, str] = {
     "not run": "not run",
     "not chosen": "not chosen",
 }
+_UNVERIFIED = ("not-found", "quote-not-found", "evidence-not-found", "no-evidence")
 GROUP_NAMES = {
+    "conflict": "Conflict: the critics disagree",
     "critical": "Must address: critical",
     "high": "Must address: high",
     "medium": "Consider: medium",
@@ -31,7 +33,7 @@ GROUP_NAMES = {
 
 def grouped(findings: Sequence[Finding]) -> list[tuple[str, list[Finding]]]:
     ordered = sorted(findings, key=rank)
-    groups = [(name, [finding for finding in ordered if finding.severity == name]) for name in SEVERITIES]
+    groups = [(name, [finding for finding in ordered if finding.group == name]) for name in GROUP_NAMES]
     return [(name, members) for name, members in groups if members]
 
 
@@ -43,10 +45,40 @@ def tally(reports: Sequence[Report]) -> str:
 
 
 def notices(report: Report) -> list[str]:
-    """What must not be missed in the folded lists, and the report's own notices."""
-    unplaced = sum(drop.severity in ("critical", "high") for drop in report.dropped)
-    said = f"{counted(unplaced, 'must-address finding')} could not be verified against the plan; see Dropped."
-    return [said] * bool(unplaced) + list(report.notices)
+    """For the top of a report: its own notices, and what must not be missed in the folded lists."""
+    unverified = sum(drop.severity in ("critical", "high") and drop.reason in _UNVERIFIED for drop in report.dropped)
+    said = [
+        *report.announcements,
+        *(
+            f'A {f.severity} finding was suppressed for low confidence: "{f.title}".'
+            for f in report.suppressed
+            if f.must_address
+        ),
+        f"{counted(unverified, 'must-address finding')} could not be verified; see Dropped." if unverified else "",
+        "A command narrowed the panel, so this is not a full review." if report.narrowed and not report.hold else "",
+        *report.notices,
+        report.grounding,
+    ]
+    return [notice for notice in said if notice]
+
+
+def funnel(report: Report) -> str:
+    counts = report.funnel
+    asked = f" {counted(counts.asked_again, 'critic')} had to be asked again." if counts.asked_again else ""
+    return (
+        f"{counted(counts.raised, 'finding')} raised ({counts.salvaged} salvaged), {counts.verified} verified, "
+        f"{counts.after_editor} after the editor, {counts.after_merging} after merging, "
+        f"{counts.above_floor} above the confidence floor.{asked}"
+    )
+
+
+def passed_over(report: Report) -> dict[str, list[str]]:
+    """The critics that were not chosen, by reason."""
+    by_reason: dict[str, list[str]] = {}
+    for entry in report.ledger:
+        if entry.status == "not chosen":
+            by_reason.setdefault(entry.reason, []).append(entry.critic)
+    return by_reason
 
 
 def coverage(report: Report) -> str:

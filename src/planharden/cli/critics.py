@@ -1,0 +1,31 @@
+"""`planharden critics`."""
+
+import asyncio
+from pathlib import Path
+
+from planharden.cli.output import notify, show
+from planharden.cli.targets import config_of, root_of
+from planharden.errors import InputError
+from planharden.flows.bench import read_setup
+from planharden.git.checkout import open_checkout
+from planharden.panel.setup import Setup
+from planharden.ports import RepositoryError
+from planharden.render.critics import critics_json, critics_table
+from planharden.settings import process_environment
+
+
+def run_critics(repo: Path | None, format_: str) -> None:
+    setup = asyncio.run(_setup(root_of(repo, Path.cwd())))
+    if format_ == "json":
+        print(critics_json(setup.critics, setup.config))
+    else:
+        show(critics_table(setup.critics, setup.config))
+    for problem in (*setup.problems, *setup.notices):
+        notify(str(problem))
+
+
+async def _setup(root: Path) -> Setup:
+    try:
+        return await read_setup(config_of(root), await open_checkout(root, "", process_environment()))
+    except RepositoryError as error:
+        raise InputError(f"{root}: {error}") from None

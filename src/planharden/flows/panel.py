@@ -1,0 +1,137 @@
+"""Seats the panel, and runs the critics that have not yet answered on this text."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from planharden.findings.report import Hold, LedgerEntry, Report
+from planharden.findings.verify import author_of
+from planharden.flows import holds
+from planharden.flows.critics import Heard, hear
+from planharden.flows.sitting import Sitting
+from planharden.panel import bundles
+from planharden.panel.budget import expected_cost
+from planharden.panel.prompts import critic_request, editor_request, judge_request
+from planharden.panel.selection import LEFT_OUT, Judgement, Seat, adjusted, judged, seat_critics, with_models
+from planharden.ports import ModelError
+from planharden.text import shorten
+
+
+@dataclass
+class Hearing:
+    """What the panel said in this round."""
+
+    ledger: tuple[LedgerEntry, ...] = ()
+    heard: list[Heard] = field(default_factory=list)
+    hold: Hold | None = None
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def answered(self) -> list[str]:
+        return [name for heard in self.heard if heard.answer for name in heard.bundle.names]
+
+    @property
+    def narrowed(self) -> bool:
+        return any(entry.reason.startswith(LEFT_OUT) for entry in self.ledger)
+
+
+async def hear_panel(sitting: Sitting, earlier: Report) -> Hearing:
+    bench, options = sitting.bench, sitting.bench.terms.options
+    seats = seat_critics(sitting.subject, bench.setup, sitting.words, sitting.technologies, sitting.signals)
+    seats, unmet = adjusted(seats, options)
+    seats, refused = with_models(seats, options.model, bench.policy)
+    hearing = Hearing(notices=[*bench.setup.notices, *options.notes, *unmet, *refused])
+    standing = _standing(seats, earlier, sitting)
+    due = [seat for seat in seats if seat.critic.name not in standing]
+
+    if all(seat.chosen is False for seat in seats):
+        hearing.hold = holds.EMPTY_PANEL
+    elif not sitting.calls.promise(estimate := _estimate(due, sitting)):
+        hearing.hold = holds.over_budget(estimate, sitting.calls.line.purse)
+    elif bench.setup.config.confirm and not bench.terms.confirmed:
+        due = await _judge(due, sitting, hearing)
+        hearing.hold = holds.AWAITING_RUN if any(seat.chosen for seat in due) else None
+    else:
+        due = await _run(due, sitting, hearing)
+    decided = {seat.critic.name: _entry(seat, hearing, sitting) for seat in due}
+    hearing.ledger = tuple((standing | decided)[seat.critic.name] for seat in seats)
+    hearing.notices += dict.fromkeys(notice for heard in hearing.heard for notice in heard.notices)
+    return hearing
+
+
+def _standing(seats: Sequence[Seat], earlier: Report, sitting: Sitting) -> dict[str, LedgerEntry]:
+    """The answers, and the judge's refusals, that were given on this very text."""
+    entries = {entry.critic: entry for entry in earlier.ledger if entry.saw == sitting.subject.digest}
+
+    def stands(seat: Seat, entry: LedgerEntry) -> bool:
+        other_model = bool(sitting.bench.terms.options.model) and seat.chosen is not False and seat.model != entry.model
+        still = (entry.answered and not other_model) or (entry.status == "not chosen" and not seat.chosen)
+        return still and entry.asked_as == seat.critic.fingerprint
+
+    return {s.critic.name: entry for s in seats if (entry := entries.get(s.critic.name)) and stands(s, entry)}
+
+
+async def _run(due: list[Seat], sitting: Sitting, hearing: Hearing) -> list[Seat]:
+    """Critics with a call of their own start beside the judge; the bundles wait for its choice."""
+    setup = sitting.bench.setup
+    first = bundles.own_calls([seat for seat in due if seat.chosen and setup.config.panel != "single"])
+    started = [name for bundle in first for name in bundle.names]
+
+    async def judged_and_bundled() -> list[Heard]:
+        due[:] = await _judge(due, sitting, hearing)
+        rest = [seat for seat in due if seat.chosen and seat.critic.name not in started]
+        packed = bundles.single_call(rest) if setup.config.panel == "single" else bundles.shared_calls(rest)
+        packed = bundles.with_tool_skills(packed, setup.tool_skills, sitting.words, setup.critics)
+        return await asyncio.gather(*(hear(bundle, sitting) for bundle in packed))
+
+    own, shared = await asyncio.gather(asyncio.gather(*(hear(b, sitting) for b in first)), judged_and_bundled())
+    hearing.heard = [*own, *shared]
+    return due
+
+
+async def _judge(seats: list[Seat], sitting: Sitting, hearing: Hearing) -> list[Seat]:
+    if all(seat.chosen is not None for seat in seats):
+        return seats
+    request = judge_request(sitting.subject, seats, sitting.bench.policy.judge_model)
+    try:
+        return judged(seats, await sitting.calls.ask("judge", request, Judgement), sitting.subject)
+    except ModelError as error:
+        if not sitting.calls.line.hopeless:
+            hearing.notices.append(f"The judge failed ({error}), so every judged critic was chosen.")
+        return judged(seats, None, sitting.subject)
+
+
+def _estimate(due: Sequence[Seat], sitting: Sitting) -> float:
+    """Counts the critics that are sure to run, one more call for the judge's choice, and the editor."""
+    chosen = [seat for seat in due if seat.chosen]
+    if sitting.bench.setup.config.panel == "single":
+        calls = bundles.single_call(chosen)
+    else:
+        calls = bundles.own_calls(chosen) + bundles.shared_calls(
+            [s for s in chosen if s.critic.name not in bundles.OWN_CALL]
+        )
+        calls += calls[-1:] if any(seat.chosen is None for seat in due) else []
+    models = [call.model for call in calls]
+    critics = (
+        expected_cost(critic_request(sitting.prefix, c), cached=c.model in models[:n]) for n, c in enumerate(calls)
+    )
+    editor = editor_request(sitting.subject, sitting.bench.setup, {}, sitting.bench.policy.model)
+    return sum(critics) + expected_cost(editor, cached=False) if calls else 0.0
+
+
+def _entry(seat: Seat, hearing: Hearing, sitting: Sitting) -> LedgerEntry:
+    name, seen = seat.critic.name, {"saw": sitting.subject.digest, "asked_as": seat.critic.fingerprint}
+    if seat.chosen is False:
+        by_judge = seat.critic.activation == "judged" and not seat.reason.startswith((LEFT_OUT, "switched", "not for"))
+        return LedgerEntry(name, "not chosen", reason=seat.reason, **(seen if by_judge else {}))
+    entry = LedgerEntry(name, "not run", seat.model, seat.reason or "the judge has not been asked")
+    heard = next((heard for heard in hearing.heard if name in heard.bundle.names), None)
+    if heard is None:
+        return entry
+    entry = replace(entry, model=heard.bundle.model)
+    if heard.answer is None:
+        return replace(entry, status="malformed" if heard.failure == "malformed" else "failed", detail=heard.why)
+    if any(author_of(claim, heard.bundle.names) == name for claim in heard.answer.findings):
+        return LedgerEntry(name, "ran", entry.model, entry.reason, **seen)
+    said = " ".join(remark.text for remark in heard.answer.clean if remark.critic.strip().lower() == name)
+    return LedgerEntry(name, "no findings", entry.model, entry.reason, shorten(said, 300), **seen)

@@ -1,0 +1,95 @@
+"""From the critics' answers to findings: salvage, verify, edit, merge and gate."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from planharden import limits
+from planharden.errors import UnreadableError
+from planharden.findings.editor import Edited, EditorAnswer, apply_editor, labelled
+from planharden.findings.evidence import Cited, cited_path
+from planharden.findings.finding import Drop, Finding
+from planharden.findings.report import Funnel, Praise
+from planharden.findings.verify import tidy, verify, was_salvaged
+from planharden.flows.panel import Hearing
+from planharden.flows.sitting import Sitting
+from planharden.panel.prompts import editor_request
+from planharden.panel.tools import looks_secret
+from planharden.plan.masking import masked
+from planharden.plan.quotes import QuoteIndex
+from planharden.ports import ModelError, RepositoryError
+from planharden.text import decode
+
+_MOST_CITED = 100
+_MOST_PRAISE = 5
+
+
+@dataclass
+class Sifted:
+    edited: Edited = field(default_factory=Edited)
+    funnel: Funnel = field(default_factory=Funnel)
+    sound: tuple[Praise, ...] = ()
+
+
+async def sift(hearing: Hearing, sitting: Sitting) -> Sifted:
+    answers = [(heard.bundle.names, heard.answer) for heard in hearing.heard if heard.answer]
+    claims = [(claim, names) for names, answer in answers for claim in answer.findings]
+    cited = await _read_cited([cited_path(item) for claim, _ in claims for item in claim.evidence], sitting)
+    verified = await asyncio.to_thread(lambda: [verify(c, names, sitting.subject, cited) for c, names in claims])
+    findings = labelled([item for item in verified if isinstance(item, Finding)])
+    edited = await _edit(findings, sitting)
+    funnel = Funnel(
+        raised=len(claims),
+        salvaged=sum(was_salvaged(claim, names) for claim, names in claims),
+        verified=len(findings),
+        asked_again=sum(heard.asked_again for heard in hearing.heard),
+        after_editor=len(findings) - len(edited.dropped),
+        after_merging=len(edited.findings) + len(edited.suppressed),
+        above_floor=len(edited.findings),
+    )
+    edited.dropped[:0] = [item for item in verified if isinstance(item, Drop)]
+    sound = [
+        Praise(remark.critic if remark.critic in names else names[0], tidy(remark.text, 300))
+        for names, answer in answers
+        for remark in answer.sound[:1]
+        if remark.text
+    ]
+    return Sifted(edited, funnel, tuple(sound[:_MOST_PRAISE]))
+
+
+async def _edit(findings: dict[str, Finding], sitting: Sitting) -> Edited:
+    if not findings:
+        return Edited()
+    request = editor_request(sitting.subject, sitting.bench.setup, findings, sitting.bench.policy.model)
+    try:
+        return apply_editor(findings, await sitting.calls.ask("editor", request, EditorAnswer))
+    except ModelError as error:
+        edited = apply_editor(findings, None)
+        edited.notices.append(
+            f"The editor failed ({error}), so findings were merged by anchor and quote, unchallenged."
+        )
+        return edited
+
+
+async def _read_cited(written: list[str], sitting: Sitting) -> Cited:
+    if not (sitting.repository and sitting.grounds):
+        return Cited()
+    # The plan is no evidence of what the repository holds.
+    meant = {path: sitting.grounds.resolve(path, "") for path in list(dict.fromkeys(written))[:_MOST_CITED] if path}
+    paths = {
+        p: m[0]
+        for p, m in meant.items()
+        if len(m) == 1 and not looks_secret(m[0]) and not sitting.subject.document(m[0])
+    }
+    try:
+        contents = await sitting.repository.head.read(sorted(set(paths.values())), limits.PLAN_BYTES)
+    except RepositoryError:
+        return Cited()
+    indexes = await asyncio.to_thread(lambda: {path: _index(data) for path, data in contents.items()})
+    return Cited({path: (real, indexes[real]) for path, real in paths.items() if real in indexes}, readable=True)
+
+
+def _index(data: bytes) -> QuoteIndex:
+    try:
+        return QuoteIndex(masked(decode(data[: limits.PLAN_BYTES], "", limits.PLAN_BYTES)[0]).split("\n"))
+    except UnreadableError:
+        return QuoteIndex([])

@@ -1,0 +1,72 @@
+"""Packs the chosen critics into calls. None is ever left out to make them fit."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from planharden.panel.critic import Critic
+from planharden.panel.keywords import PlanWords, stems
+from planharden.panel.selection import Seat
+
+OWN_CALL = ("security", "codebase", "edge-cases", "scope-creep", "simplicity")
+_MOST_IN_A_CALL = 5
+_SHARED_CALLS = 3
+
+
+@dataclass(frozen=True)
+class Bundle:
+    critics: tuple[Critic, ...]
+    model: str
+    # Checklists for tools that have no critic, by the tool's name.
+    skills: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(critic.name for critic in self.critics)
+
+
+def own_calls(seats: Sequence[Seat]) -> list[Bundle]:
+    by_name = {seat.critic.name: seat for seat in seats}
+    return [Bundle((by_name[name].critic,), by_name[name].model) for name in OWN_CALL if name in by_name]
+
+
+def shared_calls(seats: Sequence[Seat]) -> list[Bundle]:
+    themes: dict[tuple[str, str], list[Critic]] = defaultdict(list)
+    for seat in seats:
+        themes[seat.critic.bundle, seat.model].append(seat.critic)
+    bundles = [
+        Bundle(tuple(critics[start : start + _MOST_IN_A_CALL]), model)
+        for (_, model), critics in sorted(themes.items())
+        for start in range(0, len(critics), _MOST_IN_A_CALL)
+    ]
+    while len(bundles) > _SHARED_CALLS:
+        pairs = [(a, b) for a, b in combinations(bundles, 2) if a.model == b.model]
+        pair = min(pairs, key=lambda pair: len(pair[0].critics + pair[1].critics), default=None)
+        if pair is None or len(pair[0].critics + pair[1].critics) > _MOST_IN_A_CALL:
+            break
+        bundles = [b for b in bundles if b not in pair] + [Bundle(pair[0].critics + pair[1].critics, pair[0].model)]
+    return bundles
+
+
+def single_call(seats: Sequence[Seat]) -> list[Bundle]:
+    """One call, or one for each model where they differ."""
+    models = dict.fromkeys(seat.model for seat in seats)
+    return [Bundle(tuple(seat.critic for seat in seats if seat.model == model), model) for model in models]
+
+
+def with_tool_skills(
+    bundles: Sequence[Bundle], skills: Mapping[str, str], words: PlanWords, critics: Sequence[Critic]
+) -> list[Bundle]:
+    """Each tool that the plan uses and no critic is named for goes to the bundle that shares most words with it."""
+    result = list(bundles)
+    for tool, text in skills.items():
+        if result and text and words.find(tool) and all(critic.name != tool for critic in critics):
+            about = set(stems(text))
+            nearest = max(result, key=lambda bundle: max(len(about & _topic(critic)) for critic in bundle.critics))
+            result[result.index(nearest)] = replace(nearest, skills=(*nearest.skills, (tool, text)))
+    return result
+
+
+def _topic(critic: Critic) -> set[str]:
+    return {word for word in stems(" ".join((critic.description, *critic.keywords))) if len(word) > 4}
