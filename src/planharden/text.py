@@ -8,6 +8,7 @@ from planharden import limits
 from planharden.errors import UnreadableError
 
 _BINARY = re.compile(r"[\x00-\x06]")
+_HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -37,9 +38,11 @@ def decode(data: bytes, name: str, limit: int) -> tuple[str, SavedAs]:
     try:
         text = data[len(mark) :].decode(encoding)
     except UnicodeDecodeError:
-        raise UnreadableError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.") from None
+        raise _other_encoding(name) from None
     if _BINARY.search(text):
         raise UnreadableError(f"{name} is a binary file, not text.")
+    if encoding == "cp1252" and _is_another_script(data):
+        raise _other_encoding(name)
     newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
     return text.replace(newline, "\n"), SavedAs(encoding, mark, newline)
 
@@ -61,6 +64,16 @@ def shorten(text: str, length: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def _other_encoding(name: str) -> UnreadableError:
+    return UnreadableError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+
+
+def _is_another_script(data: bytes) -> bool:
+    """GBK, EUC-KR or Windows-1251 would decode, to nonsense. Western accents stand alone or in pairs, not in runs."""
+    runs = _HIGH_BYTES.findall(data)
+    return 2 * sum(len(run) for run in runs if len(set(run)) > 3) > sum(map(len, runs))
 
 
 def _unmarked_encoding(data: bytes) -> str:

@@ -39,7 +39,7 @@ def main(scratch):
     small = checkout(scratch / "small", 4000)
     print("outline, 200 lines:", seconds(small, "outline", "plan.md"))
     print("review --checks-only, 200 lines:", seconds(small, "review", "plan.md", "--checks-only"))
-    for units in (500, 1000, 2000):
+    for units in (500, 1000, 1800):
         size = (small / "plan.md").write_text(long_plan(units)) // 1024
         print(f"review --checks-only, {size} KiB:", seconds(small, "review", "plan.md", "--checks-only"))
     large = checkout(scratch / "large", 100_000)

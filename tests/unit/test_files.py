@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from planharden.plan.files import find_files
+from planharden.plan.files import find_files, find_namings
 from planharden.plan.model import Block, FileRef
 from planharden.plan.subject import read_document
 
@@ -93,3 +93,18 @@ def test_one_long_line_is_read_quickly(piece: str) -> None:
     started = time.process_time()
     in_sentence(piece * (200_000 // len(piece)))
     assert time.process_time() - started < 3
+
+
+@pytest.mark.parametrize(
+    ("entry", "firm"),
+    [
+        ("- `a/b.ts` - New hook for the list", False),
+        ("| File | Change |\n|-|-|\n| `a/b.ts` | Create the hook |", False),
+        ("### `a/b.ts`\nNew file that holds the hook.", False),
+        ("- `a/b.ts` - Add a new hook", True),
+        ("### `a/b.ts`\nRename the hook.", True),
+    ],
+)
+def test_a_file_described_as_new_is_not_taken_for_granted(entry, firm):
+    blocks = read_document("plan.md", f"# T\n## Files to modify\n{entry}\n".encode()).plan.blocks
+    assert [naming.firm for naming in find_namings(blocks)] == [firm]

@@ -35,6 +35,19 @@ STEPS = {
     "a design has none": "# T\n## 1. Overview\n## 2. Design\n1. a\n2. b\n## 3. Risks\n### Risk 1\n### Risk 2\n",
     "not the test plan": "# T\n## Changes\n1. A @\n2. B @\n## Testing\n### Steps\n1. Open\n2. Look\n3. Close\n",
     "an unknown language": "# T\n## Tło\n## Krok 1: A @\n## Krok 2: B @\n## Uwagi\n1. a\n2. b\n",
+    "a heading for each file": "# T\n## Files to change\n### `a.py` @\n- x\n### `b.py` @\n## Verify\n1. a\n2. b\n",
+    "a design by file": "# T\n## Design\n1. In `a.py`, trim. @\n2. In `b.py`, pad. @\n",
+    "not an inventory": "# T\n## Files to modify\n- `a.py`\n- `b.py`\n## How it works\n1. Click\n2. Wait\n",
+    "one change's own steps": "# T\n## Changes\n### 1. A @\n### 2. B @\n**Step 1** x\n\n**Step 2** y\n",
+    "a chapter of steps": "# T\n## 1. Goals\n## 2. Cache\n## 3. Keys\n## 4. Implementation plan\n1. A @\n2. B @\n",
+    "captions for headings": "# T\n**Checks before release**\n1. x\n2. y\n3. z\n\nSteps\n- A @\n- B @\n\nRisks:\n- r\n",
+    "captions inside steps": "# T\n**Step 1** @\n\nFiles:\n- a\n\nTests:\n- b\n\n**Step 2** @\n",
+    "a role's word by chance": "# T\n## Steps\n### Store the billing plan @\n### Add a background job @\n",
+    "ticked headings": "# T\n## [x] Phase 1: A @\n## [ ] Phase 2: B @\n",
+    "checkboxes with no bullet": "# T\n## Action items\n[ ] A @\n[x] B @\n",
+    "numbered fixes": "# T\n## Fix 1: A @\n### Solution\n1. a\n2. b\n## Fix 2: B @\n## Rollout\n1. c\n2. d\n",
+    "one fix is a sentence": "# T\n## Fix 3 bugs\n- [ ] A @\n- [ ] B @\n",
+    "tags": "<tasks>\n<task>\n  <name>Task 1: A @</name>\n</task>\n<task>\n  <name>Task 2: B @</name>\n</task>\n",
     "setext headings": "T\n===\n\nStep 1: A @\n---\n\nStep 2: B @\n---\n",
     "headings in a fence": "# T\n## Task 1 @\n```sh\n## Task 9\n```\n## Task 2 @\n",
     "a fence in a fence": "# T\n## Task 1 @\n```markdown\n## Task 8\n```sh\nls\n```\n## Task 9\n```\n\n## Task 2 @\n",
@@ -68,6 +81,9 @@ def test_heading_words_in_each_language(goal, steps, excluded):
     assert [(step.key, step.start_line) for step in plan.steps] == [("S1", 8), ("S2", 9)]
 
 
+ACCOUNT = "A basket is lost when its owner signs in, because it hangs on the session. It should move to the account."
+
+
 @pytest.mark.parametrize(
     ("text", "goal"),
     [
@@ -75,6 +91,11 @@ def test_heading_words_in_each_language(goal, steps, excluded):
         ("# T\n## Context\n- `a.py`\n## Summary\nShip it.\n", "Ship it."),
         ('---\noverview: "Ship: it"\nbroken: [\n---\n# T\n', "Ship: it"),
         ("# T\n\nCustomers can cancel what has not shipped.\n## Steps\n", "Customers can cancel what has not shipped."),
+        (f"# T\n## Context\n{ACCOUNT}\n## Changes\n", ACCOUNT),
+        (f"# T\n## Phase 1\n### Context\n{ACCOUNT}\n## Phase 2\n", None),
+        (f"## Plan: keep the basket\n{ACCOUNT}\n### Steps\n", ACCOUNT),
+        ("# T\n\n目的\n- 速くする\n\n手順\n1) 測る\n", "速くする"),
+        ("<objective>\nShip it.\n</objective>\n<tasks>\n</tasks>\n", "Ship it."),
         ("# T\n## Context\nSee `a.py` and `b.py`.\n", None),
         ("# T\n## Phase 1\n**Goal:** Only this phase.\n## Phase 2\n## Summary\nTwo phases.\n", None),
         ("# T\n## Work\n- [ ] **Unit 1: A**\n\n**Goal:** Only this unit.\n", None),
@@ -95,6 +116,34 @@ def test_criteria_in_each_form_and_exclusions_in_a_sentence():
         ("AC3", 5),
     ]
     assert [span.start_line for span in plan.exclusions] == [7]
+
+
+@pytest.mark.parametrize(
+    ("heading", "excludes"),
+    [
+        ("What is not changing", True),
+        ("Deferred to follow-up work", True),
+        ("不做与风险", True),
+        ("Deferred to implementation", False),
+        ("Add deferred loading", False),
+    ],
+)
+def test_headings_that_exclude(heading, excludes):
+    assert bool(read(f"# T\n## {heading}\n- x\n").exclusions) == excludes
+
+
+def test_out_under_a_scope_heading_excludes():
+    assert read("# T\n## Scope\n### In\n- a\n### Out\n- b\n").exclusions[0].text == "b"
+
+
+def test_only_the_last_of_several_empty_labels_introduces_the_list_below():
+    assert read("# T\nNon-goals:\nReviewers:\n- Ana\n").exclusions == ()
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("# 让用户登录\n", "gbk"), ("# Корзина\n", "cp1251")])
+def test_another_encoding_is_refused_and_not_misread(text, encoding):
+    with pytest.raises(UnreadableError, match="Save it as UTF-8"):
+        read(text.encode(encoding))
 
 
 SAVED = {

@@ -19,7 +19,7 @@ from planharden.text import counted
 NAME = "missing-file"
 # A name that stands for many, or a file that is made on each machine.
 _NOT_IN_GIT = re.compile(
-    r"(?:^|/)(?:path/to|node_modules|site-packages|\.git|\.env(?:\.local)?$)|\.local\.|\.\.\.|\$|"
+    r"(?:^|/)(?:path/to|node_modules|site-packages|\.git|\.env(?:\.local)?$)|\.local\.|\.log$|\.\.\.|\$|"
     r"XX|xxx|NN|YYYY|(?:^|/)\[[^/]*[ -][^/]*\]|^[A-Z_]{3,}/"
 )
 # Named without a folder, these are as often written at run time as kept in the repository.

@@ -58,6 +58,7 @@ class _Words:
         self.files = self.of("files")
         self.plain = self.of("files", "fillers", "joins")
         self.fillers = self.of("files", "fillers", "created")
+        self.newness = self.of("create", "created") - {"added", "adds", "adding"}
         self.leads = self.of("leads")
         self.joins = self.of("joins")
         self.to = self.of("to")
@@ -128,6 +129,12 @@ def marked_intent(after: str) -> Intent | None:
     # "(create if missing)", "(new test file)"
     opens = bool(tokens) and words.kinds.get(tokens[0]) in ("create", "created")
     return CREATE if opens and (is_hedged(match[1]) or not words.files.isdisjoint(tokens)) else None
+
+
+def may_be_new(remark: str) -> bool:
+    """Whether a file's description opens as "New hook for ..." does, which may be said of the file or of a part."""
+    words = _words()
+    return any(token in words.newness for token in words.split(remark[:_LONGEST_LABEL].strip().partition("\n")[0])[:1])
 
 
 def is_hedged(text: str) -> bool:

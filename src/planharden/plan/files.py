@@ -28,11 +28,14 @@ def find_files(blocks: Sequence[Block]) -> tuple[FileRef, ...]:
 def find_namings(blocks: Sequence[Block]) -> Iterator[Naming]:
     labels = _Labels()
     table, columns = -1, list[Intent | None]()
-    for block in blocks:
+    for index, block in enumerate(blocks, 1):
         text = block.text if block.kind == "code" else unstruck(block.text)
         inherited = labels.enter(block, text)
         if block.kind == "code":
             yield from _in_tree(block, inherited)
+        elif block.kind == "heading":
+            below = "".join(each.text for each in blocks[index : index + 1])
+            yield from _in_text(text, block.start_line, _softened(inherited, [below]))
         elif block.kind != "row":
             yield from _in_text(text, block.start_line, inherited)
         else:
@@ -65,6 +68,11 @@ class _Labels:
         return inherited
 
 
+def _softened(intent: Intent | None, remarks: list[str]) -> Intent | None:
+    """Plans list new files under "Files to modify" too, and say so only in each one's description."""
+    return intent._replace(firm=False) if intent and intent.firm and any(map(actions.may_be_new, remarks)) else intent
+
+
 def _in_tree(block: Block, inherited: Intent | None) -> Iterator[Naming]:
     for offset, path, remark in tree_entries(block.text):
         intent = actions.marked_intent(remark[:_REACH]) or (CREATE if inherited == CREATE else MENTION)
@@ -76,7 +84,7 @@ def _in_row(cells: list[str], line: int, columns: list[Intent | None], inherited
     stated = next(filter(None, (actions.label_intent(cell) for cell in cells if not _DIGIT.search(cell))), None)
     # A column of files alone says nothing; beside a column of changes, it lists the files to work on.
     fallback = inherited or (LISTED if columns.count(LISTED) > 1 or any(c and c.firm for c in columns) else None)
-    first = True
+    fallback, first = _softened(fallback, cells[1:]), True
     for index, cell in enumerate(cells):
         column = columns[index] if index < len(columns) else None
         intent = column if column != LISTED else None
@@ -110,5 +118,6 @@ def _in_text(text: str, line: int, inherited: Intent | None) -> Iterator[Naming]
             intent = Intent("modify", intent.firm)
         line += text.count("\n", done, spot.start)
         done = spot.start
-        firm = intent.firm and not actions.is_hedged(after)
+        described_as_new = intent is inherited and actions.may_be_new(after)
+        firm = intent.firm and not (actions.is_hedged(after) or described_as_new)
         yield Naming(FileRef(spot.path, intent.action, line, spot.cited_line), firm)

@@ -1,6 +1,7 @@
 """HTML to blocks, with their source lines."""
 
 import re
+from itertools import islice
 from typing import Any
 
 from lxml import etree
@@ -37,7 +38,8 @@ class Page:
     def lacks(self, has_unit_ids: bool) -> tuple[str, ...]:
         """Notes on what the page is missing of an HTML plan's usual frame."""
         root = self._root
-        header = root.xpath("//header | //*[contains(@class, 'meta')] | //dl[not(preceding::h2)]")
+        opens_with_terms = any(first.tag == "dl" for first in islice(root.iter("dl", "h2"), 1))
+        header = opens_with_terms or root.xpath("boolean(//header) or boolean(//*[contains(@class, 'meta')])")
         dated = any(_DATE.search(" ".join(footer.itertext())) for footer in root.iter("footer"))
         missing = {
             "The page has no metadata header that says what it is and when it was written.": not header,
@@ -91,7 +93,7 @@ class Page:
 
     def _leave(self, tag: str, own: Block | None, closing: str) -> None:
         if self._current:
-            self._current.text += closing
+            _append(self._current, closing)
         if own:
             own.end_line = min(self._line, self._last_line)
         if tag in ("ul", "ol") and self._lists:
@@ -118,7 +120,7 @@ class Page:
             text = text.lstrip()
         if text:
             block = self._current or self._open("paragraph", len(self._lists))
-            block.text += text
+            _append(block, text)
             block.end_line = (
                 min(self._line + text.rstrip().count("\n"), self._last_line) if text.strip() else block.end_line
             )
@@ -131,3 +133,10 @@ class Page:
             if not inline and block is not own:
                 block.contained = True
                 block.end_line = max(block.end_line, min(self._line, self._last_line))
+
+
+def _append(block: Block, more: str) -> None:
+    """CPython grows a string in place only through its sole reference; `block.text +=` would copy it each time."""
+    text, block.text = block.text, ""
+    text += more
+    block.text = text

@@ -8,6 +8,8 @@ from planharden.plan.sections import Label, Section, labels
 from planharden.plan.words import Role, normal, plain, role_of, says
 
 _SHORTEST_LEAD = 30
+_SHORTEST_ACCOUNT = 80
+_CODE_OR_LINK = re.compile(r"`[^`]*`|\[[^\[\]]*\]\([^()]*\)")
 _METADATA = re.compile(r"[^:：.]{1,30}[:：]")
 
 
@@ -29,7 +31,7 @@ class Intent:
             or next(self._stated("summary"), None)
             or self._lead()
             or next(self._stated("reason"), None)
-            or self._aim_in_context()
+            or self._in_context()
         )
 
     def exclusions(self) -> list[Span]:
@@ -67,7 +69,7 @@ class Intent:
 
     def _lead(self) -> Span | None:
         """A paragraph of prose right below the title."""
-        top = [s for s in self._sections[:2] if not s.role and not s.number and s.heading.level <= 1]
+        top = [s for s in self._sections[:2] if not s.role and not s.number and (s.heading.level <= 1 or s.is_top)]
         for block in (block for section in top for block in section.blocks):
             text = plain(block.text)
             is_prose = block.kind == "paragraph" and not block.level and not _METADATA.match(text)
@@ -76,9 +78,13 @@ class Intent:
                 return Span(text, block.start_line, block.end_line)
         return None
 
-    def _aim_in_context(self) -> Span | None:
-        """Context is often a list of files. It has the goal only where a sentence says so."""
-        blocks = [b for s in self._sections if s.own_role == "context" for b in s.blocks if b.kind == "paragraph"]
+    def _in_context(self) -> Span | None:
+        """Context is often a list of files. It has the goal where it opens with prose, or a sentence says so."""
+        contexts = [s for s in self._sections if s.own_role == "context" and s.blocks and not _is_detail(s.parent)]
+        contexts = [s for s in contexts if s.heading.start_line not in self._in_steps]
+        if contexts and _is_account(contexts[0].blocks[0]):
+            return _body(contexts[0])
+        blocks = [block for section in contexts for block in section.blocks if block.kind == "paragraph"]
         return _joined([block for block in blocks if says("aiming", block.text)][:1])
 
     def _headed(self, role: Role) -> list[Span]:
@@ -102,6 +108,11 @@ class Intent:
 
 def _is_detail(section: Section | None) -> bool:
     return section is not None and section.role in ("other", "criteria", "exclusions")
+
+
+def _is_account(block: Block) -> bool:
+    words = _CODE_OR_LINK.sub("", block.text)
+    return block.kind == "paragraph" and len(words.encode()) >= _SHORTEST_ACCOUNT and not _METADATA.match(plain(words))
 
 
 def _is_out(section: Section, label: Label) -> bool:

@@ -23,9 +23,11 @@ def find_keyed(kind: AnchorKind, sections: list[Section]) -> list[Anchor]:
     for section in sections:
         for block in (section.heading, *section.blocks):
             end = section.end_line if block is section.heading else block.end_line
-            html_id = re.fullmatch(rf"{_PREFIXES[kind]}-?0*(\d+)", block.html_id, re.IGNORECASE)
+            html_id = block.html_id and re.fullmatch(rf"{_PREFIXES[kind]}-?0*(\d+)", block.html_id, re.IGNORECASE)
             if html_id:
                 by_id.append(anchor_of(kind, _PREFIXES[kind] + html_id[1], block, end))
+            elif _PREFIXES[kind] not in block.text:
+                continue
             elif block is section.heading:
                 headed += _defined(kind, block, end, loosely=True)
             elif section.role == _HOME[kind]:

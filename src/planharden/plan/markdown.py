@@ -6,6 +6,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from planharden import limits
+from planharden.plan.dialects import as_markdown
 from planharden.plan.fences import without_code
 from planharden.plan.model import Block, TooDeepError
 
@@ -19,7 +20,7 @@ _HTML_HEADING = re.compile(r"\s*<h([1-6])\b[^<>]*>([^\n]*)</h\1>\s*", re.IGNOREC
 
 def markdown_blocks(lines: list[str]) -> list[Block]:
     reader = _Reader(lines)
-    tokens = _PARSER.parse("\n".join(without_code(lines)))
+    tokens = _PARSER.parse("\n".join(as_markdown(without_code(lines))))
     for index, token in enumerate(tokens):
         reader.take(token, tokens[index - 1])
     return reader.blocks

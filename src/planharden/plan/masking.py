@@ -108,7 +108,7 @@ def _mask_line(line: str, values: dict[str, None]) -> tuple[str, list[str]]:
 
 def _is_real_password(match: re.Match[str]) -> bool:
     value, host = match["value"], match["host"]
-    if _STOCK_PASSWORDS.fullmatch(value) or re.fullmatch(r"[A-Z_]+", value):
+    if _STOCK_PASSWORDS.fullmatch(value) or re.fullmatch(r"[A-Z_]+|[a-z]+[_-]pass(?:word)?", value):
         return False
     local = "." not in host or host == "127.0.0.1"
     return _looks_random(value) or not local

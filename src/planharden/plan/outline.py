@@ -1,9 +1,11 @@
 """Text to a Plan."""
 
+import re
 from dataclasses import replace
 
 from planharden import limits
 from planharden.errors import UnreadableError
+from planharden.plan.captions import with_captions_as_headings
 from planharden.plan.files import find_files
 from planharden.plan.frontmatter import FrontMatter, read_front_matter
 from planharden.plan.intent import Intent
@@ -16,17 +18,18 @@ from planharden.plan.visible import is_html
 from planharden.text import split_lines
 
 # Spaces that look like any other. A lone carriage return is one too, since git does not end a line there.
-_SPACES = str.maketrans(dict.fromkeys("\xa0\u2007\u202f\u3000\r", " ") | {"\ufeff": ""})
+_SPACES = re.compile("[\xa0\u2007\u202f\u3000\r]")
 
 
 def read_plan(path: str, text: str) -> Plan:
-    text = text.translate(_SPACES)
+    text = _SPACES.sub(" ", text).replace("\ufeff", "")
     lines = split_lines(text)
     try:
         if is_html(path, text):
             return _read_page(path, text, lines)
         front = read_front_matter(lines)
-        return _outline(markdown_blocks([""] * front.length + lines[front.length :]), lines, front)[0]
+        blocks = markdown_blocks([""] * front.length + lines[front.length :])
+        return _outline(with_captions_as_headings(blocks), lines, front)[0]
     except TooDeepError:
         raise UnreadableError(f"{path} is nested deeper than the limit of {limits.NESTING} levels.") from None
 
@@ -83,5 +86,5 @@ def _trimmed(anchors: list[Anchor], lines: list[str]) -> list[Anchor]:
         end = min(anchor.end_line, len(lines))
         while end > anchor.start_line and lines[end - 1].strip() in ("", "---"):
             end -= 1
-        result.append(replace(anchor, end_line=end))
+        result.append(anchor if end == anchor.end_line else replace(anchor, end_line=end))
     return result

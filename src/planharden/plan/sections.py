@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from planharden.plan.model import Anchor, AnchorKind, Block
-from planharden.plan.words import Role, family_of, plain, role_of, says
+from planharden.plan.words import Role, family_of, normal, plain, role_of, says
+
+# The roles that a document starts with.
+OPENING = ("goal", "summary", "context", "reason")
 
 _CJK_NUMBER = "[一二三四五六七八九十]{1,3}"
 _NUMBER = r"\d{1,4}[a-zA-Z]?(?:\.\d{1,3}){0,3}"
@@ -20,6 +23,7 @@ _NUMBERED = tuple(
         rf"(?P<word>)(?P<number>\d{{1,2}}[a-z]?(?:\.\d{{1,3}}){{0,3}}(?=[.):：、]|\s[—–-])|\d{{1,2}}(?:\.\d{{1,3}})+(?=\s)|\d(?=\s|\ufe0f)|(?:[A-H]|{_CJK_NUMBER})(?=[.)、]))",
     )
 )
+_CHECKBOX = re.compile(r"^\[[ xX]\] ")
 _LABEL = re.compile(r"\s*(?:(?:\*\*|__)([^*_\n]{1,60})(?:\*\*|__)\s*[:：]?|([^\W\d][^:：*\n]{0,40})[:：])\s*")
 _BRACKETED = re.compile(r"[(\[（]([^()\[\]（）]{2,60})[)\]）]|[—–] ?(\w+)$")
 _STRIKE = re.compile(r"[\W_]*(?:\w+[ -]?\d*[.:)]?[\s*_]*)?(?:~~|<(?:del|s|strike)>)")
@@ -48,6 +52,11 @@ class Section:
     number: Number | None = None
     blocks: list[Block] = field(default_factory=list)
     children: list["Section"] = field(default_factory=list)
+
+    @property
+    def is_top(self) -> bool:
+        """Whether it is the whole document, or the one heading that holds all of it."""
+        return self.parent is None or (self.parent.parent is None and len(self.parent.children) == 1)
 
     @property
     def role(self) -> Role:
@@ -85,18 +94,36 @@ def arrange(blocks: list[Block], last_line: int) -> list[Section]:
             closed.end_line = max(closed.heading.start_line, min(closed.end_line, block.start_line - 1))
         # A heading that carries its container's id ends where the container does.
         section = Section(block, block.end_line if block.contained else last_line, path[-1])
-        if block is not title or block.level > 1:
+        if block is not title or not _is_title(block):
             section.number = number_of(block.text)
             is_work = section.number and section.number.family not in ("", "other")
             section.own_role = "" if is_work else role_of(block.text, exact=section.number is not None)
+            if normal(block.text) == "out" and "scope" in normal(path[-1].heading.text):
+                section.own_role = "exclusions"
         path[-1].children.append(section)
         path.append(section)
         sections.append(section)
+    for section in sections:
+        if not section.role:
+            _name_chapters(section.children)
     return sections
 
 
+def _is_title(top: Block) -> bool:
+    """Below the first level, a short heading such as "Implementation steps" names a part, not the plan."""
+    return top.level == 1 or (len(top.text.split()) > 3 and not number_of(top.text))
+
+
+def _name_chapters(siblings: list[Section]) -> None:
+    """A numbered "Add tests" is work, but after "1. Overview" a "5. Implementation plan" is named for its role."""
+    chapters = [section for section in siblings if section.number and not section.number.word]
+    if any(chapter.own_role in OPENING for chapter in chapters[:2]):
+        for chapter in chapters:
+            chapter.own_role = chapter.own_role or role_of(chapter.heading.text)
+
+
 def number_of(title: str) -> Number | None:
-    title = plain(title[:80].split("\n")[0])
+    title = _CHECKBOX.sub("", plain(title[:80].split("\n")[0]))
     for pattern in _NUMBERED:
         if match := pattern.match(title):
             return Number(
@@ -114,7 +141,8 @@ def labels(section: Section) -> Iterator[Label]:
         for (n, match), stop in zip(found, [*(n for n, _ in found[1:]), len(lines)], strict=False):
             text = [lines[n][match.end() :], *lines[n + 1 : stop]]
             end = block.end_line if stop == len(lines) else block.start_line + stop - 1
-            for below in _introduced(section.blocks, index) if not plain(" ".join(text)) else []:
+            introduces = stop == len(lines) and not plain(" ".join(text))
+            for below in _introduced(section.blocks, index) if introduces else []:
                 text.append(below.text)
                 end = max(end, below.end_line)
             start = min(block.start_line + n, block.end_line)
@@ -137,7 +165,8 @@ def anchor_of(kind: AnchorKind, key: str, block: Block, end_line: int) -> Anchor
     title, number = plain(line), number_of(line)
     remarks = [bracket or dash for bracket, dash in _BRACKETED.findall(title)]
     struck = _is_struck_through(line) or any(says("struck", remark.split()[0]) for remark in remarks if remark.strip())
-    done = bool(block.ticked) or "✅" in line or any(says("done", r) and len(r.split()) == 1 for r in remarks)
+    ticked = block.ticked or "✅" in line or title.startswith(("[x]", "[X]"))
+    done = bool(ticked) or any(says("done", r) and len(r.split()) == 1 for r in remarks)
     aliases = (number.written if number else "", str(block.number or ""), block.html_id)
     level = block.level if kind == "heading" else 0
     end_line = max(end_line, block.start_line)

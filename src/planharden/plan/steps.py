@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from planharden.plan.model import Anchor, Block
-from planharden.plan.sections import Number, Section, anchor_of, number_of
-from planharden.plan.words import Role, normal, role_of
+from planharden.plan.paths import spot_paths
+from planharden.plan.sections import OPENING, Number, Section, anchor_of, number_of
+from planharden.plan.words import Role, normal, role_of, says
 
 # How strongly each form says "these are the steps", by the role of the section that it is in.
 # A form that is not listed for a role is never steps there.
@@ -23,11 +24,13 @@ _STRENGTH: dict[str, dict[Role, int]] = {
     "bullets": {"steps": 48, "approach": 28},
     "numbered rows": {"steps": 56, "approach": 40, "": 24},
     "rows": {"steps": 40},
+    "headed files": {"other": 45},
+    "numbered files": {"other": 30},
 }
 _FRONT_MATTER = 58
 _CONVINCING = 40
 _WORK = ("task", "step", "phase")
-_UNORDERED = ("bold bullets", "bullets", "plain headings")
+_UNORDERED = ("bold bullets", "bullets", "plain headings", "headed files")
 
 _Member = tuple[Block, int]
 
@@ -57,7 +60,7 @@ class Series:
 
 def find_steps(sections: list[Section], in_front_matter: list[Anchor]) -> tuple[list[Anchor], bool, bool]:
     """The steps; whether they are in a stated order; and whether they are beyond doubt steps."""
-    found = [*_heading_series(sections), *_line_series(sections), *_list_series(sections)]
+    found = [*_heading_series(sections), *_line_series(sections), *_list_series(sections), *_file_series(sections)]
     ranked = sorted(
         (s for s in found if s.strength), key=lambda s: (-s.strength, s.members[0][0].level, -len(s.members))
     )
@@ -75,8 +78,18 @@ def _outermost(best: Series, others: list[Series]) -> Series:
         around = other.holding(best)
         if other.form.startswith(("named", "numbered")) and other.strength >= _CONVINCING and around >= 2:
             best = best if _only_groups(other, best) else other
+        elif _is_detail(best, other):
+            best = other
     # Phases that only group headed tasks are a table of contents; the tasks are what is built.
     return next((other for other in others if _only_groups(best, other)), best)
+
+
+def _is_detail(inner: Series, outer: Series) -> bool:
+    """Lines such as "Step 1" under just one of the headed changes are that change's own."""
+    if (inner.form, outer.form) != ("named lines", "numbered headings") or outer.strength <= _FRONT_MATTER:
+        return False
+    first, last = inner.members[0][0].start_line, inner.members[-1][0].start_line
+    return any(b.start_line < first and last <= end and role_of(b.text) != "steps" for b, end in outer.members)
 
 
 def _only_groups(outer: Series, inner: Series) -> bool:
@@ -114,20 +127,27 @@ def _heading_series(sections: list[Section]) -> Iterator[Series]:
                 # "Backend changes" and "Frontend changes" hold one series between them.
                 together = role in ("steps", "approach") and parent.parent is not None
                 numbered[child.heading.level, role, parent.parent if together else parent].append(child)
-        plain = [child for child in parent.children if child.own_role in ("", "approach", "other")]
+        plain = [child for child in parent.children if _may_be_work(child)]
         if parent.own_role and not any(child.number for child in plain):
             yield _series("plain headings", role, [(child.heading, child.end_line) for child in plain])
     for (word, _, role), members in _joined(named).items():
         family = Number(word, "", "").family
-        yield _series("named headings", role, members, family, less=0 if family else 42)
+        if family != "change" or len(members) > 1:
+            yield _series("named headings", role, members, family, less={"": 42, "change": 8}.get(family, 0))
     for (_, role, parent_or_above), children in numbered.items():
-        top = not role and parent_or_above is not None and not parent_or_above.number and _is_top(parent_or_above)
+        top = not role and parent_or_above is not None and not parent_or_above.number and parent_or_above.is_top
         # Numbered chapters called Overview, Design and Risks are a document's parts, not work.
         chapters = sum(bool(role_of(child.heading.text)) for child in children) * 2 > len(children)
-        opens = any(child.own_role in ("goal", "summary", "context", "reason") for child in children)
+        opens = any(child.own_role in OPENING for child in children)
         if not (chapters and opens):
             members = [(c.heading, c.end_line) for c in children if not (opens and c.own_role)]
             yield _series("numbered chapters" if top else "numbered headings", role, members, less=20 * opens)
+
+
+def _may_be_work(section: Section) -> bool:
+    """ "Store the billing plan" holds a word for steps by chance; "Plan" is that word."""
+    by_chance = section.own_role in ("steps", "context") and not role_of(section.heading.text, exact=True)
+    return by_chance or section.own_role in ("", "approach", "other")
 
 
 def _joined(named: dict[tuple[str, int, Role], list[_Member]]) -> dict[tuple[str, int, Role], list[_Member]]:
@@ -144,10 +164,6 @@ def _joined(named: dict[tuple[str, int, Role], list[_Member]]) -> dict[tuple[str
 
 def _numbers(members: list[_Member]) -> set[str]:
     return {number.number for block, _ in members if (number := number_of(block.text))}
-
-
-def _is_top(section: Section) -> bool:
-    return section.parent is None or (section.parent.parent is None and len(section.parent.children) == 1)
 
 
 def _line_series(sections: list[Section]) -> Iterator[Series]:
@@ -187,6 +203,20 @@ def _list_series(sections: list[Section]) -> Iterator[Series]:
         headed = holder.children if isinstance(holder, Section) and role and members else []
         below = any(child.heading.start_line < members[0][0].start_line for child in headed[:1])
         yield _series(form, role, members, less=10 * below)
+
+
+def _file_series(sections: list[Section]) -> Iterator[Series]:
+    """Under "Files to change", a heading or a numbered item for each file. Bullets there are only an inventory."""
+    found: dict[str, list[_Member]] = defaultdict(list)
+    for section in sections:
+        if section.own_role and says("by_file", section.heading.text) and not _is_aside(section):
+            items = [(b, b.end_line) for b in section.blocks if b.level == 1 and b.number is not None]
+            headings = [(child.heading, child.end_line) for child in section.children]
+            for form, members in (("headed files", headings), ("numbered files", items)):
+                if 2 * sum(any(spot_paths(block.text)) for block, _ in members) > len(members):
+                    found[form] += members
+    for form, members in found.items():
+        yield _series(form, "other", sorted(members, key=lambda member: member[0].start_line))
 
 
 def _form(blocks: list[Block]) -> str:

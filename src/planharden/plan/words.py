@@ -21,20 +21,26 @@ _BY_PRECEDENCE: tuple[Role, ...] = (
     "summary",
 )
 # These mean something else inside a longer heading.
-_ONLY_ALONE = {"what", "how", "brief", "description", "fix", "work", "excluded", "abgrenzung", "but", "meta", "不做"}
+_ONLY_ALONE = {
+    *("what", "how", "brief", "description", "fix", "work", "excluded", "deferred"),
+    *("abgrenzung", "but", "meta", "不做"),
+}
 _LONGEST_HEADING = 120
 _ACCENTS = re.compile(r"[\u0300-\u036f'’]")
 _NOT_WORDS = re.compile(r"[\W_]+")
 _NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.)、]?\s|\d+[.、]|[IVX]+\.\s|[一二三四五六七八九十]+[、.])")
-_PARTS = re.compile(r"[/&:：—–(（,]| - | and ")
+_PARTS = re.compile(r"[/&:：—–(（,与與]| - | and ")
 _LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\([^()]{0,500}\)")
 _MARKUP = re.compile(
     r"\*+|~~|`+|(?<!\w)_+|_+(?!\w)|</?(?:del|s|strike|b|i|em|strong|a|span|code)\b[^<>]{0,200}>|\{#[\w-]+\}"
 )
+_MAY_BE_MARKUP = re.compile(r"[*~`_<{\[]")
 
 
 def plain(text: str) -> str:
     """Inline Markdown as it reads."""
+    if not _MAY_BE_MARKUP.search(text):
+        return " ".join(text.split())
     return " ".join(_MARKUP.sub("", _LINK.sub(r"\1", text)).split())
 
 
@@ -54,17 +60,18 @@ def role_of(heading: str, exact: bool = False) -> Role:
     if found or exact:
         # "Background and goals" has the goal; "Goals / Non-goals" does too, and its labels say the rest.
         return "goal" if "goal" in found and whole not in exactly else found[0] if found else ""
-    role: Role = next((role for role in _BY_PRECEDENCE if _pattern("roles", role).search(whole)), "")
+    role: Role = next((role for role in _BY_PRECEDENCE if _holds(whole, "roles", role)), "")
     return "" if role in ("goal", "summary") and len(whole.split()) > 3 else role
 
 
+@lru_cache(maxsize=1024)
 def family_of(word: str) -> str:
-    """What a numbered thing is: unit, task, step, phase or other. Empty for an unknown word."""
+    """What a numbered thing is: unit, task, step, phase, change or other. Empty for an unknown word."""
     return _families().get(normal(word), "")
 
 
 def says(phrases: str, text: str) -> bool:
-    return bool(_pattern("phrases", phrases).search(normal(text)))
+    return _holds(normal(text), "phrases", phrases)
 
 
 @cache
@@ -87,9 +94,12 @@ def _families() -> dict[str, str]:
     return {word: family for family, words in _words()["numbered"].items() for word in words}
 
 
+def _holds(text: str, table: str, name: str) -> bool:
+    """Not one expression for each list: compiling them would take longer than reading a plan."""
+    return any(map(f" {text} ".__contains__, _sought(table, name)))
+
+
 @cache
-def _pattern(table: str, name: str) -> re.Pattern[str]:
+def _sought(table: str, name: str) -> list[str]:
     # Chinese, Japanese and Korean have no word boundaries to ask for.
-    words = [word for word in _words()[table][name] if word not in _ONLY_ALONE]
-    spaced = "|".join(word for word in words if word[0] < "\u1100")
-    return re.compile("|".join([rf"\b(?:{spaced})\b", *(word for word in words if word[0] >= "\u1100")]))
+    return [f" {word} " if word[0] < "\u1100" else word for word in _words()[table][name] if word not in _ONLY_ALONE]
