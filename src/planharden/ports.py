@@ -1,6 +1,6 @@
 """What the flows need from the outside world."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -9,7 +9,7 @@ from planharden.findings.casefile import Casefile
 from planharden.findings.report import Usage
 from planharden.panel.request import Reply, Request
 from planharden.plan.tree import Match, Tree
-from planharden.render.shown import ChangedFile, CheckRun, CheckState, Comment, InlineComment, Labelling, Thread
+from planharden.render.shown import ChangedFile, CheckRun, CheckState, Comment, InlineComment, Labelling, ReviewThread, Thread
 
 # Our own words for each failure. What the provider said may be private, and stays in the log.
 MODEL_FAILURES = {
@@ -123,6 +123,8 @@ class ThreadReader(Protocol):
 
     async def inline_comments(self) -> list[Comment]: ...
 
+    async def review_threads(self) -> list[ReviewThread]: ...
+
     async def check_run(self, head: str) -> CheckRun | None: ...
 
     async def permission(self, login: str) -> Permission: ...
@@ -137,6 +139,17 @@ class ThreadReader(Protocol):
 class ThreadWriter(Protocol):
     @property
     def can_check(self) -> bool: ...
+
+    @property
+    def can_commit(self) -> bool:
+        """Resolving a thread takes the same permission."""
+
+    async def commit(self, branch: str, head: str, message: str, files: Mapping[str, bytes]) -> str | None:
+        """The new commit, or None if the branch is no longer at `head`."""
+
+    async def resolve(self, thread: ReviewThread) -> None: ...
+
+    async def reply_in_thread(self, comment: Comment, body: str) -> None: ...
 
     async def post_comment(self, body: str) -> Comment: ...
 

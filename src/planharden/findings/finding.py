@@ -1,6 +1,6 @@
 """One problem at one anchor: the type between every producer and every output."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypedDict, get_args
 
 from planharden.plan.subject import Document
@@ -49,6 +49,9 @@ class Edit:
     start_line: int
     before: tuple[str, ...]
     after: tuple[str, ...]
+    # The words that change, by which the edit can still land once the rest of its lines have changed.
+    old: str = field(default="", compare=False)
+    new: str = field(default="", compare=False)
 
     @property
     def end_line(self) -> int:

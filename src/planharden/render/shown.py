@@ -14,6 +14,8 @@ class Pull:
     draft: bool
     fork: bool
     changed_files: int
+    branch: str = ""
+    merged: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +69,17 @@ class Comment:
     # Where an inline comment sits at the head; None once its lines have changed.
     path: str = ""
     lines: tuple[int, int] | None = None
+    reply_to: int = 0
+    created: str = ""
+
+
+@dataclass(frozen=True)
+class ReviewThread:
+    id: str
+    # Its first comment.
+    comment: int
+    # None while it is unresolved.
+    resolved_by: str | None
 
 
 @dataclass(frozen=True)
