@@ -5,6 +5,7 @@ public: false
 
 default_permissions:
   metadata: read # who may give commands
+  # Granting write for contents lets `/harden apply` commit and resolve threads.
   contents: read # plans, configuration and the code that they name
   issues: write # comments and reactions on issues
   pull_requests: write # the summary, review comments and suggested changes
@@ -13,5 +14,7 @@ default_permissions:
 # check_run and check_suite events come with the checks permission.
 default_events:
   - pull_request
+  - pull_request_review_comment
+  - pull_request_review_thread
   - issues
   - issue_comment

@@ -200,7 +200,8 @@ def test_suggestions_replace_their_whole_range_where_it_is_now(github, pull, api
     pull.commit_suggestion(*pull.review_comments)
     expected = EDITED.replace("five\nline 6\n", "```sh\nmake\n```\n").replace("thirty\n", "")
     assert pull.read("plan.md") == "new\n" + expected
-    assert [delivery.action for delivery in github.take_deliveries()] == ["synchronize"]
+    assert [delivery.action for delivery in github.take_deliveries()] == ["synchronize", "resolved", "resolved"]
+    assert [comment.resolved_by for comment in pull.review_comments] == ["maintainer"] * 2
 
 
 def test_suggestions_that_github_cannot_apply_are_refused(pull, api):
@@ -309,3 +310,73 @@ async def test_githubkit_reaches_the_fake_in_process(tmp_path):
     assert reply.json()["html_url"].startswith("https://github.com/acme/shop/issues/1#")
     assert reply.json()["performed_via_github_app"]["id"] == github.app_id
     assert [comment.author for comment in issue.comments] == [github.bot_login]
+
+
+def test_graphql_checks_its_address_and_the_document(github, pull, api):
+    def ask(fields, first=1, url=f"{github.server_url}/api/graphql"):
+        threads = f"reviewThreads(first: {first}) {{ nodes {{ {fields} }} }}"
+        query = f'{{ repository(owner: "acme", name: "shop") {{ pullRequest(number: 1) {{ {threads} }} }} }}'
+        return api.post(url, json={"query": query})
+
+    assert "errors" not in ask("id").json()
+    assert ask("id", url=f"{github.api_url}/graphql").status_code == 404
+    for refused in (ask("nonsense"), ask("resolvedBy"), ask("comments { nodes { fullDatabaseId } }"), ask("id", 101)):
+        assert (refused.status_code, list(refused.json())) == (200, ["errors"])
+
+
+def test_threads_are_resolved_by_those_who_may(github, pull, api):
+    review(api, {"line": 5})
+    [top] = pull.review_comments
+    reply = pull.reply(top, "Done.")
+    with pytest.raises(Refused):
+        pull.resolve(top, by="stranger")
+    pull.resolve(reply)
+    assert top.resolved
+    pull.unresolve(top)
+    assert not reply.resolved
+    seen = [(d.event.removeprefix("pull_request_review_"), d.action) for d in github.outbox[1:]]
+    assert seen == [("comment", "created")] * 2 + [("thread", "resolved"), ("thread", "unresolved")]
+
+
+def test_sub_issues_and_dependencies(github, repo, api):
+    github.events |= {"sub_issues", "issue_dependencies"}
+    epic, near, far = repo.open_issue("Epic"), repo.open_issue("Near"), github.create_repo("acme/api").open_issue("Far")
+    github.take_deliveries()
+    epic.add_sub_issue(near)
+    epic.add_sub_issue(far)
+    near.block_on(far)
+    assert [(d.action, d.payload["repository"]["name"]) for d in github.outbox[2:]] == [
+        ("sub_issue_added", "shop"),
+        ("parent_issue_added", "api"),
+        ("blocked_by_added", "shop"),
+        ("blocking_added", "api"),
+    ]
+    for parent, child in ((near, epic), (near, far), (epic, github.create_repo("other/x").open_issue("X"))):
+        with pytest.raises(Refused):
+            parent.add_sub_issue(child)
+    assert api.get("issues/2/parent").json()["url"] == api.get("issues/2").json()["parent_issue_url"]
+    assert api.get("issues/1/parent").status_code == 404
+    second = api.get(api.get("issues/1/sub_issues?per_page=1").links["next"]["url"]).json()
+    assert second == api.get("issues/2/dependencies/blocked_by").json()
+    assert second[0]["repository_url"] == far.repo.api_url
+    narrow = bearer(mint(github, repository_ids=[repo.id]).json()["token"])
+    assert [item["body"] for item in api.get("issues/1/sub_issues", headers=narrow).json()] == ["Near"]
+    github.has_sub_issues = False
+    assert {api.get(f"issues/2/{end}").status_code for end in ("parent", "sub_issues", "dependencies/blocked_by")} == {
+        404
+    }
+    assert "parent_issue_url" not in api.get("issues/2").json()
+
+
+def test_issues_are_listed_by_state_and_labels(github, repo, api):
+    def listed(query):
+        return [(item["number"], item["state_reason"]) for item in api.get(f"issues?{query}").json()]
+
+    issue = repo.open_issue("One", labels=["plan", "big"])
+    repo.open_issue("Two", labels=["plan"])
+    issue.close(reason="not_planned")
+    assert github.outbox[-1].payload["issue"]["closed_at"]
+    assert listed("labels=plan") == [(2, None)]
+    assert listed("state=all&labels=plan,big") == listed("state=closed") == [(1, "not_planned")]
+    issue.reopen()
+    assert listed("") == [(2, None), (1, "reopened")]

@@ -48,7 +48,11 @@ class App:
             return (await self._grant(installation, repository_id, refused)).token
 
         grant = await self._grant(installation, repository_id, "")
-        identity = Identity(f"{self._slug}[bot]", self._slug if grant.permissions.get("checks") == "write" else "")
+        identity = Identity(
+            f"{self._slug}[bot]",
+            app_slug=self._slug if grant.permissions.get("checks") == "write" else "",
+            can_commit=grant.permissions.get("contents") == "write",
+        )
         async with open_api(self._api_url, token) as api:
             yield RestThread(api, identity, repository, number, is_pull)
 

@@ -1,4 +1,4 @@
-"""Requests to GitHub's REST API: retries for what is safe to repeat, paging, and errors in our terms."""
+"""Requests to GitHub's API: retries for what is safe to repeat, paging, and errors in our terms."""
 
 import asyncio
 import ssl
@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 from githubkit import GitHubCore
@@ -20,6 +20,7 @@ from planharden.ports import GitHubError
 _VERSION = {"X-GitHub-Api-Version": "2022-11-28"}
 _WAITS = (0.25, 1.0, 3.0)
 _SECONDARY_LIMIT_WAIT = 60.0
+_T = TypeVar("_T")
 
 Token = Callable[[str], Awaitable[str]]
 """Gives a token. Its argument is one that was just refused, or empty."""
@@ -29,6 +30,10 @@ class Api:
     def __init__(self, core: GitHubCore[Any], token: Token | None) -> None:
         self._core = core
         self._token = token
+
+    @property
+    def url(self) -> str:
+        return str(self._core.config.base_url).rstrip("/")
 
     async def token(self) -> str:
         return await self._token("") if self._token else ""
@@ -58,12 +63,23 @@ class Api:
         self, method: str, path: str, params: dict[str, str] | None = None, body: dict[str, Any] | None = None
     ) -> httpx.Response:
         """A POST is never repeated here: only its caller can look whether it took effect."""
-        waits = list(_WAITS) if method != "POST" else []
+        return await self._attempt(lambda token: self._send(method, path, params, body, token), method != "POST")
+
+    async def post(self, url: str, body: dict[str, Any], read: Callable[[httpx.Response], Any], repeat: bool) -> Any:
+        """For a POST whose status does not tell whether it failed: what `read` raises counts as a failed attempt."""
+
+        async def send(token: str) -> Any:
+            return read(await self._send("POST", url, None, body, token))
+
+        return await self._attempt(send, repeat)
+
+    async def _attempt(self, send: Callable[[str], Awaitable[_T]], repeat: bool) -> _T:
+        waits = list(_WAITS) if repeat else []
         token = await self.token()
         renewed = False
         while True:
             try:
-                return await self._send(method, path, params, body, token)
+                return await send(token)
             except GitHubError as error:
                 if error.status == 401 and self._token and not renewed:
                     token, renewed = await self._token(token), True
@@ -113,6 +129,15 @@ def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
+def limit_wait(response: httpx.Response, limited: bool) -> float | None:
+    """Seconds until a rate limit lifts. None if the headers show no limit and the caller knows of none."""
+    if response.headers.get("retry-after", "").isdigit():
+        return float(response.headers["retry-after"])
+    if response.headers.get("x-ratelimit-remaining") == "0":
+        return max(1.0, float(response.headers.get("x-ratelimit-reset", 0)) - time.time())
+    return _SECONDARY_LIMIT_WAIT if limited else None
+
+
 def _refusal(response: httpx.Response) -> GitHubError:
     try:
         body = response.json()
@@ -121,10 +146,5 @@ def _refusal(response: httpx.Response) -> GitHubError:
         message = response.reason_phrase
     status, wait = response.status_code, None
     if status in (403, 429):
-        if response.headers.get("retry-after", "").isdigit():
-            wait = float(response.headers["retry-after"])
-        elif response.headers.get("x-ratelimit-remaining") == "0":
-            wait = max(1.0, float(response.headers.get("x-ratelimit-reset", 0)) - time.time())
-        elif status == 429 or "rate limit" in message.lower():
-            wait = _SECONDARY_LIMIT_WAIT
+        wait = limit_wait(response, status == 429 or "rate limit" in message.lower())
     return GitHubError(f"GitHub answered {status}: {message}", status, status >= 500 or wait is not None, wait or 0)

@@ -1,13 +1,14 @@
-"""One pull request or issue, over REST. Replies are read as plain JSON, since servers differ in their fields."""
+"""One pull request or issue, over REST wherever GitHub offers that."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import quote
 
 from planharden.errors import UnreadableError
+from planharden.github import graphql, shapes
 from planharden.github.api import Api
+from planharden.github.shapes import Json
 from planharden.ports import GitHubError, Permission
 from planharden.render.shown import (
     CHECK_NAME,
@@ -17,12 +18,10 @@ from planharden.render.shown import (
     Comment,
     InlineComment,
     Labelling,
-    Pull,
+    ReviewThread,
     Thread,
 )
 from planharden.text import too_large
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -30,13 +29,14 @@ class Identity:
     login: str
     # The App whose check runs are ours; empty where none may be written.
     app_slug: str = ""
+    can_commit: bool = False
 
 
 class RestThread:
     def __init__(self, api: Api, identity: Identity, repository: str, number: int, is_pull: bool | None) -> None:
         self._api = api
         self._identity = identity
-        self._repo = f"/repos/{repository}"
+        self._name = repository
         self._number = number
         self._is_pull = is_pull
         self._permissions: dict[str, Permission] = {}
@@ -44,6 +44,14 @@ class RestThread:
     @property
     def can_check(self) -> bool:
         return bool(self._identity.app_slug)
+
+    @property
+    def can_commit(self) -> bool:
+        return self._identity.can_commit
+
+    @property
+    def _repo(self) -> str:
+        return f"/repos/{self._name}"
 
     async def thread(self) -> Thread:
         if not self._is_pull:
@@ -53,7 +61,7 @@ class RestThread:
             item = await self._api.get(f"{self._repo}/pulls/{self._number}")
         repository = item["base"]["repo"] if self._is_pull else await self._api.get(self._repo)
         # Reads follow a renamed repository's redirect, but writes do not.
-        self._repo = f"/repos/{repository['full_name']}"
+        self._name = repository["full_name"]
         return Thread(
             repository=repository["full_name"],
             repository_id=repository["id"],
@@ -66,7 +74,7 @@ class RestThread:
             body=item.get("body") or "",
             is_open=item["state"] == "open",
             labels=tuple(label["name"] for label in item.get("labels", [])),
-            pull=_pull(item) if self._is_pull else None,
+            pull=shapes.pull(item) if self._is_pull else None,
         )
 
     async def files(self) -> list[ChangedFile]:
@@ -110,6 +118,9 @@ class RestThread:
     async def inline_comments(self) -> list[Comment]:
         return list(map(self._comment, await self._api.pages(f"{self._repo}/pulls/{self._number}/comments")))
 
+    async def review_threads(self) -> list[ReviewThread]:
+        return await graphql.review_threads(self._api, self._name, self._number)
+
     async def check_run(self, head: str) -> CheckRun | None:
         runs = await self._api.pages(f"{self._repo}/commits/{head}/check-runs", "check_runs", check_name=CHECK_NAME)
         for run in runs:
@@ -128,7 +139,7 @@ class RestThread:
                 if error.status != 404:
                     raise
                 found = {}
-            self._permissions[login] = _permission(found)
+            self._permissions[login] = shapes.permission(found)
         return self._permissions[login]
 
     async def labellings(self) -> dict[str, Labelling]:
@@ -157,9 +168,20 @@ class RestThread:
             "commit_id": head,
             "event": "COMMENT",
             "body": body,
-            "comments": list(map(_placed, comments)),
+            "comments": list(map(shapes.placed, comments)),
         }
         await self._api.write("POST", f"{self._repo}/pulls/{self._number}/reviews", review, 200)
+
+    async def reply_in_thread(self, comment: Comment, body: str) -> None:
+        # GitHub refuses a reply to a reply.
+        path = f"{self._repo}/pulls/{self._number}/comments/{comment.reply_to or comment.id}/replies"
+        await self._api.write("POST", path, {"body": body}, 201)
+
+    async def resolve(self, thread: ReviewThread) -> None:
+        await graphql.resolve(self._api, thread)
+
+    async def commit(self, branch: str, head: str, message: str, files: Mapping[str, bytes]) -> str | None:
+        return await graphql.commit(self._api, self._name, branch, head, message, files)
 
     async def write_check(self, head: str, existing: CheckRun | None, state: CheckState) -> CheckRun:
         body: Json = {"output": {"title": state.title, "summary": state.summary, "text": state.text}}
@@ -178,32 +200,4 @@ class RestThread:
         return f"{self._repo}/{'pulls' if comment.path else 'issues'}/comments/{comment.id}"
 
     def _comment(self, item: Json) -> Comment:
-        user = item.get("user") or {}
-        return Comment(
-            id=item["id"],
-            author=user.get("login", "ghost"),
-            by_us=user.get("login") == self._identity.login,
-            by_bot=user.get("type") == "Bot",
-            body=item.get("body") or "",
-            url=item["html_url"],
-            path=item.get("path") or "",
-            lines=(item.get("start_line") or item["line"], item["line"]) if item.get("line") else None,
-        )
-
-
-def _pull(item: Json) -> Pull:
-    # A deleted fork leaves the head with no repository.
-    fork = (item["head"].get("repo") or {}).get("id") != item["base"]["repo"]["id"]
-    return Pull(item["head"]["sha"], item["base"]["sha"], bool(item.get("draft")), fork, item["changed_files"])
-
-
-def _permission(found: Json) -> Permission:
-    if found.get("permission") in ("admin", "write"):
-        return "write"
-    return "triage" if found.get("role_name") == "triage" else "read" if found.get("permission") == "read" else "none"
-
-
-def _placed(comment: InlineComment) -> Json:
-    start, end = comment.lines
-    placed = {"path": comment.path, "body": comment.body, "line": end, "side": "RIGHT"}
-    return placed | ({"start_line": start, "start_side": "RIGHT"} if start < end else {})
+        return shapes.comment(item, self._identity.login)

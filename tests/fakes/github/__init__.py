@@ -1,4 +1,4 @@
-"""A stateful fake GitHub: REST, git over HTTP and webhooks, on top of real bare repositories."""
+"""A stateful fake GitHub: REST, GraphQL, git over HTTP and webhooks, on top of real bare repositories."""
 
 from .gitstore import Symlink
 from .records import CheckRun, Comment, Refused, Review, ReviewComment

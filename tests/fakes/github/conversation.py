@@ -1,4 +1,4 @@
-"""Issues, and the part of a pull request that GitHub treats as an issue."""
+"""What an issue and a pull request have in common."""
 
 from . import shapes
 from .records import Comment, Refused, locked, timestamp
@@ -12,6 +12,7 @@ class Conversation:
         self.id, self.number = self.github.next_id(), len(repo.conversations) + 1
         self.title, self.body, self.author = title, body, author
         self.state, self.closed_at = "open", None
+        self.state_reason = None
         self.created_at = self.updated_at = timestamp()
         self.labels: list[str] = []
         self.timeline: list[dict] = []
@@ -58,17 +59,20 @@ class Conversation:
             self.announce("edited", by or self.author, changes=changes)
 
     @locked
-    def close(self, by="maintainer"):
-        self._change_state("closed", "closed", by)
+    def close(self, by="maintainer", reason="completed"):
+        if reason not in ("completed", "not_planned", "duplicate"):
+            raise Refused(f"{reason!r} is not a reason to close an issue.")
+        self._change_state("closed", "closed", by, reason)
 
     @locked
     def reopen(self, by="maintainer"):
-        self._change_state("open", "reopened", by)
+        self._change_state("open", "reopened", by, "reopened")
 
-    def _change_state(self, state, action, by):
+    def _change_state(self, state, action, by, reason):
         if self.state == state:
             raise Refused(f"#{self.number} is {state} already.")
         self.state, self.closed_at = state, timestamp() if state == "closed" else None
+        self.state_reason = None if self.is_pull else reason
         self._record(action, by)
         self.announce(action, by)
 

@@ -20,6 +20,7 @@ class Pull(Conversation):
         self.no_patch: set[str] = set()
         self.heads: list[str] = []
         self.all_reviews: list[Review] = []
+        self.resolvers: dict[str, str] = {}  # by thread id
         self._commit(repo.resolve(base), files, author)
 
     @property
@@ -79,8 +80,13 @@ class Pull(Conversation):
             raise Refused("A merged pull request cannot be reopened.")
         super().reopen(by)
 
+    @property
+    @locked
     def commits(self):
-        return self.repo.store.ancestors(self.head) - self.repo.store.ancestors(self.base)
+        """The SHAs on top of the base, oldest first."""
+        store = self.repo.store
+        own = store.ancestors(self.head) - store.ancestors(self.base)
+        return [sha for sha in store.commits if sha in own]
 
     def changes(self, commit=None):
         """The pull request's diff as of one of its commits, by path."""
@@ -135,7 +141,50 @@ class Pull(Conversation):
 
     @locked
     def commit_suggestion(self, *review_comments, by="maintainer"):
-        return self.push(apply_suggestions(self, review_comments), by=by)
+        head = self.push(apply_suggestions(self, review_comments), by=by)
+        for comment in review_comments:
+            self._settle(comment, True, by)
+        return head
+
+    @property
+    @locked
+    def threads(self):
+        """Each thread's comments, by its id."""
+        threads = {}
+        for comment in self.review_comments:
+            threads.setdefault(comment.thread_id, []).append(comment)
+        return threads
+
+    def may_resolve(self, login):
+        """An App's permission is checked where its token is."""
+        return login == self.author or login.endswith("[bot]") or self.repo.permission(login) in ("write", "admin")
+
+    @locked
+    def resolve(self, review_comment, by="maintainer"):
+        self._require_resolver(review_comment, by)
+        self._settle(review_comment, True, by)
+
+    @locked
+    def unresolve(self, review_comment, by="maintainer"):
+        self._require_resolver(review_comment, by)
+        self._settle(review_comment, False, by)
+
+    def _require_resolver(self, comment, login):
+        if comment not in self.review_comments:
+            raise Refused("The comment is not a submitted review comment of this pull request.")
+        if not self.may_resolve(login):
+            raise Refused("Only the pull request's author and people with write access can resolve a thread.")
+
+    def _settle(self, comment, resolved, by):
+        if comment.resolved == resolved:
+            return
+        if resolved:
+            self.resolvers[comment.thread_id] = by
+        else:
+            del self.resolvers[comment.thread_id]
+        comments = list(map(shapes.review_comment, self.threads[comment.thread_id]))
+        details = {"pull_request": shapes.pull(self), "thread": {"node_id": comment.thread_id, "comments": comments}}
+        self.repo.emit("pull_request_review_thread", "resolved" if resolved else "unresolved", by, **details)
 
     @property
     @locked

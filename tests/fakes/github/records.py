@@ -103,6 +103,18 @@ class ReviewComment(Comment):
         return self.original.path
 
     @property
+    def thread_id(self):
+        return f"PRRT_{self.in_reply_to or self.id:x}"
+
+    @property
+    def resolved_by(self):
+        return self.parent.resolvers.get(self.thread_id)
+
+    @property
+    def resolved(self):
+        return self.resolved_by is not None
+
+    @property
     @locked
     def anchor(self):
         """Where the comment is at the head, or None once it is outdated."""

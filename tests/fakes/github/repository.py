@@ -3,6 +3,7 @@
 from . import shapes
 from .conversation import Conversation
 from .gitstore import GitStore
+from .issue import Issue
 from .pull import Pull
 from .records import CheckRun, locked
 
@@ -21,6 +22,7 @@ class Repository:
         self.roles = {"maintainer": "write"}
         self.conversations: dict[int, Conversation] = {}
         self.check_runs: list[CheckRun] = []
+        self.messages: dict[str, str] = {}  # of the commits made through the API
 
     @property
     def url(self):
@@ -89,7 +91,7 @@ class Repository:
 
     @locked
     def open_issue(self, body, title="A plan", author="maintainer", labels=()):
-        return self._open(Conversation(self, title, body, author), labels)
+        return self._open(Issue(self, title, body, author), labels)
 
     def _open(self, conversation, labels):
         self.conversations[conversation.number] = conversation

@@ -19,6 +19,7 @@ from tests.fakes import loopback
 
 from . import rest
 from .auth import Credentials, app_key_pem
+from .graphql.language import GraphError
 from .records import locked
 from .repository import Repository
 from .smart_http import GIT_PATH, serve_git
@@ -50,6 +51,8 @@ class FakeGitHub:
         self.requests, self.git_requests = RequestLog(), []
         self.unknown: list[tuple[str, str]] = []
         self.git_down = False
+        # False acts as an older Enterprise Server, which has neither sub-issues nor dependencies.
+        self.has_sub_issues = True
         self._faults, self._callbacks, self._crashes = [], [], []
         # GitHub's ids have outgrown 32 bits.
         self._ids = itertools.count(5_000_000_001)
@@ -102,10 +105,15 @@ class FakeGitHub:
         self.webhooks.wait(timeout)
 
     @locked
-    def fail(self, method, path_regex, status=502, times=1, after=False, headers=None, message=None, skip=0):
-        """Answer matching REST calls with an error; with `after`, once they have taken effect."""
+    def fail(self, method, path_regex, status=502, times=1, after=False, headers=None, message=None, skip=0, kind=None):
+        """Answer matching API calls with an error; with `after`, once they have taken effect.
+
+        With `kind`, such as RATE_LIMITED, it is a GraphQL error of that type, and comes with HTTP 200.
+        """
         headers = {name.lower(): str(value) for name, value in (headers or {}).items()}
         error = ApiError(status, message or http.client.responses.get(status, "Error"), headers=headers)
+        if kind:
+            error = GraphError(message or kind, kind, headers)
         times = float("inf") if times is None else times
         self._faults.append(Trigger(method, path_regex, error.response, times, skip, after))
 
@@ -142,7 +150,9 @@ class FakeGitHub:
                 raise self._crashes.pop(0)
 
     def _enterprise(self, request):
-        if request.path.startswith(API_PREFIX + "/"):
+        if request.path == "/api/graphql":
+            return self._api(replace(request, path="/graphql"))
+        if request.path.startswith(API_PREFIX + "/") and request.path != API_PREFIX + "/graphql":
             return self._api(replace(request, path=request.path.removeprefix(API_PREFIX)))
         return self._web(request)
 

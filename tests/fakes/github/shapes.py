@@ -95,10 +95,31 @@ def _conversation(item):
 def issue(item):
     api = item.repo.api_url
     data = _conversation(item) | {"id": item.id, "url": f"{api}/issues/{item.number}", "repository_url": api}
+    data["state_reason"] = item.state_reason
     if item.is_pull:
         link = {"url": f"{api}/pulls/{item.number}", "html_url": item.url, "merged_at": item.merged_at}
         data |= {"draft": item.draft, "pull_request": link}
+    elif item.github.has_sub_issues:
+        data |= _relations(item)
     return data
+
+
+def _relations(item):
+    def still_open(issues):
+        return sum(other.state == "open" for other in issues)
+
+    total, parent = len(item.sub_issues), item.parent
+    done = total - still_open(item.sub_issues)
+    return {
+        "parent_issue_url": parent and f"{parent.repo.api_url}/issues/{parent.number}",
+        "sub_issues_summary": {"total": total, "completed": done, "percent_completed": 100 * done // (total or 1)},
+        "issue_dependencies_summary": {
+            "blocked_by": still_open(item.blocked_by),
+            "total_blocked_by": len(item.blocked_by),
+            "blocking": still_open(item.blocking),
+            "total_blocking": len(item.blocking),
+        },
+    }
 
 
 def _branch(ref, sha, repo):
@@ -122,7 +143,7 @@ def pull(item):
         "merged_at": item.merged_at,
         "head": _branch(item.branch, item.head, _head_repository(item)),
         "base": _branch(item.base_branch, item.base, repository(item.repo)),
-        "commits": len(item.commits()),
+        "commits": len(item.commits),
         "review_comments": len(item.review_comments),
         "changed_files": len(changes),
         "additions": sum(change.additions for change in changes),

@@ -15,15 +15,22 @@ class Logged:
     headers: dict = field(repr=False)
     body: bytes = field(repr=False)
 
+    @property
+    def is_read(self):
+        """A GraphQL query is a POST, but changes nothing."""
+        if self.path == "/graphql":
+            return not re.search(rb'"query":\s*"(\s|\\n)*mutation\b', self.body)
+        return self.method == "GET"
+
 
 class RequestLog(list):
     @property
     def reads(self):
-        return [request for request in self[:] if request.method == "GET"]
+        return [request for request in self[:] if request.is_read]
 
     @property
     def writes(self):
-        return [r for r in self[:] if r.method != "GET" and not r.path.startswith("/app/installations/")]
+        return [r for r in self[:] if not r.is_read and not r.path.startswith("/app/installations/")]
 
 
 @dataclass

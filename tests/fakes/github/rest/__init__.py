@@ -1,6 +1,6 @@
 """The REST API. Each module adds its routes to the table in `routing` when it is imported."""
 
-from . import account, checks, contents, issues, pulls
+from . import account, checks, contents, graphql, issues, pulls, relations
 from .routing import dispatch
 
-__all__ = ["account", "checks", "contents", "dispatch", "issues", "pulls"]
+__all__ = ["account", "checks", "contents", "dispatch", "graphql", "issues", "pulls", "relations"]

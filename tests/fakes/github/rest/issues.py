@@ -2,7 +2,7 @@
 
 from .. import shapes
 from ..records import timestamp
-from ..wire import json_response
+from ..wire import ApiError, json_response
 from .routing import REPO, body_text, field, first, route
 
 ISSUE = REPO + r"/issues/(?P<number>\d+)"
@@ -21,6 +21,22 @@ def _comment(call, comment_id):
     comment = first(comment for comment in comments if comment.id == int(comment_id))
     _issue(call, comment.parent.number)
     return comment
+
+
+@route("GET", REPO + "/issues", needs="issues")
+def list_issues(call):
+    """Newest first, with pull requests among them. An item must have every label that is named."""
+    query = call.request.query
+    state = query.get("state", "open")
+    if state not in ("open", "closed", "all"):
+        raise ApiError(422, "Validation Failed", [{"resource": "Issue", "field": "state", "code": "invalid"}])
+    wanted = {name.strip().lower() for name in query.get("labels", "").split(",")} - {""}
+    found = [
+        item
+        for item in reversed(call.repo.conversations.values())
+        if state in (item.state, "all") and wanted <= {name.lower() for name in item.labels}
+    ]
+    return call.page(found, shapes.issue)
 
 
 @route("GET", ISSUE)

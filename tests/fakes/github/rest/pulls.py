@@ -66,7 +66,7 @@ def create_review(call, number):
     body = body_text(data, required=event in ("COMMENT", "REQUEST_CHANGES"))
     commit = field(data, "commit_id", str) or pull.head
     _refuse_if_pending(call, pull)
-    if commit not in pull.commits():
+    if commit not in pull.commits:
         raise _unprocessable("The commitOID is not part of the pull request")
     if event in ("APPROVE", "REQUEST_CHANGES") and call.caller.login == pull.author:
         raise _unprocessable("Can not approve or request changes on your own pull request")
