@@ -9,7 +9,16 @@ from planharden.findings.casefile import Casefile
 from planharden.findings.report import Usage
 from planharden.panel.request import Reply, Request
 from planharden.plan.tree import Match, Tree
-from planharden.render.shown import ChangedFile, CheckRun, CheckState, Comment, InlineComment, Labelling, ReviewThread, Thread
+from planharden.render.shown import (
+    ChangedFile,
+    CheckRun,
+    CheckState,
+    Comment,
+    InlineComment,
+    Labelling,
+    ReviewThread,
+    Thread,
+)
 
 # Our own words for each failure. What the provider said may be private, and stays in the log.
 MODEL_FAILURES = {
@@ -24,6 +33,7 @@ MODEL_FAILURES = {
     "rejected": "the model service rejected the request",
     "bad-key": "the model key was not accepted; the operator must replace it",
     "spend-limit": "the model account's spend limit was reached",
+    "stopped": "the run was stopped",
     "budget": "this run's budget was used up",
     "internal": "planharden itself failed; the log has the reason",
 }
@@ -51,6 +61,22 @@ class Casefiles(Protocol):
     async def load(self, scope: str, number: int) -> Casefile | None: ...
 
     async def save(self, scope: str, number: int, casefile: Casefile) -> None: ...
+
+
+@dataclass(frozen=True)
+class Interruption:
+    """A stop or a lock, which must reach a review that is already running."""
+
+    comment: int
+    inline: bool
+    stop: bool
+    locks: tuple[str, ...]
+
+
+class Interruptions(Protocol):
+    async def interrupt(self, scope: str, number: int, interruption: Interruption) -> None: ...
+
+    async def interruptions(self, scope: str, number: int) -> list[Interruption]: ...
 
 
 class RepositoryError(Exception):

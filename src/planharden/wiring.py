@@ -14,13 +14,14 @@ from planharden.flows.services import Services
 from planharden.git.cache import Cache
 from planharden.panel.request import Reply, Request
 from planharden.panel.setup import Policy
-from planharden.ports import Casefiles, GitHub, Progress, Replies
+from planharden.ports import GitHub, Progress
 from planharden.settings import Settings, process_environment
 from planharden.store.memory import Memory
 
 if TYPE_CHECKING:
     from planharden.claude.client import Claude
     from planharden.github.access import App
+    from planharden.store.database import Database
 
 
 class LazyModel:
@@ -46,7 +47,7 @@ class LazyModel:
 @asynccontextmanager
 async def command_line_services(settings: Settings, progress: Progress, use_model: bool) -> AsyncIterator[Services]:
     """DATABASE_URL is not used: in a project's .env it names that project's own database."""
-    services = _services(settings, Memory(), Memory())
+    services = _services(settings, Memory())
     if not (use_model and isinstance(services.model, LazyModel)):
         yield services
         return
@@ -54,7 +55,7 @@ async def command_line_services(settings: Settings, progress: Progress, use_mode
 
     database = Database.open(sqlite_url(settings.data_dir / "cli.sqlite"))
     try:
-        yield replace(services, replies=database, progress=progress)
+        yield replace(services, replies=database, plans=database, progress=progress)
     finally:
         await services.model.close()
         database.close()
@@ -64,10 +65,10 @@ def server_services(settings: Settings) -> Services:
     from planharden.store.database import Database
 
     database = Database.open(database_url(settings, "planharden.sqlite"))
-    return _services(settings, database, database)
+    return _services(settings, database)
 
 
-def _services(settings: Settings, replies: Replies, casefiles: Casefiles) -> Services:
+def _services(settings: Settings, store: "Memory | Database") -> Services:
     return Services(
         model=LazyModel(settings) if settings.anthropic_api_key else NO_KEY,
         policy=Policy(
@@ -77,8 +78,10 @@ def _services(settings: Settings, replies: Replies, casefiles: Casefiles) -> Ser
             review_budget=settings.planharden_review_budget_usd,
             web_search=settings.planharden_web_search,
         ),
-        replies=replies,
-        casefiles=casefiles,
+        replies=store,
+        casefiles=store,
+        plans=store,
+        interruptions=store,
         repositories=Cache(settings.data_dir / "git", settings.planharden_cache_mb * limits.MIB, process_environment()),
     )
 

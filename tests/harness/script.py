@@ -25,7 +25,17 @@ def critics_of(call):
 
 def role_of(call):
     keys = call.schema["properties"] if call.schema else ()
-    return "critic" if "findings" in keys else "judge" if "picks" in keys else "editor" if keys else "search"
+    return (
+        "critic"
+        if "findings" in keys
+        else "judge"
+        if "picks" in keys
+        else "confirm"
+        if "handled" in keys
+        else "editor"
+        if keys
+        else "search"
+    )
 
 
 def calls_of(model, role):
@@ -45,6 +55,7 @@ class Script:
         self.judge = {}
         self.editor = {}
         self.search = None
+        self.confirm = {}
 
     def finds(self, critic, *findings):
         self.findings[critic] = [{"critic": critic} | item for item in findings]

@@ -81,6 +81,12 @@ def test_a_sloppy_answer_is_salvaged(review, script):
         ({"title": "A refund helper already exists"}, "no-evidence"),
         ({"suggestion": "Delete the old `docs/research/refunds.md`."}, "protected-file"),
         ({"suggestion": "Add docs/plans/ to .gitignore."}, "protected-file"),
+        ({"title": "Anyone can delete the document", "suggestion": "Delete the plan in one transaction."}, []),
+        ({"exists_already": True, "evidence": [CITED | {"quote": ""}]}, "no-evidence"),
+        (
+            {"evidence": [{"path": "app/invented.py", "quote": "x"}, {"path": PATH, "quote": "never"}]},
+            "evidence-not-found",
+        ),
         ({"suggestion": "Split this plan into two."}, "protected-file"),
         ({"suggestion": "Remove the wrong limit from docs/research/refunds.md."}, []),
     ],
@@ -207,3 +213,11 @@ def test_sarif(cli, review, script):
     script.finds("security", OWNERSHIP)
     [result] = cli("review", "--format", "sarif").json["runs"][0]["results"]
     assert (result["level"], result["locations"][0]["physicalLocation"]["region"]["startLine"]) == ("error", 15)
+
+
+def test_findings_that_only_sound_alike_stay_apart(review, script):
+    script.finds("security", finding("Cancel endpoint has no ownership check", "mark it cancelled"), {"title": ""})
+    script.finds("edge-cases", finding("Cancel endpoint has no shipped check", "mark it cancelled"))
+    script.finds("simplicity", finding("A retry fails when the refund already exists", "payment provider"))
+    report = review()
+    assert (len(report["findings"]), [drop["reason"] for drop in report["dropped"]]) == (3, ["empty"])

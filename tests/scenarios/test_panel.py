@@ -119,7 +119,7 @@ async def test_an_empty_panel_is_answered_and_a_narrowed_one_does_not_pass_a_gat
     assert ("critics:security,simplicity" in replies(pull)[0], model.calls) == (True, [])
     pull.comment("/harden review critics:simplicity")
     await app.settle()
-    assert (check(pull).conclusion, "narrowed the panel" in sticky(pull)) == ("failure", True)
+    assert (check(pull).conclusion, "panel was narrowed" in sticky(pull)) == ("failure", True)
     pull.mark_ready()
     await app.settle()
     assert check(pull).conclusion == "success"
@@ -226,3 +226,32 @@ async def test_a_first_round_takes_few_requests(app, github, repo, script):
     repo.open_pull({PATH: PLAN})
     await app.settle()
     assert (len(github.reads) <= 12, len(github.writes) <= 5) == (True, True)
+
+
+async def test_a_retry_keeps_the_judges_choice(app, model, repo, script):
+    script.judge = {"picks": [{"critic": "red-team", "quote": "gets the money back"}]}
+    script.answers("red-team", Refusal(), Refusal())
+    pull = repo.open_pull({PATH: PLAN})
+    await app.settle()
+    script.judge = {}
+    pull.comment("/harden review")
+    await app.settle()
+    assert ("**red-team** failed" in sticky(pull), len(calls_of(model, "judge"))) == (True, 1)
+
+
+async def test_critics_that_could_not_be_fetched_keep_a_gate_shut_until_they_run(app, github, repo):
+    repo.commit({CONFIG: "fail_on: needs-work\n", f"{OWN}/pci.md": critic("pci", "activation: always")})
+    github.git_down = True
+    pull = repo.open_pull({PATH: PLAN})
+    await app.settle()
+    assert (check(pull).conclusion, "own critics could not be fetched" in sticky(pull)) == ("failure", True)
+    github.git_down = False
+    pull.rerun_check()
+    await app.settle()
+    assert (check(pull).conclusion, "| pci | no findings" in sticky(pull)) == ("success", True)
+
+
+def test_an_override_runs_when_the_built_in_would_and_a_broken_critic_fails_a_gate(cli):
+    cli.commit(FILES | {f"{OWN}/security.md": critic("security"), f"{OWN}/broken.md": "No front matter."})
+    assert "security" in ran(ledger(cli))
+    assert cli("review", "--fail-on", "partial").status == 1

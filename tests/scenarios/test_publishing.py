@@ -16,12 +16,14 @@ async def test_suggestions_taken_together_give_the_intended_text(app, repo, scri
 
 
 async def test_suggestions_never_overlap(app, repo, script):
-    script.finds("security", OWNERSHIP, finding("Shipped orders are cancelled", "mark it cancelled", new="check it"))
+    beside = finding("Shipped orders are cancelled", "mark it cancelled", new="check it")
+    against = finding("Guests have no id", "by its id", new="by its token")
+    script.finds("security", OWNERSHIP, beside, against | {"edit": {"old": "by its id, then", "new": "by token, then"}})
     pull = repo.open_pull({PATH: PLAN})
     await app.settle()
-    first, second = pull.review_comments
-    assert (first.suggestion is not None, second.suggestion) == (True, None)
-    assert "```diff" in second.body
+    together, alone = pull.review_comments
+    assert together.suggestion.endswith("the signed-in customer's id, then check it.\n")
+    assert (beside["title"] in together.body, alone.suggestion, "```diff" in alone.body) == (True, None, True)
 
 
 async def test_a_finding_outside_the_diff_stays_in_the_summary(app, repo, script):

@@ -33,7 +33,7 @@ def test_all_three_ways_in(github, model, script, repo, tmp_path):
             pull.commit_suggestion(comment)
         assert pull.read(PATH) == MENDED
         eventually(lambda: finished(pull))
-        assert "2 fixed" in sticky(pull) or "3 fixed" in sticky(pull)
+        eventually(lambda: "2 fixed" in sticky(pull))
 
         usual_findings(script)
         issue = repo.open_issue(PLAN)

@@ -1,5 +1,6 @@
 """What the command line's flows work with: the model, the checkout and GitHub."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -8,9 +9,11 @@ from planharden import settings, wiring
 from planharden.cli.targets import Local, Remote
 from planharden.config.options import Options, with_option
 from planharden.errors import InputError
+from planharden.findings.casefile import Casefile
 from planharden.findings.report import Hold
-from planharden.flows.bench import Bench, Terms, set_up
+from planharden.flows.bench import Bench, set_up
 from planharden.flows.services import Services
+from planharden.flows.terms import Terms, locks_after
 from planharden.git.checkout import open_checkout
 from planharden.ports import GitHub, GitHubError, Progress, RepositoryError, Revisions
 
@@ -21,8 +24,16 @@ class Desk:
     services: Services
 
     async def bench(self, target: Local, terms: Terms) -> Bench:
-        line = self.services.line(str(target.root), target.config.concurrency)
+        line = self.services.line(str(target.root), target.config.concurrency, terms)
         return await set_up(target.config, self.services.policy, terms, await checkout_of(target), line)
+
+    async def recall(self, target: Local) -> Casefile:
+        """What `harden` remembers of this plan."""
+        return (await self.services.plans.load(_scope(target), 0) if target.saved else None) or Casefile()
+
+    async def remember(self, target: Local, casefile: Casefile) -> None:
+        if target.saved:
+            await self.services.plans.save(_scope(target), 0, casefile)
 
     @asynccontextmanager
     async def thread(self, target: Remote) -> AsyncIterator[GitHub]:
@@ -50,9 +61,16 @@ async def checkout_of(target: Local) -> Revisions | str:
         return str(error)
 
 
-def terms_of(given: list[tuple[str, str]]) -> Terms:
+def terms_of(given: list[tuple[str, str]], remembered: Casefile | None = None) -> Terms:
     """Whoever runs the command has asked for the review, and confirmed it."""
     options = Options()
     for name, value in given:
         options = with_option(options, name, value)
-    return Terms(options=options, asked=True, confirmed=True)
+    generation = time.time_ns() if options.fresh else remembered.generation if remembered else 0
+    return Terms(
+        options=options, asked=True, confirmed=True, locks=locks_after((), options.locks), generation=generation
+    )
+
+
+def _scope(target: Local) -> str:
+    return str(target.root / target.subject.name)

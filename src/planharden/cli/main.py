@@ -1,5 +1,7 @@
 """The commands and their options. Each imports what it needs when it runs, to keep start-up short."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -30,6 +32,7 @@ TextOrJson = Annotated[Literal["text", "markdown", "json"], typer.Option("--form
 Critics = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only these critics; +a,-b adds and removes.")]
 Focus = Annotated[list[str] | None, typer.Option(metavar="TOPIC", help="Add a critic for this one topic.")]
 Model = Annotated[list[str] | None, typer.Option(metavar="ID", help="The model for every critic but security.")]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Ask the critics again, about the whole plan.")]
 
 
 def _pairs(**given: list[str] | None) -> list[tuple[str, str]]:
@@ -73,6 +76,7 @@ def review(
     critics: Critics = None,
     focus: Focus = None,
     model: Model = None,
+    fresh: Fresh = False,
     auto: Annotated[bool, typer.Option("--auto", help="End with one [AUTO-SCORE: ...] line, for scripts.")] = False,
 ) -> None:
     """Review plans: one round."""
@@ -86,9 +90,31 @@ def review(
         fail_on=fail_on or "never",
         post=post,
         auto=auto,
-        panel=_pairs(critics=critics, focus=focus, model=model),
+        panel=_pairs(critics=critics, focus=focus, model=model, fresh=[""] * fresh),
     )
     raise typer.Exit(run_review(arguments))
+
+
+@app.command()
+def harden(
+    plan: PlanArgument = None,
+    repo: Repo = None,
+    write: Annotated[bool, typer.Option("--write", help="Change the file.")] = False,
+    interactive: Annotated[bool, typer.Option("--interactive", help="Walk through the decisions.")] = False,
+    rounds: Annotated[list[str] | None, typer.Option(metavar="N", help="At most this many rounds, up to 3.")] = None,
+    lock: Annotated[list[str] | None, typer.Option(metavar="HEADING", help="Leave this section alone.")] = None,
+    critics: Critics = None,
+    focus: Focus = None,
+    model: Model = None,
+    fresh: Fresh = False,
+) -> None:
+    """Tighten a plan in a loop, and print the diff."""
+    from planharden.cli.harden import HardenArguments, run_harden
+
+    panel = _pairs(critics=critics, focus=focus, model=model, rounds=rounds, lock=lock, fresh=[""] * fresh)
+    raise typer.Exit(
+        run_harden(HardenArguments(plan=plan, repo=repo, write=write, interactive=interactive, panel=panel))
+    )
 
 
 @app.command("critics")
@@ -128,6 +154,10 @@ def serve(
 
 
 def main() -> None:
+    if sys.argv[1:2] != ["serve"]:
+        # A short run spends a quarter of its time collecting garbage among objects that live until it exits.
+        gc.set_threshold(100_000, 20, 20)
+        atexit.register(gc.freeze)
     sys.exit(run(sys.argv[1:] or ["--help"]))
 
 

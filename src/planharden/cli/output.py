@@ -31,13 +31,13 @@ def print_summary(summaries: Sequence[Summary], format_: str) -> None:
             notify(message)
 
 
-def show(renderable: RenderableType) -> None:
-    console = Console(highlight=False)
+def show(renderable: RenderableType, to_error: bool = False) -> None:
+    console = Console(highlight=False, stderr=to_error)
     console.width = min(console.width, _WIDEST)
     with console.capture() as captured:
         console.print(renderable)
     # Tables pad their rows to the full width, which is clutter in a file or a pipe.
-    print("\n".join(line.rstrip(" ") for line in captured.get().split("\n")), end="")
+    print("\n".join(line.rstrip(" ") for line in captured.get().split("\n")), end="", file=console.file)
 
 
 def notify(message: str) -> None:

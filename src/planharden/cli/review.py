@@ -1,7 +1,7 @@
 """`planharden review`."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from planharden.cli.desk import Desk, open_desk, terms_of
@@ -13,8 +13,8 @@ from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
 from planharden.findings.casefile import number
 from planharden.findings.report import Hold, Report, fails
-from planharden.flows.bench import Terms
 from planharden.flows.review import review
+from planharden.flows.terms import Terms
 from planharden.ports import Progress
 from planharden.render.auto import auto_error, auto_score
 from planharden.render.summary import Summary
@@ -48,9 +48,11 @@ def run_review(arguments: ReviewArguments) -> int:
         raise
     print_summary(summaries, arguments.format)
     reports = [report for summary in summaries for report in summary.reports]
+    # A broken critic file leaves the review short of what the repository asks for.
+    problems = [problem for summary in summaries for problem in summary.problems]
     if arguments.auto:
-        print(auto_score(reports))
-    return _exit_status(reports, arguments)
+        print(auto_error(str(problems[0])) if problems else auto_score(reports))
+    return _exit_status(reports, arguments) or int(bool(problems) and arguments.fail_on != "never")
 
 
 def _exit_status(reports: list[Report], arguments: ReviewArguments) -> int:
@@ -68,7 +70,13 @@ async def _review_all(targets: list[Local | Remote], arguments: ReviewArguments,
         problems: list[Problem] = []
         for target in (target for target in targets if isinstance(target, Local)):
             bench = await desk.bench(target, terms)
-            reports.append(await review(target.subject, bench, label=f"{target.subject.name}: " * (len(targets) > 1)))
+            # What was dismissed in `harden --interactive` stays dismissed here.
+            recalled = (await desk.recall(target)).reports
+            settled = tuple(replace(f, id="", round=0) for report in recalled for f in report.findings if f.is_settled)
+            earlier = Report(subject=target.subject.name, round=0, findings=settled)
+            reports.append(
+                await review(target.subject, bench, earlier, label=f"{target.subject.name}: " * (len(targets) > 1))
+            )
             problems += bench.setup.problems
     return [Summary(reports=number(reports)[0], problems=list(dict.fromkeys(problems))), *remote] if reports else remote
 

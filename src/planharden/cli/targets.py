@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from planharden import limits
@@ -36,6 +36,8 @@ class Local:
     subject: Subject
     root: Path
     config: RepoConfig
+    # Each document's file and its bytes as they were read. Standard input has none.
+    saved: dict[str, tuple[Path, bytes]] = field(default_factory=dict)
 
 
 def resolve_targets(words: list[str], repo: Path | None) -> list[Local | Remote]:
@@ -83,7 +85,8 @@ def _local(path: Path, repo: Path | None) -> Local:
     if not (present and path.is_dir()):
         present = [each for each in map(Path, paths) if each in (full, *present)] or [full]
     files = [(shown(each), read_file(path if each == full else each, limits.PLAN_BYTES)) for each in present]
-    return Local(of_files(shown(Path(name)), files), root, config_of(root))
+    saved = {name: (each, data) for each, (name, data) in zip(present, files, strict=True)}
+    return Local(of_files(shown(Path(name)), files), root, config_of(root), saved)
 
 
 def read_file(path: Path, limit: int) -> bytes:

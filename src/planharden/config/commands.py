@@ -3,6 +3,7 @@
 import difflib
 import re
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from markdown_it import MarkdownIt
 
@@ -12,6 +13,7 @@ from planharden.errors import InputError
 _COMMAND = re.compile(r" {0,3}/harden(?:\s+(.*)|[.!]?)", re.IGNORECASE)
 _WORD = re.compile(r"""(?:'[^']*'(?!\w)|[^\s"“”`]|"[^"]*"|“[^”]*”|`[^`]*`)+""")
 _INLINE_HIDING = re.compile(r"<!--.*?-->|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
+_IDS = re.compile(r"(?:[\s,]+#?F\d{1,6}\b)+", re.IGNORECASE)
 _LONGEST_ECHO = 20
 _HIDING_BLOCKS = {"blockquote_open", "fence", "code_block", "html_block"}
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "text_join"])
@@ -32,8 +34,20 @@ class Verb:
 VERBS = {
     verb.name: verb
     for verb in (
-        Verb("", "[path ...] [options]", "Review now. Text below the line is a pasted plan", reviews=True),
-        Verb("review", "[path ...] [options]", "The same: one round of review", reviews=True),
+        Verb(
+            "",
+            "[path ...] [options]",
+            "Review now, tighten in a loop, and offer the result. Text below the line is a pasted plan",
+            reviews=True,
+        ),
+        Verb("review", "[path ...] [options]", "One round, with no loop", reviews=True),
+        Verb("accept", "F3", "Take the recommendation"),
+        Verb("answer", "F3 TEXT", "Settle it in your own words, which are added under its step"),
+        Verb("dismiss", "F3 REASON", "Set it aside for good"),
+        Verb("skip", "F3", "Leave it open for now"),
+        Verb("apply", "all|must|F3 F5", "Gather the edits of these findings"),
+        Verb("next", "", "Show the worst open decision"),
+        Verb("stop", "", "End the run before its next call or edit"),
         Verb("run", "", "Start a panel that awaits confirmation", reviews=True),
         Verb("roster", "[path]", "Say who should build the plan"),
         Verb("help", "", "Show this table"),
@@ -46,6 +60,9 @@ class Command:
     verb: Verb
     paths: tuple[str, ...] = ()
     options: Options = field(default_factory=Options)
+    ids: tuple[str, ...] = ()
+    # A reason, an answer, or which edits to apply.
+    text: str = ""
     pasted: str = ""
     error: str = ""
 
@@ -64,6 +81,14 @@ def parse_commands(body: str) -> list[Command]:
         elif line.strip() and commands and commands[-1].verb.reviews:
             commands[-1] = replace(commands[-1], pasted=_unfenced(lines[number:]))
             break
+        elif (
+            line.strip()
+            and commands
+            and commands[-1].verb.arguments.endswith(("TEXT", "REASON"))
+            and not commands[-1].text
+        ):
+            paragraph = takewhile(lambda below: below.strip() and not _COMMAND.fullmatch(below), lines[number:])
+            commands[-1] = replace(commands[-1], text=" ".join(paragraph))
     return commands
 
 
@@ -89,11 +114,13 @@ def _unfenced(lines: list[str]) -> str:
 def _command(rest: str) -> Command:
     words = _WORD.findall(re.sub(r",\s+", ",", rest) if '"' not in rest else rest)
     verb = VERBS[words.pop(0).lower()] if words and words[0].lower() in VERBS else VERBS[""]
+    if "F3" in verb.arguments:
+        return _about_findings(verb, rest.strip()[len(verb.name) :])
     paths, options = [], Options()
     try:
         for word in words if "path" in verb.arguments else []:
             name, colon, value = word.partition(":")
-            if colon and name.lower() in OPTIONS and "options" in verb.arguments:
+            if (colon or name.lower() == "fresh") and name.lower() in OPTIONS and "options" in verb.arguments:
                 options = with_option(options, name.lower(), value)
             elif re.search(r"[./]\w", word) and not (colon and not value.startswith("//")):
                 paths.append(re.sub(r'["“”`]', "", word).removeprefix("./").lstrip("/"))
@@ -102,6 +129,17 @@ def _command(rest: str) -> Command:
     except InputError as error:
         return Command(verb, error=str(error))
     return Command(verb, tuple(paths), options)
+
+
+def _about_findings(verb: Verb, rest: str) -> Command:
+    named = _IDS.match(rest)
+    ids = tuple(dict.fromkeys(f"F{int(number)}" for number in re.findall(r"\d+", named[0]))) if named else ()
+    text = rest[named.end() if named else 0 :].strip().lstrip(":—–- ")
+    if verb.name == "apply" and text.lower() not in (("",) if ids else ("", "all", "must")):
+        return Command(verb, error=f"Say what to apply: `{verb.usage}`.")
+    if verb.name in ("accept", "skip") and text and not ids:
+        return Command(verb, error=f"Say which finding: `{verb.usage}`.")
+    return Command(verb, ids=ids, text=text.lower() if verb.name == "apply" else text)
 
 
 def _not_understood(word: str) -> str:

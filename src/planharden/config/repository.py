@@ -30,6 +30,8 @@ class RepoConfig(BaseModel):
     max_inline: int = Field(default=8, ge=0, le=50)
     concurrency: int = Field(default=8, ge=1, le=32)
     drafts: bool = False
+    max_auto_rounds: int = Field(default=5, ge=0)
+    protected: Words = ()
     confirm: bool = False
     panel: Literal["full", "single"] = "full"
     language: str = Field(default="", max_length=40)

@@ -93,6 +93,7 @@ class Claim(Wire):
     exists_already: Flag = False
     objects_to_approach: Flag = False
     conflicts_with: Text = ""
+    follows_from: Text = ""
     _rerated: bool = False
 
     @property
@@ -108,12 +109,9 @@ class Claim(Wire):
             claim._rerated = (given.get("severity"), given.get("confidence")) != (claim.severity, claim.confidence)
         return claim
 
-    @model_validator(mode="after")
-    def _says_something(self) -> Self:
-        # Dropping such an entry would let a broken answer pass for a clean one.
-        if not (self.title or self.explanation or self.suggestion):
-            raise ValueError("a finding with no words")
-        return self
+    @property
+    def has_words(self) -> bool:
+        return bool((self.title + self.explanation + self.suggestion).strip())
 
 
 class Remark(Wire):
@@ -126,6 +124,13 @@ class CriticAnswer(Wire):
     findings: list[Claim]
     sound: Annotated[list[Remark], Objects] = []
     clean: Annotated[list[Remark], Objects] = []
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        # Dropping every entry would let a broken answer pass for a clean one.
+        if self.findings and not any(claim.has_words for claim in self.findings):
+            raise ValueError("findings with no words")
+        return self
 
 
 WireT = TypeVar("WireT", bound=Wire)

@@ -9,6 +9,9 @@ from pydantic import TypeAdapter
 from planharden.config.options import Options
 from planharden.findings.report import Report
 
+# What was settled elsewhere has an id that starts so, for the editor to name it by, until it is numbered.
+INHERITED = "F0"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Casefile:
@@ -22,14 +25,27 @@ class Casefile:
     named: tuple[str, ...] = ()
     # The newest comment whose commands were carried out.
     answered: int = 0
+    # The same among inline comments, whose ids are a series of their own.
+    answered_inline: int = 0
+    # The comment that holds the pasted plan.
+    pasted: int = 0
+    locks: tuple[str, ...] = ()
+    # Part of the key of stored replies; `fresh` changes it.
+    generation: int = 0
+    # Rounds that called critics since a person last asked for one.
+    auto_rounds: int = 0
     # The options of a panel that awaits `/harden run`.
     awaiting: Options | None = None
+    awaiting_loop: bool = False
     # The labelling event, and the digest of the issue text that it asked to have reviewed.
     labelled: tuple[int, str] = (0, "")
-    # The round in which each finding was sent as an inline comment. None is sent twice.
+    # The round in which each finding, and each suggestion, was sent as an inline comment. None is sent twice.
     offered: dict[str, int] = field(default_factory=dict)
     # The commit whose check run may still be in progress.
     checking: str = ""
+
+    def has_answered(self, comment: int, inline: bool) -> bool:
+        return comment <= (self.answered_inline if inline else self.answered)
 
     def report(self, *names: str) -> Report | None:
         known = self.reports + self.shelved
@@ -56,8 +72,9 @@ def number(reports: Iterable[Report], next_id: int = 1) -> tuple[tuple[Report, .
     for report in reports:
         findings = []
         for finding in report.findings:
-            findings.append(finding if finding.id else replace(finding, id=f"F{next_id}"))
-            next_id += not finding.id
+            has_id = bool(finding.id) and not finding.id.startswith(INHERITED)
+            findings.append(finding if has_id else replace(finding, id=f"F{next_id}"))
+            next_id += not has_id
         numbered.append(replace(report, findings=tuple(findings)))
     return tuple(numbered), next_id
 

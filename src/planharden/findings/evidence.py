@@ -25,9 +25,7 @@ _DISPOSES_OF_RECORD = re.compile(
     rf"|{_RECORDS}\S*\s+(?:should|must|can) be (?:deleted|removed|renamed|moved|split|hidden|archived|(?:git)?ignored)",
     re.IGNORECASE,
 )
-_DISPOSES_OF_PLAN = re.compile(
-    rf"{_DISPOSING} (?:this|the) (?:plan|document)(?: file)?(?:$|[.,;]| into| in | to | from)", re.I
-)
+_DISPOSES_OF_PLAN = re.compile(rf"{_DISPOSING} (?:this plan(?: file)?|the plan file)(?:$|[.,;]| into| to | from)", re.I)
 
 
 @dataclass(frozen=True)
@@ -45,27 +43,32 @@ def cited_path(cited: CitedFile) -> str:
 def check_evidence(claim: Claim, subject: Subject, cited: Cited) -> tuple[Evidence, ...] | str:
     """What was found of the evidence; or, as a drop's reason, why the claim cannot stand on it."""
     found, in_plan = [], False
+    is_about_reuse = claim.category == "reuse" or claim.critic == "codebase"
     for item in claim.evidence:
         path = cited_path(item)
         real_path, index = cited.files.get(path, ("", None))
         places = index.find(item.quote) if index else []
-        if places or (index and not item.quote.strip()):
+        # A bare path shows that a file is there, and nothing of what it holds.
+        about_the_file = not item.quote.strip() and path.rpartition("/")[2] in claim.title + claim.explanation
+        if places or (index and about_the_file):
             found.append(Evidence(real_path, shorten(item.quote, 240), places[0][0] if places else 0))
         else:
-            in_plan = in_plan or _is_the_plans(path, subject)
+            in_plan = in_plan or _is_the_plans(path, item.quote, subject) or bool(index and not item.quote.strip())
     if not found and not in_plan and cited.readable and any(item.path.strip() for item in claim.evidence):
         return "evidence-not-found"
-    if not found and (claim.exists_already or _EXISTS.search(claim.title)):
+    if not found and (claim.exists_already or (is_about_reuse and _EXISTS.search(claim.title))):
         return "no-evidence"
     return tuple(dict.fromkeys(found))[:5]
 
 
 def disposes_of_a_record(claim: Claim, path: str) -> bool:
     """Plans, research and reviews are a team's memory. Their content may be faulted, but not their existence."""
-    advice = f"{claim.title}. {claim.suggestion}"
+    advice = claim.suggestion
     return bool(_DISPOSES_OF_RECORD.search(advice) or (re.match(_RECORDS, path) and _DISPOSES_OF_PLAN.search(advice)))
 
 
-def _is_the_plans(path: str, subject: Subject) -> bool:
+def _is_the_plans(path: str, quote: str, subject: Subject) -> bool:
     created = (file.path for document in subject.documents for file in document.plan.files if file.action == "create")
-    return subject.document(path) is not None or any(f"/{path}".endswith(f"/{made}") for made in created)
+    if plan := subject.document(path):
+        return not quote.strip() or bool(plan.find(quote))
+    return any(f"/{path}".endswith(f"/{made}") for made in created)

@@ -8,6 +8,7 @@ from planharden.text import shorten
 
 Severity = Literal["critical", "high", "medium", "low"]
 State = Literal["open", "accepted", "skipped", "dismissed", "fixed", "withdrawn"]
+Recommendation = Literal["apply", "skip", "apply-if", "no-opinion"]
 Category = Literal[
     "security",
     "concurrency",
@@ -72,6 +73,29 @@ class Vote:
 
 
 @dataclass(frozen=True, kw_only=True)
+class WriteUp:
+    """A decision, set out so that a person can take it without reading anything else."""
+
+    before: str = ""
+    after: str = ""
+    users: str = ""
+    pros: tuple[str, ...] = ()
+    cons: tuple[str, ...] = ()
+    next_action: str = ""
+    recommendation: Recommendation = "no-opinion"
+    # For apply-if, the condition; for no-opinion, the open question.
+    condition: str = ""
+    confidence: Literal["high", "medium"] = "medium"
+
+
+@dataclass(frozen=True)
+class Settlement:
+    by: str
+    words: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Finding:
     id: str = ""
     critics: tuple[str, ...]
@@ -100,6 +124,19 @@ class Finding:
     conflict: str = ""
     # Why the editor lowered its severity.
     lowered: str = ""
+    # In a later round, the changed text that the critic says it follows from.
+    cause: str = ""
+    # Why its edit is for a person to decide, and the guards that it was last checked against.
+    concern: str = ""
+    vetted: str = ""
+    # The editor found that it changes scope or behaviour.
+    weighty: bool = False
+    exclusion: str = ""
+    write_up: WriteUp | None = None
+    # Within a run of the loop: its edit is in the working copy; how often it has come back since.
+    applied: bool = False
+    returns: int = 0
+    settled: Settlement | None = None
     state: State = "open"
     round: int = 0
     # The digest of the last text in which it was found to hold.
@@ -108,6 +145,20 @@ class Finding:
     @property
     def counts(self) -> bool:
         return self.state in ("open", "accepted", "skipped")
+
+    @property
+    def is_settled(self) -> bool:
+        return self.state in ("dismissed", "withdrawn")
+
+    @property
+    def triage(self) -> Literal["edit", "decision", "note"]:
+        if (self.severity == "low" and not (self.weighty or self.conflict)) or (self.by_check and not self.edit):
+            return "note"
+        return "decision" if self.concern or self.conflict or self.rethink or not self.edit else "edit"
+
+    @property
+    def suggestible(self) -> bool:
+        return self.counts and self.edit is not None and (self.triage == "edit" or self.state == "accepted")
 
     @property
     def must_address(self) -> bool:

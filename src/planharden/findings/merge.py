@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 
 from planharden.findings.finding import SEVERITIES, Finding
 from planharden.plan.quotes import fold
@@ -11,11 +11,14 @@ from planharden.plan.quotes import fold
 _WORD = re.compile(r"[^\W\d_\u3000-\ud7af]{4,}|[\u3040-\ud7af]{2}")
 
 
-def group_same(findings: Mapping[str, Finding], told: Iterable[Sequence[str]], by_quote: bool) -> list[tuple[str, ...]]:
+def group_same(
+    findings: Mapping[str, Finding], told: Iterable[Sequence[str]], opposed: Iterable[Sequence[str]], by_quote: bool
+) -> list[tuple[str, ...]]:
     """Groups what the editor `told` us is the same, and what plainly is."""
     group_of = {id_: {id_} for id_ in findings}
     plain = [pair for pair in combinations(findings, 2) if _is_same(findings[pair[0]], findings[pair[1]], by_quote)]
-    for ids in (*told, *plain):
+    apart = {pair for ids in opposed for pair in permutations(ids, 2)}
+    for ids in (*told, *(pair for pair in plain if pair not in apart)):
         joined = {member for id_ in ids for member in group_of.get(id_, ())}
         group_of.update(dict.fromkeys(joined, joined))
     order = {id_: position for position, id_ in enumerate(findings)}
@@ -32,8 +35,10 @@ def _is_same(one: Finding, other: Finding, by_quote: bool) -> bool:
     shorter, longer = sorted((fold(one.quote), fold(other.quote)), key=len)
     # A critic that quotes one sentence twice has two things to say about it.
     apart = set(one.critics).isdisjoint(other.critics)
-    same_words = alike(one.title, other.title) or (one.edit is not None and one.edit == other.edit)
-    return shorter in longer and (same_words or (by_quote and apart and bool(shorter)))
+    same_edit = one.edit is not None and one.edit == other.edit
+    return shorter in longer and (
+        same_edit or (by_quote and bool(shorter) and (apart or alike(one.title, other.title)))
+    )
 
 
 def alike(title: str, other: str) -> bool:
@@ -53,17 +58,27 @@ def merge(group: Sequence[Finding]) -> Finding:
         critics=tuple(dict.fromkeys(critic for finding in ordered for critic in finding.critics)),
         confidence=min(100, surest + 25 * max(0, agreeing_calls - 1)),
         evidence=tuple(dict.fromkeys(item for finding in ordered for item in finding.evidence)),
-        edit=next((f.edit for f in ordered if f.edit and f.path == lead.path), None),
+        # The edit that a write-up proposes is the one that accepting it must give.
+        edit=next(
+            (f.edit for f in sorted(ordered, key=lambda f: not f.write_up) if f.edit and f.path == lead.path), None
+        ),
         rethink=next((finding.rethink for finding in ordered if finding.rethink), ""),
         votes=votes,
+        concern=next((finding.concern for finding in ordered if finding.concern), ""),
+        exclusion=next((finding.exclusion for finding in ordered if finding.exclusion), ""),
+        write_up=next((finding.write_up for finding in ordered if finding.write_up), None),
+        cause=next((finding.cause for finding in ordered if finding.cause), ""),
+        weighty=any(finding.weighty for finding in ordered),
+        id=next((finding.id for finding in ordered if finding.id), ""),
     )
 
 
 def conflict_of(sides: Sequence[Finding], reason: str) -> Finding:
-    """Advice that cannot all be taken. Disagreeing adds no confidence, and neither edit is offered."""
+    """Advice that cannot all be taken. Disagreeing adds no confidence, and only the editor's proposal is kept."""
+    joined = merge(sides)
     return replace(
-        merge(sides),
+        joined,
         conflict=reason or "Their advice cannot both be followed.",
         confidence=max(side.confidence for side in sides),
-        edit=None,
+        edit=next((side.edit for side in sides if side.write_up and side.path == joined.path), None),
     )

@@ -1,7 +1,7 @@
 """Everything that a round produced. Every output is rendered from this alone."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from typing import Literal, get_args
 
 from planharden.config.repository import FailOn
@@ -10,6 +10,7 @@ from planharden.plan.subject import SubjectKind
 
 Verdict = Literal["rethink", "needs-work", "incomplete", "partial", "ready"]
 Status = Literal["ran", "no findings", "failed", "malformed", "not run", "not chosen"]
+Stop = Literal["no-edits", "cap", "rethink", "failed-edits", "oscillation", "stop", "incomplete"]
 _VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 
@@ -20,9 +21,11 @@ class LedgerEntry:
     model: str = ""
     reason: str = ""
     detail: str = ""
-    # What the critic's last valid answer was about: the subject's digest, and a digest of the critic.
+    # What this status is about: the subject's digest, and a digest of the critic.
     saw: str = ""
     asked_as: str = ""
+    # The text of its last valid answer, which outlasts a failure or a round that it sat out.
+    last_saw: str = ""
 
     @property
     def answered(self) -> bool:
@@ -93,12 +96,35 @@ class Praise:
     text: str
 
 
+@dataclass(frozen=True)
+class RoundLog:
+    raised: tuple[str, ...] = ()
+    applied: tuple[str, ...] = ()
+    failed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """One run of the loop."""
+
+    rounds: tuple[RoundLog, ...]
+    stopped: Stop
+    lines_before: int
+    lines_after: int
+    locks: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Report:
     subject: str
     kind: SubjectKind = "plan"
     revision: str = ""
     digest: str = ""
+    # The digest of the plan as the base branch has it, which counts as reviewed.
+    baseline: str = ""
+    # The versions that critics last saw, by digest and then by file name. Markers do not carry these.
+    texts: dict[str, dict[str, str]] = field(default_factory=dict)
+    run: Run | None = None
     round: int = 1
     findings: tuple[Finding, ...] = ()
     suppressed: tuple[Finding, ...] = ()
@@ -115,6 +141,17 @@ class Report:
     grounding: str = ""
     notes: tuple[str, ...] = ()
     sound: tuple[Praise, ...] = ()
+
+    def next_round(self, is_new: bool) -> "Report":
+        """What a round inherits. A run of the loop is outdated by a new one."""
+        return Report(
+            subject=self.subject,
+            baseline=self.baseline,
+            texts=self.texts,
+            run=None if is_new else self.run,
+            round=self.round + is_new,
+            findings=self.findings,
+        )
 
     def after(self, earlier: "Report", answered: Collection[str]) -> "Report":
         """On unchanged text, what the critics that were not asked again had said still stands."""
@@ -146,13 +183,21 @@ class Report:
         return worst_verdict([self.findings_verdict, "ready" if self.complete else "incomplete"])
 
     @property
+    def verdict_once_edited(self) -> Verdict:
+        rest = replace(self, findings=tuple(finding for finding in self.findings if not finding.suggestible))
+        cut_short = self.run is not None and self.run.stopped == "incomplete"
+        return worst_verdict([rest.verdict, "incomplete" if cut_short else "ready"])
+
+    @property
     def findings_verdict(self) -> Verdict:
         """The verdict as if the review were complete."""
         if any(finding.rethink for finding in self.counting):
             return "rethink"
         if any(finding.must_address or finding.conflict for finding in self.counting):
             return "needs-work"
-        return "partial" if any(finding.severity == "medium" for finding in self.counting) else "ready"
+        return (
+            "partial" if any(finding.severity == "medium" or finding.weighty for finding in self.counting) else "ready"
+        )
 
 
 def worst_verdict(verdicts: Iterable[Verdict]) -> Verdict:

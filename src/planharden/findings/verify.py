@@ -11,6 +11,7 @@ from planharden.plan.subject import Subject
 from planharden.text import shorten
 
 _REASONS = {
+    "empty": "it says nothing",
     "not-found": "its anchor is not in the plan",
     "struck": "the part of the plan that it is about is struck out",
     "quote-not-found": "its quote is not in the plan",
@@ -30,6 +31,8 @@ def verify(claim: Claim, critics: tuple[str, ...], subject: Subject, cited: Cite
     def drop(reason: str) -> Drop:
         return Drop(vote.critic, vote.title, shorten(claim.anchor, 80), vote.severity, reason, _REASONS[reason])
 
+    if not claim.has_words:
+        return drop("empty")
     place = locate(subject, claim.anchor, claim.quote)
     if not isinstance(place, Place):
         return drop(place)
@@ -53,6 +56,7 @@ def verify(claim: Claim, critics: tuple[str, ...], subject: Subject, cited: Cite
         if len(claim.edit.new) <= _LONGEST_EDIT
         else None,
         votes=(vote,),
+        cause=shorten(claim.follows_from, 300),
         objects=claim.objects_to_approach,
         opposes=shorten(claim.conflicts_with, 40),
     )

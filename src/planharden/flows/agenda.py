@@ -1,43 +1,59 @@
 """Works out, from the state of a thread and its unanswered commands, what to review and what to reply."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from planharden.config.commands import VERBS
-from planharden.config.options import OPTIONS, Options
+from planharden.config.commands import VERBS, parse_commands
+from planharden.config.options import OPTIONS
 from planharden.findings.casefile import Casefile
 from planharden.findings.report import Hold
 from planharden.flows import holds, subjects
-from planharden.flows.bench import Terms
 from planharden.flows.commands import Order
 from planharden.flows.scene import Scene
 from planharden.flows.subjects import Candidate
+from planharden.flows.terms import Terms, locks_after
 from planharden.plan.siblings import subject_of
 from planharden.plan.subject import Subject
 from planharden.ports import ThreadReader
 from planharden.render.comments import reply_text
+from planharden.render.shown import Comment
+
+_SETTLING = ("accept", "answer", "dismiss", "skip", "apply", "next")
 
 
 @dataclass
 class Agenda:
     orders: list[Order]
     terms: Terms
+    # Whether to go on from the review to the loop.
+    loops: bool
     named: tuple[str, ...]
     labelled: tuple[int, str]
+    pasted: int
     candidates: list[Candidate] = field(default_factory=list)
     hold: Hold | None = None
-    # By the id of the comment that they answer.
-    replies: dict[int, list[str]] = field(default_factory=dict)
+    replies: dict[Comment, list[str]] = field(default_factory=dict)
 
     @property
     def asked(self) -> bool:
         return self.terms.asked
 
+    @property
+    def settles(self) -> bool:
+        return bool(self.given(*_SETTLING)) or self.terms.thread_resolved
+
+    @property
+    def subjects(self) -> dict[str, Subject]:
+        return {c.name: c.subject for c in self.candidates if isinstance(c.subject, Subject)}
+
+    def label(self, candidate: Candidate) -> str:
+        return f"{candidate.name}: " if len(self.candidates) > 1 else ""
+
     def answer(self, order: Order, template: str, **values: object) -> None:
         self.say(order, reply_text(template, **values))
 
     def say(self, order: Order, text: str) -> None:
-        if text not in self.replies.setdefault(order.comment.id, []):
-            self.replies[order.comment.id].append(text)
+        if text not in self.replies.setdefault(order.comment, []):
+            self.replies[order.comment].append(text)
 
     def given(self, *verbs: str) -> list[Order]:
         return [order for order in self.orders if order.command.verb.name in verbs and not order.command.error]
@@ -46,30 +62,19 @@ class Agenda:
 async def draw_up(github: ThreadReader, scene: Scene, casefile: Casefile, orders: list[Order], given: Terms) -> Agenda:
     """`given` are the terms of the command line, or of an event."""
     reviews = [order for order in orders if order.command.verb.reviews and not order.command.error]
-    asked = given.asked
-    if casefile.awaiting and not asked:
-        given = Terms(options=casefile.awaiting)
-    agenda = Agenda(orders, _terms(reviews, casefile) if reviews else given, casefile.named, casefile.labelled)
+    verbs = {order.command.verb.name for order in reviews}
+    loops = "" in verbs or (casefile.awaiting_loop and "review" not in verbs)
+    terms = _terms(orders, reviews, casefile, given)
+    agenda = Agenda(orders, terms, loops, casefile.named, casefile.labelled, casefile.pasted)
     for order in orders:
         if order.command.error:
             agenda.answer(order, "error", message=order.command.error)
         elif order.command.verb.name == "help":
             agenda.answer(order, "help", verbs=VERBS.values(), options=OPTIONS.values())
-    if not (scene.thread.is_open or agenda.asked):
-        return agenda
-
-    if scene.thread.pull or agenda.asked:
-        named = [*(path for order in reviews for path in order.command.paths), *casefile.named]
-        agenda.candidates = await subjects.plan_files(github, scene, named)
-        found = {candidate.name for candidate in agenda.candidates}
-        agenda.named = tuple(sorted({path for path in named if subject_of(path)[0] in found}))
-    pasted = _pasted_plan(reviews, has_other=bool(agenda.candidates or (scene.thread.body and not scene.thread.pull)))
-    if not scene.thread.pull:
-        bare = asked or (not pasted and any(not order.command.paths for order in reviews))
-        await _add_issue_body(github, scene, agenda, bare)
-    agenda.candidates += pasted
+    if scene.thread.is_open or agenda.asked or agenda.settles:
+        await _add_candidates(github, scene, casefile, agenda, reviews)
     if agenda.candidates:
-        agenda.hold = await holds.hold_for(github, scene, agenda.asked) or agenda.hold
+        agenda.hold = await holds.hold_for(github, scene, agenda.asked, casefile.auto_rounds) or agenda.hold
     for order in reviews:
         missing = [path for path in order.command.paths if path not in agenda.named]
         if missing or not agenda.candidates:
@@ -77,21 +82,54 @@ async def draw_up(github: ThreadReader, scene: Scene, casefile: Casefile, orders
     return agenda
 
 
-def _terms(reviews: list[Order], casefile: Casefile) -> Terms:
+def _terms(orders: list[Order], reviews: list[Order], casefile: Casefile, given: Terms) -> Terms:
     """Where commands have piled up, the last one's options hold. `run` takes those of the panel that it starts."""
-    options = [order.command.options for order in reviews if order.command.verb.name != "run"]
-    confirmed = reviews[-1].command.verb.name == "run"
-    return Terms(options=(options or [casefile.awaiting or Options()])[-1], asked=True, confirmed=confirmed)
+    waiting = [] if given.asked or not casefile.awaiting else [casefile.awaiting]
+    options = [given.options, *waiting, *(o.command.options for o in reviews if o.command.verb.name != "run")][-1]
+    fresh = [order.comment.id for order in reviews if order.command.options.fresh]
+    return replace(
+        given,
+        options=options,
+        asked=given.asked or bool(reviews),
+        confirmed=given.confirmed or any(order.command.verb.name == "run" for order in reviews),
+        settling=bool(orders) or given.thread_resolved,
+        locks=locks_after(casefile.locks, tuple(lock for order in reviews for lock in order.command.options.locks)),
+        # The comment's id, so that a job which runs again finds the replies that it has paid for.
+        generation=[given.generation or casefile.generation, *fresh][-1],
+    )
 
 
-def _pasted_plan(reviews: list[Order], has_other: bool) -> list[Candidate]:
+async def _add_candidates(
+    github: ThreadReader, scene: Scene, casefile: Casefile, agenda: Agenda, reviews: list[Order]
+) -> None:
+    if scene.thread.pull or agenda.asked or agenda.settles:
+        named = [*(path for order in reviews for path in order.command.paths), *casefile.named]
+        agenda.candidates = await subjects.plan_files(github, scene, named)
+        found = {candidate.name for candidate in agenda.candidates}
+        agenda.named = tuple(sorted({path for path in named if subject_of(path)[0] in found}))
+    # `run` and the settling commands are about whatever was reviewed last.
+    resuming = not agenda.given("", "review") and (agenda.settles or bool(reviews))
+    pasted = _pasted_plan(scene, agenda, reviews, resuming and casefile.report(subjects.PASTED) is not None)
+    if not scene.thread.pull:
+        bare = agenda.asked and not (pasted or resuming) and not (reviews and all(o.command.paths for o in reviews))
+        known = resuming and any(report.kind == "issue" for report in casefile.reports)
+        await _add_issue_body(github, scene, agenda, asked=bare or (known and agenda.asked), known=known)
+    agenda.candidates += pasted
+
+
+def _pasted_plan(scene: Scene, agenda: Agenda, reviews: list[Order], resuming: bool) -> list[Candidate]:
     """A few words below the command are a remark, unless there is nothing else that could be meant."""
-    texts = [order.command.pasted for order in reviews if order.command.pasted][-1:]
+    sources = [order.comment for order in reviews if order.command.pasted]
+    sources += [comment for comment in scene.comments + scene.inline if resuming and comment.id == agenda.pasted]
+    texts = [command.pasted for comment in sources[-1:] for command in parse_commands(comment.body) if command.pasted]
+    has_other = bool(agenda.candidates or (scene.thread.body and not scene.thread.pull))
     pasted = [subjects.of_text("pasted", subjects.PASTED, text) for text in texts]
-    return [c for c in pasted if not (has_other and isinstance(c.subject, Subject) and c.subject.is_too_short)]
+    pasted = [c for c in pasted if not (has_other and isinstance(c.subject, Subject) and c.subject.is_too_short)]
+    agenda.pasted = sources[-1].id if pasted else agenda.pasted
+    return pasted
 
 
-async def _add_issue_body(github: ThreadReader, scene: Scene, agenda: Agenda, asked: bool) -> None:
+async def _add_issue_body(github: ThreadReader, scene: Scene, agenda: Agenda, asked: bool, known: bool) -> None:
     """A label counts from someone who may set one, not from a stranger's issue template, and for that text."""
     body = subjects.issue_body(scene)
     if asked and scene.thread.body.strip():
@@ -103,9 +141,11 @@ async def _add_issue_body(github: ThreadReader, scene: Scene, agenda: Agenda, as
         for label, labelling in (await github.labellings() if labels else {}).items()
         if label in labels and (labelling.by_bot or await github.permission(labelling.login) in ("triage", "write"))
     ]
+    if events or known:
+        agenda.candidates.insert(0, body)
     if not events:
+        agenda.hold = holds.EDITED if known else None
         return
-    agenda.candidates.insert(0, body)
     digest = body.subject.digest if isinstance(body.subject, Subject) else ""
     if max(events) != agenda.labelled[0]:
         agenda.labelled = (max(events), digest)

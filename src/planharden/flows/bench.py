@@ -2,28 +2,18 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from planharden import limits
-from planharden.config.options import Options
 from planharden.config.repository import RepoConfig
 from planharden.findings.report import Hold
+from planharden.findings.triage import Guards
 from planharden.flows.calls import Line
 from planharden.flows.scene import Scene
 from planharden.flows.services import Services
+from planharden.flows.terms import Terms
 from planharden.panel.setup import Policy, Setup, setup_files, skill_files, with_guides, with_own_critics
 from planharden.ports import Origin, RepositoryError, Revisions, ThreadReader
-
-
-@dataclass(frozen=True, kw_only=True)
-class Terms:
-    """How this review came to be asked for."""
-
-    options: Options = field(default_factory=Options)
-    # By a person, and not by an event.
-    asked: bool = False
-    # Under `confirm: true`, someone has said that the panel may run.
-    confirmed: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,6 +25,10 @@ class Bench:
     repository: Revisions | str
     # Or why no model may be called.
     line: Line | Hold
+
+    @property
+    def guards(self) -> Guards:
+        return Guards(self.setup.config.protected + self.terms.locks)
 
 
 async def set_up(

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from planharden.findings.answer import MalformedError, WireT, read_answer
 from planharden.findings.report import Usage
+from planharden.flows.terms import Terms
 from planharden.panel.budget import Purse, cost, expected_cost
 from planharden.panel.request import Reply, Request
 from planharden.ports import Model, ModelError, Progress, Replies
@@ -34,8 +35,10 @@ class Line:
     scope: str
     slots: asyncio.Semaphore
     purse: Purse
+    terms: Terms
     progress: Progress = lambda name, state: None
     hopeless: str = ""
+    asked_critics: bool = False
 
 
 @dataclass
@@ -66,14 +69,15 @@ class Calls:
         line.progress(name, "waiting")
         try:
             while True:
-                stored = await line.replies.get(line.scope, request.digest)
+                key = f"{request.digest}:{line.terms.generation}"
+                stored = await line.replies.get(line.scope, key)
                 reply = Reply(stored, Usage(stored_replies=1)) if stored else await self._send(name, request)
                 self.usage += reply.usage
                 if reply.tool_uses and (tools is None or request.must_answer):
                     raise MalformedError
                 answer = [] if reply.tool_uses else [read(reply.text)]
                 if not stored:
-                    await line.replies.put(line.scope, request.digest, reply.content)
+                    await line.replies.put(line.scope, key, reply.content)
                 if answer or tools is None:
                     line.progress(name, "done")
                     return answer[0]
@@ -93,6 +97,8 @@ class Calls:
         cached = self._prefixes.setdefault(prefix, asyncio.Event())
         try:
             async with line.slots:
+                if (await line.terms.listen()).stop:
+                    raise ModelError("stopped")
                 if line.hopeless or not line.purse.reserve(expected):
                     raise ModelError(line.hopeless or "budget")
                 line.progress(name, "reading")

@@ -1,10 +1,13 @@
 """Who may give commands, which are still unanswered, and the replies to them."""
 
 import contextlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from planharden.config.commands import Command, parse_commands
-from planharden.ports import GitHub, GitHubError, ThreadReader
+from planharden.findings.casefile import Casefile
+from planharden.flows.scene import Scene
+from planharden.ports import GitHub, GitHubError, Interruption, Interruptions, ThreadReader
 from planharden.render import markers
 from planharden.render.comments import reply_body, reply_text
 from planharden.render.shown import Comment
@@ -18,42 +21,76 @@ class Order:
     command: Command
 
 
-async def acknowledge(github: GitHub, comment_id: int) -> bool:
-    """Reacts to a command at once, or refuses it. True if it is to be carried out."""
-    await github.thread()
-    comments = await github.comments()
-    comment = next((comment for comment in comments if comment.id == comment_id), None)
-    if comment is None or not _commands_in(comment):
+async def acknowledge(github: GitHub, interruptions: Interruptions, comment_id: int, inline: bool) -> bool:
+    """Reacts to a command at once, or refuses it, even while a review runs. True if it is to be carried out."""
+    thread = await github.thread()
+    comments = await github.comments() + (await github.inline_comments() if inline else [])
+    comment = next((c for c in comments if (c.id, bool(c.path)) == (comment_id, inline)), None)
+    if comment is None or not (commands := _commands_in(comment)):
         return False
     if await github.permission(comment.author) != "write":
         # Keyed by person, so that nobody can make the App fill a thread with refusals.
-        await reply(github, comments, f"refused:{comment.author}", reply_text("refusal"))
+        await reply(github, comments, f"refused:{comment.author}", reply_text("refusal"), comment)
         return False
-    with contextlib.suppress(GitHubError):
-        await github.react(comment, "eyes")
+    stop = any(command.verb.name == "stop" for command in commands)
+    locks = tuple(lock for command in commands for lock in command.options.locks if lock)
+    if stop or locks:
+        await interruptions.interrupt(
+            str(thread.repository_id), thread.number, Interruption(comment.id, inline, stop, locks)
+        )
+    await react(github, comment, "eyes")
     return True
 
 
-async def open_orders(github: ThreadReader, comments: list[Comment], answered: int) -> list[Order]:
+async def open_orders(github: ThreadReader, scene: Scene, casefile: Casefile) -> list[Order]:
     """Oldest first. Reading them from the thread means that a lost or late delivery loses no command."""
-    given = [(comment, _commands_in(comment)) for comment in comments if comment.id > answered]
+    comments = sorted(scene.comments + scene.inline, key=lambda comment: (comment.created, comment.id))
+    given = [(c, _commands_in(c)) for c in comments if not casefile.has_answered(c.id, bool(c.path))]
     authors = sorted({comment.author for comment, commands in given if commands})
     allowed = [author for author in authors if await github.permission(author) == "write"]
     # A command that was refused stays refused, even if its author is given permission later.
-    refusals = {" ".join(words): comment.id for comment, words in markers.marked(comments, "reply")}
+    refusals = {" ".join(words): (c.created, c.id) for c, words in markers.marked(comments, "reply")}
     return [
         Order(comment, command)
         for comment, commands in given
         for command in commands
-        if comment.author in allowed and comment.id > refusals.get(f"refused:{comment.author}", 0)
+        if comment.author in allowed
+        and (comment.created, comment.id) > refusals.get(f"refused:{comment.author}", ("", 0))
     ]
 
 
-async def reply(github: GitHub, comments: list[Comment], key: str, text: str) -> None:
-    """Once per key, however often the job runs."""
-    if all(words != [key] for _, words in markers.marked(comments, "reply")):
+def with_answered(casefile: Casefile, orders: Sequence[Order]) -> Casefile:
+    return replace(
+        casefile,
+        answered=max([casefile.answered, *(order.comment.id for order in orders if not order.comment.path)]),
+        answered_inline=max([casefile.answered_inline, *(order.comment.id for order in orders if order.comment.path)]),
+    )
+
+
+def has_reply(scene: Scene, order: Order) -> bool:
+    return _has_key(scene.comments + scene.inline, str(order.comment.id))
+
+
+async def reply(github: GitHub, comments: Sequence[Comment], key: str, text: str, to: Comment | None = None) -> None:
+    """Once per key, however often the job runs. A command in a finding's thread is answered there."""
+    if _has_key(comments, key):
+        return
+    if to and to.path:
+        await github.reply_in_thread(to, reply_body(key, text))
+    else:
         await github.post_comment(reply_body(key, text))
 
 
+async def react(github: GitHub, comment: Comment, content: str) -> None:
+    with contextlib.suppress(GitHubError):
+        await github.react(comment, content)
+
+
+def _has_key(comments: Sequence[Comment], key: str) -> bool:
+    return any(words == [key] for _, words in markers.marked(comments, "reply"))
+
+
 def _commands_in(comment: Comment) -> list[Command]:
-    return [] if comment.by_bot else parse_commands(comment.body)
+    # Posted with a person's token, our own comments have that person as their author.
+    ours = comment.by_us and comment.body.startswith("<!-- planharden:")
+    return [] if comment.by_bot or ours else parse_commands(comment.body)

@@ -11,6 +11,7 @@ from planharden.panel.bundles import Bundle
 from planharden.panel.critic import Critic
 from planharden.panel.gaps import gap
 from planharden.panel.prompts import critic_request
+from planharden.plan.anchors import Place, locate
 from planharden.ports import MODEL_FAILURES, ModelError
 
 log = logging.getLogger(__name__)
@@ -33,9 +34,17 @@ async def hear(bundle: Bundle, sitting: Sitting) -> Heard:
     heard = Heard(bundle)
     try:
         answer = await _ask(heard, sitting)
-        found = {author_of(claim, bundle.names) for claim in answer.findings}
+        found = {
+            author_of(claim, bundle.names)
+            for claim in answer.findings
+            if isinstance(locate(sitting.subject, claim.anchor, claim.quote), Place)
+        }
         again = await asyncio.gather(
-            *(_close_gap(c, answer, heard, sitting) for c in bundle.critics if c.name not in found)
+            *(
+                _close_gap(c, answer, heard, sitting)
+                for c in bundle.critics
+                if c.name not in found and c.name not in sitting.since
+            )
         )
         answers = [answer, *filter(None, again)]
         heard.answer = answer.model_copy(
@@ -53,7 +62,10 @@ async def _ask(heard: Heard, sitting: Sitting) -> CriticAnswer:
     name, default = ", ".join(heard.bundle.names), sitting.bench.policy.model
     try:
         return await sitting.calls.ask(
-            name, critic_request(sitting.prefix, heard.bundle), CriticAnswer, sitting.use_tool
+            name,
+            critic_request(sitting.prefix, heard.bundle, since=sitting.since, brief=sitting.brief),
+            CriticAnswer,
+            sitting.use_tool,
         )
     except ModelError as error:
         if error.kind not in ("unknown-model", "rejected") or heard.bundle.model == default:

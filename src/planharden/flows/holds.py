@@ -6,6 +6,7 @@ from planharden.findings.report import Hold
 from planharden.flows.scene import Scene
 from planharden.panel.budget import Purse
 from planharden.ports import ThreadReader
+from planharden.text import counted
 
 DRAFT = Hold("draft", "This pull request is a draft. Mark it ready for review, or comment `/harden`.")
 FORK = Hold(
@@ -15,13 +16,14 @@ FORK = Hold(
 )
 EDITED = Hold(
     "edited",
-    "The text has changed since it was labelled. Someone with write permission can comment `/harden` to review it.",
+    "The text has changed since it was labelled or reviewed. Someone with write permission can comment `/harden`.",
 )
 TOO_SHORT = Hold("too-short", f"There is too little to review: a plan has at least {limits.FEWEST_LINES} lines.")
 EMPTY_PANEL = Hold(
     "empty-panel",
     "The panel is empty. Choose some, as in `critics:security,simplicity`; `planharden critics` lists them.",
 )
+STOPPED = Hold("stopped", "The run was stopped before every critic had answered. Comment `/harden` to finish it.")
 AWAITING_RUN = Hold("awaiting-run", "The panel below is waiting. Comment `/harden run` to start it.")
 BAD_CONFIG = Hold("config", f"Mend `{CONFIG_PATH}` on the default branch, then comment `/harden`.")
 NO_KEY = Hold("no-key", "The critics did not run, as there is no model key. Set `ANTHROPIC_API_KEY` to enable them.")
@@ -38,7 +40,7 @@ def over_budget(estimate: float, purse: Purse) -> Hold:
     )
 
 
-async def hold_for(github: ThreadReader, scene: Scene, asked: bool) -> Hold | None:
+async def hold_for(github: ThreadReader, scene: Scene, asked: bool, auto_rounds: int) -> Hold | None:
     """`asked` means that someone with write permission asked for this review."""
     pull = scene.thread.pull
     if scene.problems:
@@ -52,4 +54,9 @@ async def hold_for(github: ThreadReader, scene: Scene, asked: bool) -> Hold | No
             return Hold("skipped", message)
     if pull and pull.draft and not scene.config.drafts:
         return DRAFT
-    return FORK if pull and pull.fork else None
+    if pull and pull.fork:
+        return FORK
+    if auto_rounds >= scene.config.max_auto_rounds:
+        rounds = counted(scene.config.max_auto_rounds, "automatic round")
+        return Hold("paused", f"Reviews are paused after {rounds}. Comment `/harden` to review this text and go on.")
+    return None

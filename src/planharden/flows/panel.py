@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from planharden.findings.report import Hold, LedgerEntry, Report
+from planharden.findings.report import Hold, LedgerEntry
 from planharden.findings.verify import author_of
 from planharden.flows import holds
 from planharden.flows.critics import Heard, hear
@@ -31,18 +31,25 @@ class Hearing:
         return [name for heard in self.heard if heard.answer for name in heard.bundle.names]
 
     @property
+    def stopped(self) -> bool:
+        return any(heard.failure == "stopped" for heard in self.heard)
+
+    @property
     def narrowed(self) -> bool:
         return any(entry.reason.startswith(LEFT_OUT) for entry in self.ledger)
 
 
-async def hear_panel(sitting: Sitting, earlier: Report) -> Hearing:
+async def hear_panel(sitting: Sitting) -> Hearing:
     bench, options = sitting.bench, sitting.bench.terms.options
     seats = seat_critics(sitting.subject, bench.setup, sitting.words, sitting.technologies, sitting.signals)
     seats, unmet = adjusted(seats, options)
     seats, refused = with_models(seats, options.model, bench.policy)
     hearing = Hearing(notices=[*bench.setup.notices, *options.notes, *unmet, *refused])
-    standing = _standing(seats, earlier, sitting)
+    standing = {} if options.fresh else _standing(seats, sitting)
     due = [seat for seat in seats if seat.critic.name not in standing]
+    judged_before = sitting.earlier.digest == sitting.subject.digest and bool(sitting.earlier.failures)
+    if sitting.brief or (judged_before and not options.fresh and not sitting.earlier.narrowed):
+        due = [_as_before(seat, sitting) for seat in due]
 
     if all(seat.chosen is False for seat in seats):
         hearing.hold = holds.EMPTY_PANEL
@@ -53,15 +60,15 @@ async def hear_panel(sitting: Sitting, earlier: Report) -> Hearing:
         hearing.hold = holds.AWAITING_RUN if any(seat.chosen for seat in due) else None
     else:
         due = await _run(due, sitting, hearing)
-    decided = {seat.critic.name: _entry(seat, hearing, sitting) for seat in due}
+    decided = {seat.critic.name: _remembering(_entry(seat, hearing, sitting), sitting) for seat in due}
     hearing.ledger = tuple((standing | decided)[seat.critic.name] for seat in seats)
     hearing.notices += dict.fromkeys(notice for heard in hearing.heard for notice in heard.notices)
     return hearing
 
 
-def _standing(seats: Sequence[Seat], earlier: Report, sitting: Sitting) -> dict[str, LedgerEntry]:
+def _standing(seats: Sequence[Seat], sitting: Sitting) -> dict[str, LedgerEntry]:
     """The answers, and the judge's refusals, that were given on this very text."""
-    entries = {entry.critic: entry for entry in earlier.ledger if entry.saw == sitting.subject.digest}
+    entries = {entry.critic: entry for entry in sitting.earlier.ledger if entry.saw == sitting.subject.digest}
 
     def stands(seat: Seat, entry: LedgerEntry) -> bool:
         other_model = bool(sitting.bench.terms.options.model) and seat.chosen is not False and seat.model != entry.model
@@ -74,18 +81,20 @@ def _standing(seats: Sequence[Seat], earlier: Report, sitting: Sitting) -> dict[
 async def _run(due: list[Seat], sitting: Sitting, hearing: Hearing) -> list[Seat]:
     """Critics with a call of their own start beside the judge; the bundles wait for its choice."""
     setup = sitting.bench.setup
-    first = bundles.own_calls([seat for seat in due if seat.chosen and setup.config.panel != "single"])
+    together = sitting.brief or setup.config.panel == "single"
+    first = bundles.own_calls([seat for seat in due if seat.chosen and not together])
     started = [name for bundle in first for name in bundle.names]
 
     async def judged_and_bundled() -> list[Heard]:
         due[:] = await _judge(due, sitting, hearing)
         rest = [seat for seat in due if seat.chosen and seat.critic.name not in started]
-        packed = bundles.single_call(rest) if setup.config.panel == "single" else bundles.shared_calls(rest)
+        packed = bundles.single_call(rest) if together else bundles.shared_calls(rest)
         packed = bundles.with_tool_skills(packed, setup.tool_skills, sitting.words, setup.critics)
         return await asyncio.gather(*(hear(bundle, sitting) for bundle in packed))
 
     own, shared = await asyncio.gather(asyncio.gather(*(hear(b, sitting) for b in first)), judged_and_bundled())
     hearing.heard = [*own, *shared]
+    sitting.calls.line.asked_critics |= bool(hearing.answered)
     return due
 
 
@@ -96,7 +105,7 @@ async def _judge(seats: list[Seat], sitting: Sitting, hearing: Hearing) -> list[
     try:
         return judged(seats, await sitting.calls.ask("judge", request, Judgement), sitting.subject)
     except ModelError as error:
-        if not sitting.calls.line.hopeless:
+        if not sitting.calls.line.hopeless and error.kind != "stopped":
             hearing.notices.append(f"The judge failed ({error}), so every judged critic was chosen.")
         return judged(seats, None, sitting.subject)
 
@@ -104,7 +113,7 @@ async def _judge(seats: list[Seat], sitting: Sitting, hearing: Hearing) -> list[
 def _estimate(due: Sequence[Seat], sitting: Sitting) -> float:
     """Counts the critics that are sure to run, one more call for the judge's choice, and the editor."""
     chosen = [seat for seat in due if seat.chosen]
-    if sitting.bench.setup.config.panel == "single":
+    if sitting.brief or sitting.bench.setup.config.panel == "single":
         calls = bundles.single_call(chosen)
     else:
         calls = bundles.own_calls(chosen) + bundles.shared_calls(
@@ -115,7 +124,7 @@ def _estimate(due: Sequence[Seat], sitting: Sitting) -> float:
     critics = (
         expected_cost(critic_request(sitting.prefix, c), cached=c.model in models[:n]) for n, c in enumerate(calls)
     )
-    editor = editor_request(sitting.subject, sitting.bench.setup, {}, sitting.bench.policy.model)
+    editor = editor_request(sitting.subject, sitting.bench.setup, {}, (), "", sitting.bench.policy.model)
     return sum(critics) + expected_cost(editor, cached=False) if calls else 0.0
 
 
@@ -126,7 +135,7 @@ def _entry(seat: Seat, hearing: Hearing, sitting: Sitting) -> LedgerEntry:
         return LedgerEntry(name, "not chosen", reason=seat.reason, **(seen if by_judge else {}))
     entry = LedgerEntry(name, "not run", seat.model, seat.reason or "the judge has not been asked")
     heard = next((heard for heard in hearing.heard if name in heard.bundle.names), None)
-    if heard is None:
+    if heard is None or heard.failure == "stopped":
         return entry
     entry = replace(entry, model=heard.bundle.model)
     if heard.answer is None:
@@ -135,3 +144,18 @@ def _entry(seat: Seat, hearing: Hearing, sitting: Sitting) -> LedgerEntry:
         return LedgerEntry(name, "ran", entry.model, entry.reason, **seen)
     said = " ".join(remark.text for remark in heard.answer.clean if remark.critic.strip().lower() == name)
     return LedgerEntry(name, "no findings", entry.model, entry.reason, shorten(said, 300), **seen)
+
+
+def _as_before(seat: Seat, sitting: Sitting) -> Seat:
+    """On a retry, or after a small change, the judge is not asked again: its last choice holds."""
+    if seat.chosen is not None:
+        return seat
+    last = next((entry for entry in sitting.earlier.ledger if entry.critic == seat.critic.name), None)
+    if last is None or last.reason.startswith(LEFT_OUT):
+        return replace(seat, chosen=False, reason="the change is too small to ask the judge")
+    return replace(seat, chosen=last.status != "not chosen", reason=last.reason)
+
+
+def _remembering(entry: LedgerEntry, sitting: Sitting) -> LedgerEntry:
+    before = next((last.last_saw for last in sitting.earlier.ledger if last.critic == entry.critic), "")
+    return replace(entry, last_saw=sitting.subject.digest if entry.answered else before)

@@ -1,37 +1,67 @@
 """Writes the difference between what GitHub should show and what it shows."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
+from planharden import limits
 from planharden.findings.casefile import Casefile
+from planharden.flows.agenda import Agenda
 from planharden.flows.scene import Scene
-from planharden.plan.subject import Document
 from planharden.ports import GitHub, GitHubError
 from planharden.render import markers
 from planharden.render.comments import sticky_body
-from planharden.render.inline import new_inline_comments, review_body
+from planharden.render.inline import review_body
+from planharden.render.layout import Layout, Page, lay_out
+from planharden.render.offer import offers_for
 from planharden.render.shown import Comment
 from planharden.render.summary import Summary
 
 
 async def publish_comments(
-    github: GitHub, scene: Scene, casefile: Casefile, summary: Summary, documents: Mapping[str, Document]
+    github: GitHub, scene: Scene, agenda: Agenda, casefile: Casefile, summary: Summary
 ) -> Casefile:
-    """The sticky comment goes first: whatever happens to the review, every finding is in it."""
-    shown = set(markers.inline_by_finding(scene.inline))
-    new = new_inline_comments(casefile, documents, scene.files, scene.inline, scene.config.max_inline, summary.links)
-    body = sticky_body(casefile, replace(summary, inline=shown | {comment.finding for comment in new}))
-    sticky = await _write_sticky(github, markers.sticky_of(scene.comments), body)
-    if new:
+    """Old suggestions go first, so that two never overlap; then the sticky comment, which holds every finding."""
+    quiet = not agenda.orders and agenda.hold is not None and agenda.hold.reason in ("draft", "skipped")
+    page = Page(agenda.subjects, scene.files, scene.inline, summary.links, scene.config.max_inline, bool(agenda.orders))
+    layout = lay_out(casefile, page, may_post=not quiet)
+    await _update_inline(github, layout)
+    sticky = await _write_sticky(
+        github, markers.sticky_of(scene.comments), await _body(github, casefile, summary, page, layout)
+    )
+    if layout.new:
         try:
-            await github.post_review(scene.head, review_body(new, sticky.url), new)
+            await github.post_review(scene.head, review_body(layout.new, sticky.url), layout.new)
         except GitHubError as error:
             if error.transient:
                 raise
-            await _write_sticky(github, sticky, sticky_body(casefile, replace(summary, inline=shown)))
-    on_github = markers.recover([], scene.inline).offered
-    offered = on_github | casefile.offered | {comment.finding: casefile.round for comment in new}
-    return replace(casefile, offered=offered)
+            without = lay_out(casefile, page, may_post=False)
+            await _write_sticky(github, sticky, await _body(github, casefile, summary, page, without))
+    return replace(casefile, offered=layout.offered)
+
+
+async def _body(github: GitHub, casefile: Casefile, summary: Summary, page: Page, layout: Layout) -> str:
+    # A patch must match the file byte for byte, and a document is decoded and masked.
+    saved = {
+        change.path: await github.file(change.path, report.revision, limits.PLAN_BYTES)
+        for report in casefile.reports
+        for change in {c.path: c for c in layout.patched.get(report.subject, [])}.values()
+        if report.kind == "plan"
+    }
+    offers = offers_for(page.subjects, layout.patched, layout.suggested, saved)
+    return sticky_body(casefile, replace(summary, inline=layout.with_comment, offers=offers))
+
+
+async def _update_inline(github: GitHub, layout: Layout) -> None:
+    """A thread is resolved before its comment says fixed, since that is how a retry knows that both are done."""
+    if layout.newly_fixed and github.can_commit:
+        for thread in await github.review_threads():
+            if thread.comment in layout.newly_fixed and thread.resolved_by is None:
+                await github.resolve(thread)
+    for comment, body in layout.updates:
+        try:
+            await github.edit_comment(comment, body)
+        except GitHubError as error:
+            if error.status != 404:
+                raise
 
 
 async def _write_sticky(github: GitHub, sticky: Comment | None, body: str) -> Comment:

@@ -4,30 +4,88 @@ import asyncio
 from dataclasses import replace
 
 from planharden.findings.casefile import Casefile
+from planharden.findings.delta import texts_of
 from planharden.findings.report import Hold, Report
+from planharden.flows import subjects
 from planharden.flows.agenda import Agenda
 from planharden.flows.bench import Bench
+from planharden.flows.harden import harden
+from planharden.flows.record import Record
 from planharden.flows.review import review
-from planharden.flows.scene import Scene
 from planharden.flows.subjects import Candidate
+from planharden.plan.siblings import subject_of
+from planharden.plan.subject import Subject
+from planharden.ports import ThreadReader
 
 
-async def review_candidates(scene: Scene, casefile: Casefile, agenda: Agenda, bench: Bench) -> list[Report]:
+async def review_candidates(github: ThreadReader, record: Record, agenda: Agenda, bench: Bench) -> list[Report]:
     async def report(candidate: Candidate) -> Report:
-        earlier = casefile.report(candidate.name, candidate.former_name)
+        earlier = record.casefile.report(candidate.name, candidate.former_name)
         if isinstance(candidate.subject, Hold):
-            blank = earlier or Report(subject=candidate.name, kind=candidate.kind, revision=scene.head)
+            blank = earlier or Report(subject=candidate.name, kind=candidate.kind, revision=record.scene.head)
             return replace(blank, subject=candidate.name, hold=candidate.subject)
-        return await review(candidate.subject, bench, earlier, f"{candidate.name}: " * (len(agenda.candidates) > 1))
+        if candidate.kind == "plan":
+            earlier = (
+                await _with_text(github, earlier, candidate.subject)
+                if earlier
+                else await _from_base(github, record, candidate)
+            )
+        return await review(candidate.subject, bench, earlier, agenda.label(candidate))
 
     reports = await asyncio.gather(*map(report, agenda.candidates))
     skipped = agenda.hold and agenda.hold.reason == "skipped"
     return [replace(report, hold=agenda.hold) for report in reports] if skipped else reports
 
 
-def standing_reports(scene: Scene, casefile: Casefile, agenda: Agenda) -> list[Report]:
+async def harden_candidates(casefile: Casefile, agenda: Agenda, bench: Bench) -> Casefile:
+    """One plan after another, so that ids are given in a fixed order."""
+    reports = {report.subject: report for report in casefile.reports}
+    for candidate in agenda.candidates:
+        first = reports[candidate.name]
+        if isinstance(candidate.subject, Subject) and _wants_loop(first, bench):
+            hardened = await harden(candidate.subject, first, bench, casefile.next_id, agenda.label(candidate))
+            reports[candidate.name] = hardened.report
+            casefile = replace(casefile, next_id=hardened.next_id)
+    return replace(casefile, reports=tuple(reports.values()))
+
+
+def standing_reports(record: Record, agenda: Agenda) -> list[Report]:
     """A plan file leaves with its pull request's diff, and a pasted plan at the next /harden. The rest stay."""
     names = {candidate.name for candidate in agenda.candidates}
-    leaving = {"plan"} if scene.thread.pull else set()
+    leaving = {"plan"} if record.scene.thread.pull else set()
     leaving |= {"pasted"} if agenda.asked and names else set()
-    return [report for report in casefile.reports if report.subject not in names and report.kind not in leaving]
+    return [report for report in record.casefile.reports if report.subject not in names and report.kind not in leaving]
+
+
+def _wants_loop(first: Report, bench: Bench) -> bool:
+    """A finished run stands until the text, the findings or the locks change."""
+    finished = first.run and first.run.stopped not in ("stop", "incomplete") and first.run.locks == bench.terms.locks
+    return first.hold is None and not finished
+
+
+async def _with_text(github: ThreadReader, earlier: Report, subject: Subject) -> Report:
+    """Markers hold no plan text, so a report that was recovered from them fetches the text that it was about."""
+    if earlier.digest in (subject.digest, "", *earlier.texts) or not earlier.revision:
+        return earlier
+    was = await subjects.read_at(github, earlier.subject, earlier.revision)
+    return replace(earlier, texts={was.digest: texts_of(was)}) if was else earlier
+
+
+async def _from_base(github: ThreadReader, record: Record, candidate: Candidate) -> Report | None:
+    """A plan that was merged before counts as reviewed as it stands in the base, with what was settled then."""
+    pull = record.scene.thread.pull
+    files = [file for file in record.scene.files if subject_of(file.path)[0] == candidate.name]
+    if not pull or not any(file.status in ("modified", "renamed") for file in files):
+        return None
+    name = candidate.former_name or candidate.name
+    was = await subjects.read_at(github, name, pull.base)
+    if was is None or was.is_too_short:
+        return None
+    return Report(
+        subject=candidate.name,
+        digest=was.digest,
+        baseline=was.digest,
+        round=0,
+        texts={was.digest: texts_of(was)},
+        findings=await record.settled_before_merge(name),
+    )

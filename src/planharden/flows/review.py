@@ -1,77 +1,80 @@
 """One round of review of one subject."""
 
+import asyncio
 from dataclasses import replace
 
+from planharden.findings.casefile import INHERITED
+from planharden.findings.catch_up import catch_up
+from planharden.findings.delta import texts_of
 from planharden.findings.finding import rank
-from planharden.findings.history import carry
+from planharden.findings.history import awaits_recheck, join, without_passed_checks
 from planharden.findings.report import Hold, Report
+from planharden.findings.safety import unknown_sections
+from planharden.findings.triage import triaged
 from planharden.flows import holds
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
 from planharden.flows.checks import Checked, check
+from planharden.flows.terms import Terms
 from planharden.plan.subject import Subject
 
 
 async def review(subject: Subject, bench: Bench, earlier: Report | None = None, label: str = "") -> Report:
     """Where the critics are held back or have nothing new to read, only the checks run."""
     earlier = earlier or Report(subject=subject.name, round=0)
+    earlier = await asyncio.to_thread(catch_up, earlier, subject, excuse=not bench.terms.in_loop)
+    inherited = (f if f.id else replace(f, id=f"{INHERITED}{n}") for n, f in enumerate(earlier.findings))
+    earlier = replace(earlier, findings=tuple(inherited))
     checked = await check(subject, bench)
     line = holds.TOO_SHORT if subject.is_too_short else bench.line
     if isinstance(line, Hold):
         report = _held(subject, earlier, line)
-    elif subject.digest == earlier.digest and earlier.complete and not earlier.narrowed and not bench.terms.asked:
-        report = _held(subject, earlier, None)
+    elif _stands(earlier, subject, bench.terms):
+        report = earlier
     else:
-        report = await _with_critics(subject, bench, earlier, checked, Calls(line, label))
-    looked = [*checked.ran, *(e.critic for e in report.ledger if e.answered or e.status == "not chosen")]
-    findings = carry(earlier.findings, [*checked.findings, *report.findings], subject, looked, report.round)
+        # Imported here, as the checks alone must start quickly.
+        from planharden.flows.round import with_critics
+
+        report = await with_critics(subject, bench, earlier, checked.grounds, Calls(line, label))
+    return await asyncio.to_thread(_finished, report, subject, checked, bench)
+
+
+def _stands(earlier: Report, subject: Subject, terms: Terms) -> bool:
+    """Whether an event, or a command that only settles findings, leaves the earlier review as it is."""
+    if subject.digest != earlier.digest or terms.asked:
+        return False
+    finished = earlier.complete and not earlier.narrowed
+    finished = finished and not any(awaits_recheck(finding, subject.digest) for finding in earlier.findings)
+    return finished or terms.settling or earlier.hold == holds.STOPPED
+
+
+def _held(subject: Subject, earlier: Report, hold: Hold) -> Report:
+    seen = earlier.baseline == subject.digest or any(entry.answered for entry in earlier.ledger)
+    if subject.digest == earlier.digest and seen:
+        return replace(earlier, hold=hold if any(entry.status == "not run" for entry in earlier.ledger) else None)
+    ledger = (entry if entry.status == "not chosen" else replace(entry, status="not run") for entry in earlier.ledger)
+    return replace(earlier.next_round(subject.digest != earlier.digest), ledger=tuple(ledger), hold=hold)
+
+
+def _finished(report: Report, subject: Subject, checked: Checked, bench: Bench) -> Report:
+    unchecked = [replace(finding, held_in="") if finding.by_check else finding for finding in report.findings]
+    findings, new = join(unchecked, checked.findings, subject.digest)
+    failing = [finding.id for finding in findings if finding.held_in]
+    findings = without_passed_checks(findings, failing, checked.ran) + [replace(f, round=report.round) for f in new]
+    needed = {report.baseline, *(entry.last_saw for entry in report.ledger)}
     return replace(
         report,
         subject=subject.name,
         kind=subject.kind,
         revision=subject.revision,
         digest=subject.digest,
-        findings=tuple(sorted(findings, key=rank)),
+        findings=tuple(sorted((triaged(finding, subject, bench.guards) for finding in findings), key=rank)),
+        texts={seen: texts for seen, texts in report.texts.items() if seen in needed}
+        | {subject.digest: texts_of(subject)},
         grounding=checked.grounding,
-        notes=checked.notes,
+        notes=checked.notes + _unknown_locks(subject, bench),
     )
 
 
-async def _with_critics(subject: Subject, bench: Bench, earlier: Report, checked: Checked, calls: Calls) -> Report:
-    # Imported here, as the checks alone must start quickly.
-    from planharden.flows.panel import hear_panel
-    from planharden.flows.sifting import sift
-    from planharden.flows.sitting import convene
-
-    sitting = await convene(subject, bench, calls, checked.grounds)
-    hearing = await hear_panel(sitting, earlier)
-    sifted = await sift(hearing, sitting)
-    calls.finish()
-    report = Report(
-        subject=subject.name,
-        round=earlier.round + (subject.digest != earlier.digest or bool(hearing.answered)),
-        findings=tuple(sifted.edited.findings),
-        suppressed=tuple(sifted.edited.suppressed),
-        dropped=tuple(sifted.edited.dropped),
-        ledger=hearing.ledger,
-        narrowed=hearing.narrowed,
-        funnel=sifted.funnel,
-        usage=calls.usage,
-        hold=hearing.hold,
-        notices=tuple(hearing.notices),
-        announcements=tuple(sifted.edited.notices),
-        sound=sifted.sound,
-    )
-    return report.after(earlier, hearing.answered) if subject.digest == earlier.digest else report
-
-
-def _held(subject: Subject, earlier: Report, hold: Hold | None) -> Report:
-    if subject.digest == earlier.digest and any(entry.answered for entry in earlier.ledger):
-        waiting = any(entry.status == "not run" for entry in earlier.ledger)
-        return replace(earlier, findings=(), hold=hold if waiting else None)
-    ledger = tuple(
-        entry if entry.status == "not chosen" else replace(entry, status="not run") for entry in earlier.ledger
-    )
-    return Report(
-        subject=subject.name, round=earlier.round + (subject.digest != earlier.digest), ledger=ledger, hold=hold
-    )
+def _unknown_locks(subject: Subject, bench: Bench) -> tuple[str, ...]:
+    return tuple(f'No section matches the lock "{name}".' for name in unknown_sections(subject, bench.terms.locks))

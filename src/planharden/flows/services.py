@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from planharden.findings.report import Hold
 from planharden.flows.calls import Line
+from planharden.flows.terms import Terms
 from planharden.panel.budget import Purse
 from planharden.panel.setup import Policy
-from planharden.ports import Casefiles, Model, Progress, Replies, Repositories
+from planharden.ports import Casefiles, Interruptions, Model, Progress, Replies, Repositories
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,17 +18,14 @@ class Services:
     policy: Policy
     replies: Replies
     casefiles: Casefiles
+    # What the command line remembers of local plans.
+    plans: Casefiles
+    interruptions: Interruptions
     repositories: Repositories
     progress: Progress = lambda name, state: None
 
-    def line(self, scope: str, concurrency: int) -> Line | Hold:
+    def line(self, scope: str, concurrency: int, terms: Terms) -> Line | Hold:
         if isinstance(self.model, Hold):
             return self.model
-        return Line(
-            self.model,
-            self.replies,
-            scope,
-            asyncio.Semaphore(concurrency),
-            Purse(self.policy.review_budget),
-            self.progress,
-        )
+        slots, purse = asyncio.Semaphore(concurrency), Purse(self.policy.review_budget)
+        return Line(self.model, self.replies, scope, slots, purse, terms, self.progress)

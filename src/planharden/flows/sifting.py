@@ -1,14 +1,16 @@
 """From the critics' answers to findings: salvage, verify, edit, merge and gate."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from planharden import limits
 from planharden.errors import UnreadableError
 from planharden.findings.editor import Edited, EditorAnswer, apply_editor, labelled
 from planharden.findings.evidence import Cited, cited_path
 from planharden.findings.finding import Drop, Finding
+from planharden.findings.history import awaits_recheck
 from planharden.findings.report import Funnel, Praise
+from planharden.findings.triage import triaged
 from planharden.findings.verify import tidy, verify, was_salvaged
 from planharden.flows.panel import Hearing
 from planharden.flows.sitting import Sitting
@@ -35,8 +37,11 @@ async def sift(hearing: Hearing, sitting: Sitting) -> Sifted:
     claims = [(claim, names) for names, answer in answers for claim in answer.findings]
     cited = await _read_cited([cited_path(item) for claim, _ in claims for item in claim.evidence], sitting)
     verified = await asyncio.to_thread(lambda: [verify(c, names, sitting.subject, cited) for c, names in claims])
-    findings = labelled([item for item in verified if isinstance(item, Finding)])
-    edited = await _edit(findings, sitting)
+    # Before the editor, so that it knows which findings need a decision written up.
+    guards = replace(sitting.bench.guards, known=sitting.technologies)
+    placed = [item for item in verified if isinstance(item, Finding)]
+    findings = labelled(await asyncio.to_thread(lambda: [triaged(item, sitting.subject, guards) for item in placed]))
+    edited = await _edit(findings, sitting, may_recheck=hearing.hold is None and not hearing.stopped)
     funnel = Funnel(
         raised=len(claims),
         salvaged=sum(was_salvaged(claim, names) for claim, names in claims),
@@ -56,17 +61,21 @@ async def sift(hearing: Hearing, sitting: Sitting) -> Sifted:
     return Sifted(edited, funnel, tuple(sound[:_MOST_PRAISE]))
 
 
-async def _edit(findings: dict[str, Finding], sitting: Sitting) -> Edited:
-    if not findings:
+async def _edit(findings: dict[str, Finding], sitting: Sitting, may_recheck: bool) -> Edited:
+    """One call challenges the new findings and rechecks the earlier ones. With neither, there is none."""
+    subject = sitting.subject
+    earlier = [finding for finding in sitting.earlier.findings if not finding.by_check]
+    if not findings and not (may_recheck and any(awaits_recheck(finding, subject.digest) for finding in earlier)):
         return Edited()
-    request = editor_request(sitting.subject, sitting.bench.setup, findings, sitting.bench.policy.model)
+    changes = max((delta.diff for delta in sitting.since.values()), key=len, default="")
+    request = editor_request(subject, sitting.bench.setup, findings, earlier, changes, sitting.bench.policy.model)
     try:
-        return apply_editor(findings, await sitting.calls.ask("editor", request, EditorAnswer))
+        return apply_editor(findings, await sitting.calls.ask("editor", request, EditorAnswer), subject)
     except ModelError as error:
-        edited = apply_editor(findings, None)
-        edited.notices.append(
-            f"The editor failed ({error}), so findings were merged by anchor and quote, unchallenged."
-        )
+        edited = apply_editor(findings, None, subject)
+        undone = ["findings were merged by anchor and quote, unchallenged"] * bool(findings)
+        undone += ["earlier findings were not rechecked"] * bool(earlier)
+        edited.notices.append(f"The editor failed ({error}), so {' and '.join(undone)}.")
         return edited
 
 

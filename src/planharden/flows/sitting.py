@@ -1,11 +1,13 @@
 """One subject before the panel: what all its calls share."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from planharden import limits
 from planharden.checks.grounds import Grounds
+from planharden.findings.delta import Delta, delta_since
+from planharden.findings.report import Report
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
 from planharden.flows.context import repository_context
@@ -23,6 +25,7 @@ from planharden.ports import ModelError, RepositoryError, Revisions
 from planharden.text import shorten
 
 _MOST_LOOK_UPS = 4
+_USE_TOOLS = "Use the tools for whatever you need of the repository."
 
 
 @dataclass
@@ -37,7 +40,12 @@ class Sitting:
     words: PlanWords
     signals: dict[Signal, Sighting]
     technologies: frozenset[str]
-    _look_ups: int = 0
+    earlier: Report
+    # What changed since each critic's last valid answer. One that has not seen the plan is not here.
+    since: dict[str, Delta]
+    # The change is small enough for one combined call.
+    brief: bool
+    _look_ups: dict[str, asyncio.Task[str]] = field(default_factory=dict)
 
     async def use_tool(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
         if name == LOOK_UP["name"] and self.bench.policy.web_search:
@@ -52,32 +60,50 @@ class Sitting:
                 "Refused: the topic repeats the plan. Ask about the general matter, briefly and in other words.",
                 True,
             )
-        self._look_ups += 1
-        if self._look_ups > _MOST_LOOK_UPS:
-            return "This review has used up its look-ups.", True
+        if topic not in self._look_ups:
+            if len(self._look_ups) == _MOST_LOOK_UPS:
+                return "This review has used up its look-ups.", True
+            request = look_up_request(topic, self.bench.policy.model)
+            self._look_ups[topic] = asyncio.create_task(self.calls.converse("web search", request, str))
         try:
-            found = await self.calls.converse("web search", look_up_request(topic, self.bench.policy.model), str)
+            found = await self._look_ups[topic]
         except ModelError:
             return "The look-up failed.", True
         return as_data(shorten(masked(found), 3000), "web"), False
 
 
-async def convene(subject: Subject, bench: Bench, calls: Calls, grounds: Grounds | None) -> Sitting:
+async def convene(subject: Subject, bench: Bench, calls: Calls, grounds: Grounds | None, earlier: Report) -> Sitting:
+    since = await asyncio.to_thread(_changes, subject, bench, earlier)
+    options = bench.terms.options
+    has_wishes = not bench.terms.in_loop and (options.critics is not None or bool(options.focus))
+    brief = bool(since) and all(delta.is_small for delta in since.values()) and not has_wishes
     repository = bench.repository if grounds and not isinstance(bench.repository, str) else None
     context, shown = "", frozenset[str]()
     try:
         if repository and grounds:
-            context, shown = await asyncio.gather(
-                repository_context(subject, repository, grounds), _technologies(repository, grounds)
-            )
+            if brief:
+                context, shown = _USE_TOOLS, await _technologies(repository, grounds)
+            else:
+                reading = repository_context(subject, repository, grounds)
+                context, shown = await asyncio.gather(reading, _technologies(repository, grounds))
     except RepositoryError:
         repository = None
     tools = (*(REPOSITORY_TOOLS if repository else ()), *([LOOK_UP] if bench.policy.web_search else []))
     prefix = critic_prefix(subject, bench.setup, context, tools)
     words, signals = await asyncio.to_thread(lambda: (PlanWords(subject), find_signals(subject)))
-    return Sitting(subject, bench, calls, repository, grounds, prefix, words, signals, shown)
+    return Sitting(subject, bench, calls, repository, grounds, prefix, words, signals, shown, earlier, since, brief)
 
 
 async def _technologies(repository: Revisions, grounds: Grounds) -> frozenset[str]:
     markers = await repository.head.read(await asyncio.to_thread(marker_files, grounds.head), limits.CONFIG_BYTES)
     return await asyncio.to_thread(technologies, grounds.head, markers)
+
+
+def _changes(subject: Subject, bench: Bench, earlier: Report) -> dict[str, Delta]:
+    options = bench.terms.options
+    named = {name.lstrip("+") for name in options.critics or ()}
+    seen = {critic.name: earlier.baseline for critic in bench.setup.critics if critic.name not in named}
+    seen |= {entry.critic: entry.last_saw for entry in earlier.ledger if entry.last_saw}
+    versions = set() if options.fresh else set(seen.values()).intersection(earlier.texts) - {subject.digest}
+    deltas = {digest: delta_since(earlier.texts[digest], subject) for digest in versions}
+    return {critic: deltas[digest] for critic, digest in seen.items() if digest in deltas}

@@ -61,10 +61,7 @@ async def plan_files(github: ThreadReader, scene: Scene, named: Sequence[str]) -
 
     async def read(name: str, paths: list[str]) -> Candidate | None:
         try:
-            contents = await asyncio.gather(*(github.file(path, scene.head, limits.PLAN_BYTES) for path in paths))
-            files = [(path, data) for path, data in zip(paths, contents, strict=True) if data is not None]
-            if files:
-                subject = await asyncio.to_thread(of_files, name, files, scene.head)
+            if subject := await _read(github, name, paths, scene.head):
                 return Candidate(name, "plan", subject, former.get(name, ""))
         except UnreadableError as error:
             return Candidate(name, "plan", Hold("unreadable", str(error)), former.get(name, ""))
@@ -75,6 +72,20 @@ async def plan_files(github: ThreadReader, scene: Scene, named: Sequence[str]) -
     if scene.thread.pull and len(scene.files) >= _LISTED_FILES < scene.thread.pull.changed_files:
         rest.append(Candidate("files that GitHub does not list", "plan", _UNLISTED))
     return [item for item in found if item] + rest
+
+
+async def read_at(github: ThreadReader, name: str, revision: str) -> Subject | None:
+    """An earlier version of a plan, if it can be read."""
+    try:
+        return await _read(github, *subject_of(name), revision)
+    except UnreadableError:
+        return None
+
+
+async def _read(github: ThreadReader, name: str, paths: list[str], revision: str) -> Subject | None:
+    contents = await asyncio.gather(*(github.file(path, revision, limits.PLAN_BYTES) for path in paths))
+    files = [(path, data) for path, data in zip(paths, contents, strict=True) if data is not None]
+    return await asyncio.to_thread(of_files, name, files, revision) if files else None
 
 
 def issue_body(scene: Scene) -> Candidate:

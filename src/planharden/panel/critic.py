@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 from typing import Annotated, Literal
@@ -68,7 +69,8 @@ class Critic:
         return hashlib.sha256(f"{self.brief}\0{self.model}".encode()).hexdigest()[:8]
 
 
-def parse_critic(path: str, data: bytes) -> Critic:
+def parse_critic(path: str, data: bytes, built_in: Sequence[Critic] = ()) -> Critic:
+    """One that replaces a built-in critic and gives no activation runs when that one would."""
     try:
         text, _ = decode(data, "the file", limits.CONFIG_BYTES)
     except UnreadableError as error:
@@ -84,7 +86,7 @@ def parse_critic(path: str, data: bytes) -> Critic:
         line = text.count("\n", 0, parts.start(3)) + 1
         raise ConfigError(Problem(path, line, "nothing below the front matter says what to look for"))
     activation = _activation(front)
-    return Critic(
+    critic = Critic(
         name=name,
         description=" ".join(front.description.split()) or brief.split("\n")[0].lstrip("# "),
         brief=brief,
@@ -96,6 +98,12 @@ def parse_critic(path: str, data: bytes) -> Critic:
         subjects=front.subjects,
         skills=front.standalone_skill,
         model=front.model,
+    )
+    base = next((other for other in built_in if other.name == name and not front.activation), None)
+    return (
+        replace(base, description=critic.description, brief=brief, skills=critic.skills, model=critic.model)
+        if base
+        else critic
     )
 
 

@@ -10,7 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from planharden import resources
 from planharden.findings.answer import CriticAnswer, Wire
-from planharden.findings.editor import EditorAnswer
+from planharden.findings.delta import Delta
+from planharden.findings.editor import Confirmation, EditorAnswer
 from planharden.findings.finding import CATEGORIES, Finding
 from planharden.panel.bundles import Bundle
 from planharden.panel.request import Request
@@ -36,15 +37,23 @@ def critic_prefix(subject: Subject, setup: Setup, context: str, tools: tuple[dic
     return Prefix(system, shared, tools)
 
 
-def critic_request(prefix: Prefix, bundle: Bundle, gap: tuple[Sighting, str] | None = None) -> Request:
+def critic_request(
+    prefix: Prefix,
+    bundle: Bundle,
+    gap: tuple[Sighting, str] | None = None,
+    since: Mapping[str, Delta] | None = None,
+    brief: bool = False,
+) -> Request:
+    """A `brief` call stands alone, and gives a built-in critic that has seen the plan only its description."""
+    changes = {name: since[name].diff for name in bundle.names if since and name in since}
     return Request(
         model=bundle.model,
         system=prefix.system,
         shared=prefix.shared,
-        instruction=render_prompt("critic_instruction", bundle=bundle, gap=gap),
+        instruction=render_prompt("critic_instruction", bundle=bundle, gap=gap, changes=changes, brief=brief),
         schema=_schema(CriticAnswer),
         tools=prefix.tools,
-        cache=True,
+        cache=not brief,
     )
 
 
@@ -59,13 +68,33 @@ def judge_request(subject: Subject, seats: Sequence[Seat], model: str) -> Reques
     )
 
 
-def editor_request(subject: Subject, setup: Setup, findings: Mapping[str, Finding], model: str) -> Request:
+def editor_request(
+    subject: Subject,
+    setup: Setup,
+    findings: Mapping[str, Finding],
+    earlier: Sequence[Finding],
+    changes: str,
+    model: str,
+) -> Request:
     return Request(
         model=model,
         system=render_prompt("editor_system", language=setup.config.language),
         shared=render_prompt("subject", subject=subject),
-        instruction=render_prompt("editor_instruction", findings=findings),
+        instruction=render_prompt(
+            "editor_instruction", findings=findings, earlier=earlier, changes=changes, digest=subject.digest
+        ),
         schema=_schema(EditorAnswer),
+    )
+
+
+def confirmation_request(finding: Finding, material: Mapping[str, str], model: str) -> Request:
+    return Request(
+        model=model,
+        system=render_prompt("confirmation_system"),
+        shared="\n\n".join(as_data(f"{name}\n\n{text}", "place") for name, text in material.items()),
+        instruction=as_data(f"{finding.title}\nAbout: {finding.quote}\n{finding.explanation}", "finding"),
+        schema=_schema(Confirmation),
+        effort="low",
     )
 
 

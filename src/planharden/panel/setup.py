@@ -44,6 +44,8 @@ class Setup:
     house_rules: str = ""
     # Checklists for command-line tools, by the tool's name.
     tool_skills: Mapping[str, str] = field(default_factory=dict)
+    # The repository has critics of its own, and could not be fetched.
+    lacks_own_critics: bool = False
     problems: tuple[Problem, ...] = ()
     notices: tuple[str, ...] = ()
 
@@ -60,7 +62,7 @@ def with_own_critics(config: RepoConfig, files: Mapping[str, bytes]) -> Setup:
     problems: list[Problem] = []
     for index, path in enumerate(sorted(filter(_is_critic, files))):
         try:
-            critic = parse_critic(path, files[path])
+            critic = parse_critic(path, files[path], built_in_critics())
             if index >= _MOST_FILES:
                 raise ConfigError(Problem(path, 1, f"a repository may have at most {_MOST_FILES} critics"))
             if critic.name in critics and critics[critic.name].path:

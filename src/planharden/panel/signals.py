@@ -8,12 +8,14 @@ from planharden.plan.subject import Subject
 
 _DATA = r"(?:rows?|records?|tables?|database|db|collections?|columns?|balances?|counters?|redis|buckets?)"
 _NEAR = r"[^.\n]{0,60}?"
+_ADDS = r"(?:add|adds|adding|new|introduces?)"
 # English, SQL and ORM calls. For plans in other languages the judge chooses these critics.
 _PATTERNS: dict[Signal, re.Pattern[str]] = {
     "stores-field": re.compile(
-        rf"\b(?:add column|create table|add_?column|(?:add|adds|adding|new|introduces?|creates?)\b{_NEAR}\bcolumns?"
-        rf"|(?:add|adds|adding|new)\b{_NEAR}\bfields?\b{_NEAR}\b(?:model|schema|entity|{_DATA})"
-        rf"|(?:stores?|persists?|saves?)\b{_NEAR}\b(?:fields?|columns?)|(?:new|creates?|adds?)\b{_NEAR}` table)\b",
+        rf"\b(?:add column|create table|add_?column|(?:{_ADDS}|creates?)\b{_NEAR}\bcolumns?"
+        rf"|{_ADDS}\b{_NEAR}(?:\bfields?\b|`){_NEAR}\b(?:model|entity|migration|tables?|collections?)"
+        rf"|{_ADDS}\b{_NEAR}\bfield `\w+` (?:to|on) (?:the )?`(?-i:[A-Z][a-z])\w*"
+        rf"|(?:stores?|persists?|saves?)\b{_NEAR}\b(?:fields?|columns?)|(?:new|creates?)\b{_NEAR}` table)\b",
         re.IGNORECASE,
     ),
     "writes-data": re.compile(
@@ -23,7 +25,8 @@ _PATTERNS: dict[Signal, re.Pattern[str]] = {
         re.IGNORECASE,
     ),
 }
-_NOT_STORED = re.compile(r"\b(?:readme|markdown|docs?|css|grid|layout|ui|csv|no|not|without)\b", re.IGNORECASE)
+_NOT_STORED = re.compile(r"\b(?:readme|markdown|docs?|css|grid|layout|ui|csv)\b|\.md\b", re.IGNORECASE)
+_DENIED = re.compile(r"(?:\bno|\bnot|n't|\bwithout|\bnever)\W+(?:\w+\W+)?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -39,13 +42,20 @@ def find_signals(subject: Subject) -> dict[Signal, Sighting]:
         (not (anchor and anchor.kind in ("unit", "step")), Sighting(anchor.key if anchor else "", number, line))
         for document in subject.documents
         for number, line in enumerate(document.lines, 1)
-        if any(pattern.search(line) for pattern in _PATTERNS.values()) and not _NOT_STORED.search(line)
+        if any(_says(signal, line) for signal in _PATTERNS)
         if not document.is_struck(number) and not any(span.holds(number) for span in document.plan.exclusions)
         for anchor in [document.anchor_at(number)]
     ]
     found: dict[Signal, Sighting] = {}
     for _, sighting in sorted(lines, key=lambda pair: pair[0]):
         found.setdefault("writes-data", sighting)
-        if _PATTERNS["stores-field"].search(sighting.text):
+        if _says("stores-field", sighting.text):
             found.setdefault("stores-field", sighting)
     return found
+
+
+def _says(signal: Signal, line: str) -> bool:
+    matches = _PATTERNS[signal].finditer(line)
+    return any(
+        not _DENIED.search(line[max(0, m.start() - 30) : m.start()]) for m in matches
+    ) and not _NOT_STORED.search(line)

@@ -56,7 +56,7 @@ def _spelling(name: str) -> str:
 
 
 def _spellings(anchor: Anchor) -> set[str]:
-    names = [anchor.key, anchor.title, *anchor.aliases]
+    names = [anchor.key, anchor.title, anchor.title.partition(":")[0], *anchor.aliases]
     names += [anchor.title.partition(alias)[2] for alias in anchor.aliases[:1] if alias in anchor.title[:40]]
     names += [f"step {anchor.key[1:]}"] if anchor.kind == "step" else []
     return set(map(_spelling, names))

@@ -44,8 +44,9 @@ def _report(report: Report) -> dict[str, Any]:
         "findings": [_finding(finding) for finding in report.findings],
         "suppressed": [_finding(finding) for finding in report.suppressed],
         "dropped": [asdict(drop) for drop in report.dropped],
-        "ledger": [_without(asdict(entry), "saw", "asked_as") for entry in report.ledger],
+        "ledger": [_without(asdict(entry), "saw", "asked_as", "last_saw") for entry in report.ledger],
         "usage": asdict(report.usage),
+        "run": asdict(report.run) if report.run else None,
         "narrowed": report.narrowed,
         "funnel": asdict(report.funnel),
         "notices": notices(report),
@@ -61,7 +62,10 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "old": "".join(f"{line}\n" for line in finding.edit.before),
         "new": "".join(f"{line}\n" for line in finding.edit.after),
     }
-    return _without(asdict(finding), "objects", "opposes", "held_in") | {"edit": edit}
+    return _without(asdict(finding), "objects", "opposes", "held_in", "vetted", "applied", "cause") | {
+        "edit": edit,
+        "triage": finding.triage,
+    }
 
 
 def _without(fields: dict[str, Any], *names: str) -> dict[str, Any]:

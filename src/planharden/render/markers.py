@@ -1,7 +1,9 @@
 """The hidden first line of each of our comments. It says what the comment is and carries state.
 
     <!-- planharden:summary v1 STATE -->     the whole casefile, or as much of it as fits
-    <!-- planharden:finding v1 F3 STATE -->  a casefile that holds that one finding
+    <!-- planharden:finding v1 F3 +F1 LOOK STATE -->
+                                             the findings whose thread it is, those that its suggestion also
+                                             settles, a digest of what it shows, and a casefile of the former
     <!-- planharden:reply v1 KEY -->         what was answered
     <!-- planharden:review v1 -->
 
@@ -12,7 +14,7 @@ import base64
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from planharden import limits
 from planharden.findings.casefile import Casefile, dump_casefile, load_casefile
@@ -43,8 +45,35 @@ def sticky_of(comments: Sequence[Comment]) -> Comment | None:
     return next((comment for comment, _ in marked(comments, "summary")), None)
 
 
+@dataclass(frozen=True)
+class Marked:
+    """An inline comment of ours, as its marker describes it."""
+
+    comment: Comment
+    own: list[str]
+    also: list[str]
+    look: str
+    state: str
+
+    @property
+    def round(self) -> int:
+        return _unpack([self.state]).round
+
+
+def inline_threads(comments: Sequence[Comment]) -> list[Marked]:
+    return [
+        Marked(comment, [w for w in words[:-2] if w[0] == "F"], [w[1:] for w in words[:-2] if w[0] == "+"], *words[-2:])
+        for comment, words in marked(comments, "finding")
+        if len(words) > 2
+    ]
+
+
 def inline_by_finding(comments: Sequence[Comment]) -> dict[str, Comment]:
-    return {words[0]: comment for comment, words in marked(comments, "finding") if words}
+    return {id_: thread.comment for thread in inline_threads(comments) for id_ in thread.own}
+
+
+def findings_of_thread(reply: Comment, comments: Sequence[Comment]) -> list[str]:
+    return next((t.own + t.also for t in inline_threads(comments) if t.comment.id == reply.reply_to), [])
 
 
 def summary_marker(casefile: Casefile) -> str:
@@ -54,13 +83,15 @@ def summary_marker(casefile: Casefile) -> str:
         if len(state) <= _COMFORTABLE_BYTES:
             return marker("summary", state)
     state = _pack(_slimmed(casefile, 0))
-    bare = Casefile(next_id=casefile.next_id, round=casefile.round, answered=casefile.answered)
+    bare = replace(casefile, reports=(), shelved=())
     return marker("summary", state if len(state) <= _MOST_BYTES else _pack(bare))
 
 
-def finding_marker(finding: Finding, report: Report, round_: int) -> str:
-    holder = Report(subject=report.subject, kind=report.kind, round=report.round, findings=(_stub(finding),))
-    return marker("finding", finding.id, _pack(Casefile(reports=(holder,), round=round_)))
+def finding_marker(own: Sequence[Finding], also: Sequence[Finding], look: str, report: Report, round_: int) -> str:
+    findings = tuple(replace(finding, votes=finding.votes if finding.conflict else ()) for finding in own)
+    holder = Report(subject=report.subject, kind=report.kind, round=report.round, findings=findings)
+    ids = (*(finding.id for finding in own), *(f"+{finding.id}" for finding in also))
+    return marker("finding", *ids, look, _pack(Casefile(reports=(holder,), round=round_)))
 
 
 def recover(comments: Sequence[Comment], inline: Sequence[Comment]) -> Casefile:
@@ -68,15 +99,16 @@ def recover(comments: Sequence[Comment], inline: Sequence[Comment]) -> Casefile:
     casefile = next((_unpack(words) for _, words in marked(comments, "summary")), Casefile())
     reports = {report.subject: report for report in casefile.reports}
     known = {finding.id for report in casefile.reports + casefile.shelved for finding in report.findings}
-    offered = {}
-    for _, words in marked(inline, "finding"):
-        held = _unpack(words)
+    offered: dict[str, int] = {}
+    for thread in inline_threads(inline):
+        held = _unpack([thread.state])
         for report in held.reports:
-            offered[words[0]] = held.round
-            if words[0] not in known:
-                known.add(words[0])
+            offered |= {finding.id: held.round for finding in report.findings}
+            unknown = tuple(finding for finding in report.findings if finding.id not in known)
+            known.update(finding.id for finding in unknown)
+            if unknown:
                 rest = reports.get(report.subject, replace(report, findings=()))
-                reports[report.subject] = replace(rest, findings=rest.findings + report.findings)
+                reports[report.subject] = replace(rest, findings=rest.findings + unknown)
     return replace(
         casefile,
         reports=tuple(reports.values()),
@@ -90,6 +122,7 @@ def _slimmed(casefile: Casefile, detail: int) -> Casefile:
     """3 keeps everything; 2 what is needed to go on; 1 enough to know each finding again; 0 dismissals."""
 
     def slim(report: Report) -> Report:
+        report = replace(report, texts={})
         if detail == 3:
             return report
         report = replace(report, suppressed=(), dropped=(), sound=())
@@ -115,6 +148,7 @@ def _stub(finding: Finding) -> Finding:
         evidence=(),
         edit=None,
         votes=(),
+        write_up=None,
     )
 
 

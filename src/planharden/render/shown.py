@@ -84,7 +84,6 @@ class ReviewThread:
 
 @dataclass(frozen=True)
 class InlineComment:
-    finding: str
     path: str
     lines: tuple[int, int]
     body: str

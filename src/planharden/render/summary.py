@@ -1,6 +1,6 @@
 """The summary of a review: the sticky comment, and the same text for the check run and the command line."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from planharden import limits
@@ -8,6 +8,7 @@ from planharden.config.yamlfile import Problem
 from planharden.findings.finding import rank
 from planharden.findings.report import Report, Verdict, worst_verdict
 from planharden.render.links import Links
+from planharden.render.offer import Offer
 from planharden.render.templates import render
 
 _SEVERAL_HUNDRED = 300
@@ -21,6 +22,7 @@ class Summary:
     notices: Sequence[str] = ()
     # Findings that have a comment of their own.
     inline: Collection[str] = ()
+    offers: Mapping[str, Offer] = field(default_factory=dict)
 
     @property
     def verdict(self) -> Verdict:
@@ -35,6 +37,8 @@ class _Room:
     details: int
     folded: int
     plans: int
+    # 2 shows a patch and the revised text, 1 the patch alone, 0 neither.
+    offers: int = 2
 
 
 def summary_text(summary: Summary, most_bytes: int | None = limits.POSTED_BYTES) -> str:
@@ -63,6 +67,8 @@ def _shrunk(room: _Room) -> _Room:
         return replace(room, folded=10)
     if room.details:
         return replace(room, details=room.details // 2)
+    if room.offers:
+        return replace(room, offers=room.offers - 1)
     if room.folded:
         return replace(room, folded=0)
     if room.plans > limits.PLANS_PER_PULL * 2:

@@ -7,7 +7,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from planharden import resources
-from planharden.render import escape, words
+from planharden.findings.triage import write_up_of
+from planharden.render import escape, run, words
 from planharden.text import counted, shorten
 
 
@@ -43,9 +44,10 @@ def _environment() -> Environment:
         code=lambda text: Markup(escape.code(text)),
         code_cell=lambda text: Markup(escape.code(text, in_table=True)),
         fenced=lambda lines, info: Markup(escape.fenced(lines, info)),
+        capitalize_first=lambda text: text[:1].upper() + text[1:],
         link=_link,
         counted=counted,
         shorten=shorten,
     )
-    environment.globals.update(words=words)
+    environment.globals.update(words=words, runs=run, write_up_of=write_up_of)
     return environment

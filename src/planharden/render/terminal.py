@@ -7,7 +7,9 @@ from rich.table import Table
 from rich.text import Text
 
 from planharden.findings.finding import Finding
-from planharden.findings.report import Report, Verdict
+from planharden.findings.report import Report, Run, Verdict
+from planharden.findings.triage import write_up_of
+from planharden.render import run as runs
 from planharden.render import words
 from planharden.render.escape import printable
 from planharden.text import shorten
@@ -23,8 +25,37 @@ _GROUP_COLOURS = {"conflict": "magenta", "critical": "red", "high": "red", "medi
 _DIFF_COLOURS = {"-": "red", "+": "green", " ": "dim"}
 
 
-def terminal_report(report: Report) -> RenderableType:
-    return Group(*_opening(report), *_findings(report), *_folded(report), *_closing(report))
+def terminal_report(report: Report, with_edits: bool = True) -> RenderableType:
+    """Without edits, for where the diff is printed whole."""
+    return Group(*_opening(report), *_findings(report, with_edits), *_folded(report), *_closing(report))
+
+
+def terminal_decision(finding: Finding, position: str) -> RenderableType:
+    heading = Text(f"Decision {position}: {finding.id}, {finding.group}", f"bold {_GROUP_COLOURS[finding.group]}")
+    return Group(Text(), heading, *_finding(finding))
+
+
+def terminal_run(report: Report, run: Run, written: bool) -> RenderableType:
+    take = "read the edits, which are written" if written else "take the edits with --write"
+    facts = runs.facts(report, run) | {"Next": runs.next_step(report, take, "settle the decisions with --interactive")}
+    rounds = {f"Round {number}": runs.round_line(log) for number, log in enumerate(run.rounds, 1)}
+    rows = [(Text(name, "dim"), plain(value)) for name, value in (rounds | facts).items()]
+    return Group(Text(), Text(runs.headline(run), "bold"), hanging(rows))
+
+
+def _write_up(finding: Finding) -> Iterator[RenderableType]:
+    write_up = write_up_of(finding)
+    yield Text.assemble(("Your decision", "bold magenta"), plain(f", because {runs.why_a_decision(finding)}."))
+    rows = [
+        ("Excluded", finding.exclusion),
+        *([("Before", write_up.before), ("After", write_up.after)] if finding.write_up else []),
+        ("Users see", write_up.users),
+        *(("For", pro) for pro in write_up.pros),
+        *(("Against", con) for con in write_up.cons),
+        ("Next", write_up.next_action),
+        ("Advice", runs.recommendation(write_up)),
+    ]
+    yield hanging([(Text(name, "dim"), plain(text)) for name, text in rows if text], indent=0)
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -54,16 +85,23 @@ def _opening(report: Report) -> Iterator[RenderableType]:
         yield hanging([(Text("!", "bold yellow"), plain(warning)) for warning in warnings])
 
 
-def _findings(report: Report) -> Iterator[RenderableType]:
+def _findings(report: Report, with_edits: bool) -> Iterator[RenderableType]:
     for name, findings in words.grouped(report.counting):
         yield Text()
         yield Text(words.GROUP_NAMES[name], f"bold {_GROUP_COLOURS[name]}")
         for finding in findings:
             yield Text()
-            yield hanging([(Text(f"{finding.id:<3}", f"bold {_GROUP_COLOURS[name]}"), Group(*_finding(finding)))])
+            yield hanging(
+                [
+                    (
+                        Text(f"{finding.id:<3}", f"bold {_GROUP_COLOURS[name]}"),
+                        Group(*_finding(finding, with_edits or not finding.suggestible)),
+                    )
+                ]
+            )
 
 
-def _finding(finding: Finding) -> Iterator[RenderableType]:
+def _finding(finding: Finding, with_edit: bool = True) -> Iterator[RenderableType]:
     yield plain(finding.title, "bold")
     where = (f"{finding.path}:{finding.start_line}", shorten(finding.anchor, 40), ", ".join(finding.critics))
     yield plain(" · ".join(filter(None, where)), "dim")
@@ -74,15 +112,18 @@ def _finding(finding: Finding) -> Iterator[RenderableType]:
         yield Text.assemble(plain(f"{vote.critic}: ", "bold"), plain(f"{vote.explanation} {vote.suggestion}"))
     for item in finding.evidence:
         yield plain(f"{item.path}{f':{item.line}' * bool(item.line)}  {item.quote}", "cyan")
-    if finding.suggestion and not finding.conflict:
+    if finding.suggestion and not (finding.conflict or finding.write_up):
         yield Text.assemble(("Fix: ", "bold"), plain(finding.suggestion))
-    if diff := words.diff_lines(finding):
+    if finding.triage == "decision" and finding.state != "accepted":
+        yield from _write_up(finding)
+    if with_edit and (diff := words.diff_lines(finding)):
         styled = [(line, _DIFF_COLOURS[line[0]]) for line in diff]
         yield hanging([(Text(line[0], style), plain(line[1:], style)) for line, style in styled], indent=0)
 
 
 def _folded(report: Report) -> Iterator[RenderableType]:
     lists = {
+        "Dismissed": [f"{f.id} {f.title}: {runs.settlement(f)}" for f in report.findings if f.is_settled],
         "Looks good": [f"{praise.text} ({praise.critic})" for praise in report.sound],
         "Panel": [
             f"{e.critic}: {e.reason}" for e in report.ledger if e.status != "not chosen" and e.reason != "always on"

@@ -21,7 +21,8 @@ _STATUSES: dict[Status, str] = {
     "not run": "not run",
     "not chosen": "not chosen",
 }
-_UNVERIFIED = ("not-found", "quote-not-found", "evidence-not-found", "no-evidence")
+_UNVERIFIED = ("not-found", "quote-not-found", "evidence-not-found", "no-evidence", "protected-file")
+_ONLY_CHANGES = "The base branch has this plan, so only its changes are reviewed. `/harden fresh` reviews all of it."
 GROUP_NAMES = {
     "conflict": "Conflict: the critics disagree",
     "critical": "Must address: critical",
@@ -40,8 +41,9 @@ def grouped(findings: Sequence[Finding]) -> list[tuple[str, list[Finding]]]:
 def tally(reports: Sequence[Report]) -> str:
     findings = [(report, finding) for report in reports for finding in report.findings]
     new = sum(finding.counts and finding.round == report.round for report, finding in findings)
-    fixed = sum(finding.state == "fixed" for _, finding in findings)
-    return f"{sum(finding.counts for _, finding in findings)} open, {new} new, {fixed} fixed"
+    states = [finding.state for _, finding in findings]
+    others = [f", {states.count(s)} {s}" for s in ("accepted", "skipped", "dismissed", "withdrawn") if s in states]
+    return f"{states.count('open')} open, {new} new, {states.count('fixed')} fixed{''.join(others)}"
 
 
 def notices(report: Report) -> list[str]:
@@ -54,9 +56,10 @@ def notices(report: Report) -> list[str]:
             for f in report.suppressed
             if f.must_address
         ),
-        f"{counted(unverified, 'must-address finding')} could not be verified; see Dropped." if unverified else "",
-        "A command narrowed the panel, so this is not a full review." if report.narrowed and not report.hold else "",
+        f"{counted(unverified, 'must-address finding')} did not pass verification; see Dropped." if unverified else "",
+        "The panel was narrowed, so this is not a full review." if report.narrowed and not report.hold else "",
         *report.notices,
+        _ONLY_CHANGES if report.baseline and not report.hold else "",
         report.grounding,
     ]
     return [notice for notice in said if notice]

@@ -1,6 +1,6 @@
 """Decides from a webhook's payload alone whether there is anything to look at."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from planharden.config.commands import parse_commands
 from planharden.config.repository import SKIP_LABEL
@@ -18,6 +18,9 @@ class Job(TypedDict):
     is_pull: bool
     # The comment that holds a command, or 0.
     comment: int
+    # The comment is an inline one.
+    inline: NotRequired[bool]
+    thread_resolved: NotRequired[bool]
 
 
 ACTIONS = {
@@ -29,9 +32,12 @@ ACTIONS = {
         "labeled",
         "unlabeled",
         "edited",
+        "closed",
     },
     "issues": {"labeled", "reopened"},
     "issue_comment": {"created"},
+    "pull_request_review_comment": {"created"},
+    "pull_request_review_thread": {"resolved"},
     "check_run": {"rerequested"},
 }
 
@@ -43,8 +49,8 @@ def job_for(event: str, delivery: str, payload: dict[str, Any]) -> Job | None:
     if event == "check_run":
         number, is_pull = payload["check_run"]["external_id"], True
     else:
-        item = payload["pull_request" if event == "pull_request" else "issue"]
-        number, is_pull = item["number"], event == "pull_request" or "pull_request" in item
+        item = payload["pull_request" if event.startswith("pull_request") else "issue"]
+        number, is_pull = item["number"], event.startswith("pull_request") or "pull_request" in item
     return Job(
         delivery=delivery,
         installation=int(payload["installation"]["id"]),
@@ -52,12 +58,18 @@ def job_for(event: str, delivery: str, payload: dict[str, Any]) -> Job | None:
         repository=str(payload["repository"]["full_name"]),
         number=int(number),
         is_pull=is_pull,
-        comment=int(payload["comment"]["id"]) if event == "issue_comment" else 0,
+        comment=int(payload["comment"]["id"]) if event.endswith("_comment") else 0,
+        inline=event == "pull_request_review_comment",
+        thread_resolved=event == "pull_request_review_thread",
     )
 
 
 def _matters(event: str, payload: dict[str, Any]) -> bool:
-    if event == "issue_comment":
+    if event == "pull_request_review_thread":
+        return bool(payload["sender"]["type"] != "Bot")
+    if event == "pull_request" and payload["action"] == "closed":
+        return bool(payload["pull_request"].get("merged"))
+    if event.endswith("_comment"):
         # Our own comments come back as events too, from a sender of type Bot.
         body = payload["comment"]["body"] or ""
         return payload["sender"]["type"] != "Bot" and bool(parse_commands(body))

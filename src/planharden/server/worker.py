@@ -9,6 +9,7 @@ import structlog
 
 from planharden.flows import commands, thread
 from planharden.flows.services import Services
+from planharden.flows.terms import Terms
 from planharden.ports import GitHub, GitHubError
 from planharden.server.events import Job
 
@@ -30,11 +31,20 @@ class Worker:
 
     async def acknowledge(self, job: Job) -> bool:
         """Whether the thread is to be looked at. In doubt it is: that job asks for permission itself."""
-        return await self._attempt(job, lambda github: commands.acknowledge(github, job["comment"])) is not False
+        return (
+            await self._attempt(
+                job,
+                lambda github: commands.acknowledge(
+                    github, self._services.interruptions, job["comment"], job.get("inline", False)
+                ),
+            )
+            is not False
+        )
 
     async def look(self, job: Job) -> bool:
         started = time.monotonic()
-        summary = await self._attempt(job, lambda github: thread.look(github, self._services))
+        terms = Terms(thread_resolved=job.get("thread_resolved", False))
+        summary = await self._attempt(job, lambda github: thread.look(github, self._services, terms))
         if summary is None:
             await self._attempt(job, lambda github: thread.abandon(github, self._services, job["comment"]))
             return False

@@ -11,13 +11,18 @@ from typing import Any
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
+from pydantic import TypeAdapter
 from sqlalchemy import Engine, Table, create_engine, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from planharden.errors import InputError
 from planharden.findings.casefile import Casefile, dump_casefile, load_casefile
+from planharden.ports import Interruption
 from planharden.store import tables
+
+_INTERRUPTIONS = TypeAdapter(list[Interruption])
+_INTERRUPTIONS_KEPT = 50
 
 
 def sqlite_url(path: Path) -> str:
@@ -74,6 +79,16 @@ class Database:
 
     async def put(self, scope: str, key: str, content: list[dict[str, Any]]) -> None:
         await asyncio.to_thread(self._write, tables.replies, json.dumps(content), scope=scope, key=key)
+
+    async def interrupt(self, scope: str, number: int, interruption: Interruption) -> None:
+        """A thread's commands are acknowledged one at a time, so nothing writes between this read and write."""
+        kept = [*(await self.interruptions(scope, number))[-_INTERRUPTIONS_KEPT:], interruption]
+        content = _INTERRUPTIONS.dump_json(kept).decode()
+        await asyncio.to_thread(self._write, tables.interruptions, content, scope=scope, number=number)
+
+    async def interruptions(self, scope: str, number: int) -> list[Interruption]:
+        content = await asyncio.to_thread(self._read, tables.interruptions, scope=scope, number=number)
+        return _INTERRUPTIONS.validate_json(content or "[]")
 
     def _read(self, table: Table, **key: str | int) -> str | None:
         with self._engine.connect() as connection:

@@ -3,11 +3,13 @@
 from typing import Any
 
 from planharden.findings.casefile import Casefile
+from planharden.ports import Interruption
 
 
 class Memory:
     def __init__(self) -> None:
         self._casefiles: dict[tuple[str, int], Casefile] = {}
+        self._interruptions: dict[tuple[str, int], list[Interruption]] = {}
         self._replies: dict[tuple[str, str], list[dict[str, Any]]] = {}
 
     async def load(self, scope: str, number: int) -> Casefile | None:
@@ -21,3 +23,9 @@ class Memory:
 
     async def put(self, scope: str, key: str, content: list[dict[str, Any]]) -> None:
         self._replies[scope, key] = content
+
+    async def interrupt(self, scope: str, number: int, interruption: Interruption) -> None:
+        self._interruptions.setdefault((scope, number), []).append(interruption)
+
+    async def interruptions(self, scope: str, number: int) -> list[Interruption]:
+        return self._interruptions.get((scope, number), [])

@@ -21,3 +21,12 @@ replies = Table(
     Column("content", Text, nullable=False),
     Column("saved_at", DateTime(timezone=True), nullable=False, index=True),
 )
+
+interruptions = Table(
+    "interruptions",
+    metadata,
+    Column("scope", String, primary_key=True),
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("content", Text, nullable=False),
+    Column("saved_at", DateTime(timezone=True), nullable=False),
+)

@@ -1,0 +1,112 @@
+"""`planharden harden`."""
+
+import asyncio
+import os
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from planharden import limits
+from planharden.cli.desk import Desk, open_desk, terms_of
+from planharden.cli.interview import interview
+from planharden.cli.output import notify, show
+from planharden.cli.progress import showing_progress
+from planharden.cli.targets import Local, read_file, resolve_local
+from planharden.errors import InputError
+from planharden.findings.casefile import Casefile
+from planharden.findings.draft import Change
+from planharden.findings.report import Report
+from planharden.findings.rewrite import rewrite
+from planharden.findings.triage import wanted_changes
+from planharden.flows.harden import harden
+from planharden.flows.review import review
+from planharden.flows.settling import Settling
+from planharden.render.patch import patch_of
+from planharden.render.terminal import terminal_report, terminal_run
+
+
+@dataclass(frozen=True, kw_only=True)
+class HardenArguments:
+    plan: str | None
+    repo: Path | None
+    write: bool
+    interactive: bool
+    panel: list[tuple[str, str]]
+
+
+def run_harden(arguments: HardenArguments) -> int:
+    """The diff alone goes to standard output, so that it can be piped to `git apply`."""
+    if arguments.plan == "-" and (arguments.write or arguments.interactive):
+        raise InputError("--write and --interactive need a file, not standard input.")
+    target = resolve_local(arguments.plan, arguments.repo)
+    report, changes = asyncio.run(_harden(target, arguments))
+    for document in target.subject.documents:
+        if own := [change for change in changes if change.path == document.path]:
+            patch = patch_of(document, target.saved[document.path][1] if target.saved else None, own, [])
+            sys.stdout.flush()
+            sys.stdout.buffer.write(patch.data or patch.text.encode())
+    sys.stdout.flush()
+    if arguments.write:
+        _write(target, changes)
+    if report.run:
+        show(terminal_run(report, report.run, written=arguments.write), to_error=True)
+    return 3 if report.failures or (report.run and report.run.stopped == "incomplete") else 0
+
+
+async def _harden(target: Local, arguments: HardenArguments) -> tuple[Report, list[Change]]:
+    with showing_progress() as progress:
+        async with open_desk(progress) as desk:
+            casefile = await desk.recall(target)
+            bench = await desk.bench(target, terms_of(arguments.panel, casefile))
+            for problem in bench.setup.problems:
+                notify(str(problem))
+            first = await review(target.subject, bench, next(iter(casefile.reports), None))
+            casefile = replace(casefile.recorded([first]), generation=bench.terms.generation)
+            hardened = await harden(target.subject, casefile.reports[0], bench, casefile.next_id)
+            casefile = replace(casefile, reports=(hardened.report,), next_id=hardened.next_id)
+            await desk.remember(target, casefile)
+    show(terminal_report(hardened.report, with_edits=False), to_error=True)
+    if not arguments.interactive:
+        return hardened.report, hardened.changes
+    async with open_desk(lambda name, state: None) as desk:
+        report = await _decide(desk, target, casefile)
+    return report, wanted_changes(report, target.subject)
+
+
+async def _decide(desk: Desk, target: Local, casefile: Casefile) -> Report:
+    bench = await desk.bench(target, terms_of([], casefile))
+    subjects = {target.subject.name: target.subject}
+    settling = Settling(casefile.reports, subjects, bench.repository, bench.line, bench.policy.model)
+
+    async def remember() -> None:
+        await desk.remember(target, replace(casefile, reports=settling.reports))
+
+    await interview(settling, remember)
+    return settling.reports[0]
+
+
+def _write(target: Local, changes: list[Change]) -> None:
+    """Every file is checked before any is written."""
+    contents = {}
+    for name, (path, data) in target.saved.items():
+        if edits := [change.edit for change in changes if change.path == name]:
+            if read_file(path, limits.PLAN_BYTES) != data:
+                raise InputError(f"{name} changed while it was being reviewed, so nothing was written. Run it again.")
+            contents[path] = rewrite(data, edits)
+    for path, data in contents.items():
+        try:
+            _replace(path, data)
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _replace(path: Path, data: bytes) -> None:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".planharden-") as folder:
+        with (new := Path(folder) / path.name).open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        shutil.copymode(path, new)
+        new.replace(path)

@@ -1,0 +1,61 @@
+"""The part of a round that calls the model."""
+
+from dataclasses import replace
+
+from planharden.checks.grounds import Grounds
+from planharden.findings.finding import Finding, dropped
+from planharden.findings.history import join, rechecked
+from planharden.findings.report import Report
+from planharden.flows import holds
+from planharden.flows.bench import Bench
+from planharden.flows.calls import Calls
+from planharden.flows.panel import hear_panel
+from planharden.flows.sifting import sift
+from planharden.flows.sitting import Sitting, convene
+from planharden.plan.subject import Subject
+
+_UNCHANGED = "it does not follow from what changed; `/harden fresh` reviews the whole plan again"
+
+
+async def with_critics(
+    subject: Subject, bench: Bench, earlier: Report, grounds: Grounds | None, calls: Calls
+) -> Report:
+    sitting = await convene(subject, bench, calls, grounds, earlier)
+    hearing = await hear_panel(sitting)
+    sifted = await sift(hearing, sitting)
+    calls.finish()
+
+    edited, report = sifted.edited, earlier.next_round(subject.digest != earlier.digest or bool(hearing.answered))
+    findings, new = join(earlier.findings, edited.findings, subject.digest)
+    if edited.fixed is not None:
+        findings = [rechecked(finding, edited.fixed, edited.still, subject) for finding in findings]
+    report = replace(
+        report,
+        findings=(
+            *findings,
+            *(replace(finding, round=report.round) for finding in new if _may_be_raised(finding, sitting)),
+        ),
+        suppressed=tuple(
+            f for f in join(earlier.findings, edited.suppressed, subject.digest)[1] if _may_be_raised(f, sitting)
+        ),
+        dropped=(
+            *edited.dropped,
+            *(dropped(f, "unchanged", _UNCHANGED) for f in new if not _may_be_raised(f, sitting)),
+        ),
+        baseline="" if bench.terms.options.fresh else earlier.baseline,
+        ledger=hearing.ledger,
+        narrowed=hearing.narrowed or bench.setup.lacks_own_critics,
+        funnel=sifted.funnel,
+        usage=calls.usage,
+        hold=holds.STOPPED if hearing.stopped else hearing.hold,
+        notices=tuple(hearing.notices),
+        announcements=tuple(edited.notices),
+        sound=sifted.sound,
+    )
+    return report.after(earlier, hearing.answered) if subject.digest == earlier.digest else report
+
+
+def _may_be_raised(finding: Finding, sitting: Sitting) -> bool:
+    """A review ends because a critic may not come back with more about text that it has passed."""
+    changes = [sitting.since.get(critic) for critic in finding.critics]
+    return finding.severity == "critical" or any(delta is None or delta.explains(finding) for delta in changes)

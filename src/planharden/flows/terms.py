@@ -1,0 +1,43 @@
+"""How a review came to be asked for, and how it hears what is said while it runs."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from planharden.config.options import Options
+
+
+@dataclass(frozen=True)
+class Interrupted:
+    stop: bool = False
+    locks: tuple[str, ...] = ()
+
+
+Listen = Callable[[], Awaitable[Interrupted]]
+
+
+async def _silence() -> Interrupted:
+    return Interrupted()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    options: Options = field(default_factory=Options)
+    # By a person, and not by an event.
+    asked: bool = False
+    # Under `confirm: true`, someone has said that the panel may run.
+    confirmed: bool = False
+    # The only commands are ones that settle findings.
+    settling: bool = False
+    thread_resolved: bool = False
+    # A later round of the loop, which reads our own edits rather than trusting them.
+    in_loop: bool = False
+    locks: tuple[str, ...] = ()
+    generation: int = 0
+    listen: Listen = _silence
+
+
+def locks_after(earlier: tuple[str, ...], given: tuple[str, ...]) -> tuple[str, ...]:
+    locks = list(earlier)
+    for lock in given:
+        locks = [*locks, lock] if lock else []
+    return tuple(dict.fromkeys(locks))

@@ -1,0 +1,87 @@
+"""The work of one look at a thread, between reading it and writing to it: review, settle, harden."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from planharden import limits
+from planharden.config.yamlfile import Problem
+from planharden.errors import UnreadableError
+from planharden.findings.report import Hold
+from planharden.flows import holds, orders
+from planharden.flows.agenda import Agenda
+from planharden.flows.bench import open_repository, set_up
+from planharden.flows.record import Record
+from planharden.flows.reports import harden_candidates, review_candidates, standing_reports
+from planharden.flows.services import Services
+from planharden.flows.settling import Settling
+from planharden.flows.terms import Interrupted, Listen
+from planharden.panel.setup import CRITICS_FOLDER
+from planharden.ports import GitHub
+
+
+async def work_through(github: GitHub, services: Services, record: Record, agenda: Agenda) -> Sequence[Problem]:
+    """Stores each stage's result in the record. Gives the problems of the repository's own critics."""
+    scene = record.scene
+    if not (agenda.candidates or agenda.orders):
+        await record.save(record.casefile.recorded(standing_reports(record, agenda)))
+        return ()
+    async with open_repository(github, scene, services) as repository:
+        terms = replace(agenda.terms, listen=_listener(services, record, agenda))
+        line = services.line(scene.scope, scene.config.concurrency, terms)
+        bench = await set_up(scene.config, services.policy, terms, repository, agenda.hold or line)
+        if isinstance(bench.repository, str) and await _has_own_critics(github):
+            notices = (*bench.setup.notices, "The repository's own critics could not be fetched, and did not run.")
+            bench = replace(bench, setup=replace(bench.setup, lacks_own_critics=True, notices=notices))
+        reports = await review_candidates(github, record, agenda, bench)
+        called = not isinstance(line, Hold) and line.asked_critics
+        await record.save(
+            replace(
+                record.casefile.recorded(reports + standing_reports(record, agenda)),
+                named=agenda.named,
+                labelled=agenda.labelled,
+                pasted=agenda.pasted,
+                locks=terms.locks,
+                generation=terms.generation,
+                awaiting=terms.options if any(report.hold == holds.AWAITING_RUN for report in reports) else None,
+                awaiting_loop=agenda.loops and any(report.hold == holds.AWAITING_RUN for report in reports),
+                auto_rounds=0 if agenda.asked else record.casefile.auto_rounds + called,
+            )
+        )
+        settling = Settling(record.casefile.reports, agenda.subjects, repository, line, services.policy.model)
+        await orders.settle_findings(github, scene, agenda, settling)
+        casefile = replace(record.casefile, reports=settling.reports)
+        if agenda.loops:
+            casefile = await harden_candidates(casefile, agenda, bench)
+        settling.reports = casefile.reports
+        await record.save(replace(record.casefile, reports=casefile.reports, next_id=casefile.next_id))
+        await orders.apply_edits(github, scene, agenda, settling)
+        await record.save(replace(record.casefile, reports=settling.reports))
+        orders.show_next(scene, agenda, settling)
+        await orders.answer_rosters(github, scene, agenda, repository)
+    for order in agenda.given("", "review"):
+        if any(report.hold == holds.EMPTY_PANEL for report in reports):
+            agenda.answer(order, "error", message=holds.EMPTY_PANEL.message)
+    return bench.setup.problems
+
+
+async def _has_own_critics(github: GitHub) -> bool:
+    try:
+        await github.file(CRITICS_FOLDER.rstrip("/"), "", limits.CONFIG_BYTES)
+    except UnreadableError:
+        # Which is what reading a folder gives.
+        return True
+    return False
+
+
+def _listener(services: Services, record: Record, agenda: Agenda) -> Listen:
+    """Hears the stops and locks that were sent after the command that started this run."""
+    scene, casefile = record.scene, record.casefile
+    reviews = [n for n, order in enumerate(agenda.orders) if order.command.verb.reviews]
+    before = {order.comment.id for order in agenda.orders[: reviews[-1] + 1]} if reviews else set()
+
+    async def listen() -> Interrupted:
+        sent = await services.interruptions.interruptions(scene.scope, scene.thread.number)
+        later = [i for i in sent if not casefile.has_answered(i.comment, i.inline) and i.comment not in before]
+        return Interrupted(any(i.stop for i in later), tuple(lock for i in later for lock in i.locks))
+
+    return listen
