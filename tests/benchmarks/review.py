@@ -8,6 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from planharden.findings.report import Usage
+from planharden.panel.prices import priced
 from tests.fakes.github import FakeGitHub
 from tests.fakes.model import FakeModel
 from tests.harness.app import sticky
@@ -27,6 +29,11 @@ def idle_seconds(start, end, calls):
         idle += max(0.0, call.started - covered)
         covered = max(covered, call.ended)
     return idle + end - covered
+
+
+def dollars(call):
+    tokens = (call.usage[f"{name}_tokens"] for name in ("input", "cache_creation_input", "cache_read_input", "output"))
+    return priced(Usage(1, 0, *tokens), call.model).dollars
 
 
 def longest_chain(calls):
@@ -53,6 +60,7 @@ def measure(github, model, server, act):
         "calls one after another": longest_chain(calls),
         "critic calls that write the cache": sum(bool(c.usage["cache_creation_input_tokens"]) for c in critics),
         "critic calls that read it": sum(bool(c.usage["cache_read_input_tokens"]) for c in critics),
+        "dollars": sum(map(dollars, calls)),
         "GitHub reads": len(reads),
         "GitHub writes": len(writes),
     }
@@ -81,6 +89,9 @@ def main(folder):
             pull, figures = measure(github, model, server, lambda plan=plan: repo.open_pull({PATH: plan}))
             first.append(figures)
         report("A first round, on a warm server", first[1:], pull)
+        later = plan.replace("### U9.", "- Log the region of each rule that is missing.\n\n### U9.")
+        _, figures = measure(github, model, server, lambda: (pull.push({PATH: later}), pull)[1])
+        report("A push that adds one line", [figures], pull)
 
 
 if __name__ == "__main__":

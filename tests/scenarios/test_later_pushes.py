@@ -33,7 +33,7 @@ async def test_a_whole_life(app, model, repo, script):
     assert (pull.read(PATH), "2 open, 0 new, 2 fixed" in sticky(pull)) == (MENDED, True)
 
     pull.reply(thread_of(pull, RESTYLE["title"]), "/harden dismiss The grid must ship in this release.")
-    pull.comment("/harden answer F3 Refuse with 409 once the order has shipped.")
+    pull.comment("/harden answer F2 Refuse with 409 once the order has shipped.")
     await app.settle()
     assert "dismissed by `maintainer`: The grid must ship in this release." in sticky(pull)
     assert (check(pull).conclusion, "1 accepted, 1 dismissed" in sticky(pull)) == ("failure", True)

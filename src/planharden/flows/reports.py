@@ -19,8 +19,10 @@ from planharden.ports import ThreadReader
 
 
 async def review_candidates(github: ThreadReader, record: Record, agenda: Agenda, bench: Bench) -> list[Report]:
+    renamed = _renamed(record.casefile, agenda)
+
     async def report(candidate: Candidate) -> Report:
-        earlier = record.casefile.report(candidate.name, candidate.former_name)
+        earlier = record.casefile.report(candidate.name, candidate.former_name) or renamed.get(candidate.name)
         if isinstance(candidate.subject, Hold):
             blank = earlier or Report(subject=candidate.name, kind=candidate.kind, revision=record.scene.head)
             return replace(blank, subject=candidate.name, hold=candidate.subject)
@@ -55,6 +57,28 @@ def standing_reports(record: Record, agenda: Agenda) -> list[Report]:
     leaving = {"plan"} if record.scene.thread.pull else set()
     leaving |= {"pasted"} if agenda.asked and names else set()
     return [report for report in record.casefile.reports if report.subject not in names and report.kind not in leaving]
+
+
+def _renamed(casefile: Casefile, agenda: Agenda) -> dict[str, Report]:
+    """GitHub shows a file that was added and then renamed as simply added, so it is known by its text."""
+    present = {name for candidate in agenda.candidates for name in (candidate.name, candidate.former_name)}
+    left = [report for report in casefile.reports if report.kind == "plan" and report.subject not in present]
+    matches = {}
+    for name, subject in agenda.subjects.items():
+        if left and subject.kind == "plan" and not casefile.report(name):
+            likeness, index = max((_likeness(report, subject), index) for index, report in enumerate(left))
+            matches |= {name: left.pop(index)} if likeness >= 0.5 else {}
+    return matches
+
+
+def _likeness(report: Report, subject: Subject) -> float:
+    """The share of its lines, or failing those of its findings' quotes, that the subject has."""
+    text = "\n".join(document.text for document in subject.documents)
+    lines = {line for was in report.texts.get(report.digest, {}).values() for line in was.split("\n") if line.strip()}
+    if lines or report.digest == subject.digest:
+        return len(lines.intersection(text.split("\n"))) / len(lines) if lines else 1.0
+    quoted = [any(document.find(finding.quote) for document in subject.documents) for finding in report.findings]
+    return sum(quoted) / max(1, len(quoted))
 
 
 def _wants_loop(first: Report, bench: Bench) -> bool:
