@@ -124,7 +124,7 @@ def _estimate(due: Sequence[Seat], sitting: Sitting) -> float:
     critics = (
         expected_cost(critic_request(sitting.prefix, c), cached=c.model in models[:n]) for n, c in enumerate(calls)
     )
-    editor = editor_request(sitting.subject, sitting.bench.setup, {}, (), "", sitting.bench.policy.model)
+    editor = editor_request(sitting.subject, sitting.bench.setup, {}, (), "", False, sitting.bench.policy.model)
     return sum(critics) + expected_cost(editor, cached=False) if calls else 0.0
 
 

@@ -63,7 +63,7 @@ def _renamed(casefile: Casefile, agenda: Agenda) -> dict[str, Report]:
     """GitHub shows a file that was added and then renamed as simply added, so it is known by its text."""
     present = {name for candidate in agenda.candidates for name in (candidate.name, candidate.former_name)}
     left = [report for report in casefile.reports if report.kind == "plan" and report.subject not in present]
-    matches = {}
+    matches: dict[str, Report] = {}
     for name, subject in agenda.subjects.items():
         if left and subject.kind == "plan" and not casefile.report(name):
             likeness, index = max((_likeness(report, subject), index) for index, report in enumerate(left))

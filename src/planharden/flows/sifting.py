@@ -68,7 +68,9 @@ async def _edit(findings: dict[str, Finding], sitting: Sitting, may_recheck: boo
     if not findings and not (may_recheck and any(awaits_recheck(finding, subject.digest) for finding in earlier)):
         return Edited()
     changes = max((delta.diff for delta in sitting.since.values()), key=len, default="")
-    request = editor_request(subject, sitting.bench.setup, findings, earlier, changes, sitting.bench.policy.model)
+    request = editor_request(
+        subject, sitting.bench.setup, findings, earlier, changes, sitting.brief, sitting.bench.policy.model
+    )
     try:
         return apply_editor(findings, await sitting.calls.ask("editor", request, EditorAnswer), subject)
     except ModelError as error:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -20,6 +21,8 @@ from planharden.panel.setup import Setup
 from planharden.panel.signals import Sighting
 from planharden.plan.subject import Subject
 from planharden.text import shorten
+
+_SHOWN_WHOLE = 80
 
 
 @dataclass(frozen=True)
@@ -74,17 +77,40 @@ def editor_request(
     findings: Mapping[str, Finding],
     earlier: Sequence[Finding],
     changes: str,
+    brief: bool,
     model: str,
 ) -> Request:
     return Request(
         model=model,
         system=render_prompt("editor_system", language=setup.config.language),
-        shared=render_prompt("subject", subject=subject),
+        shared=_passages(subject, [*findings.values(), *earlier])
+        if brief
+        else render_prompt("subject", subject=subject),
         instruction=render_prompt(
             "editor_instruction", findings=findings, earlier=earlier, changes=changes, digest=subject.digest
         ),
         schema=_schema(EditorAnswer),
     )
+
+
+def _passages(subject: Subject, findings: Sequence[Finding]) -> str:
+    """After a small change the critics have just read the whole plan, and the editor gets the parts at issue."""
+    parts = []
+    for document in subject.documents:
+        anchors = (document.anchor_at(f.start_line) for f in findings if f.path == document.path and not f.is_settled)
+        spans = filter(None, (document.plan.goal, *document.plan.exclusions, *document.plan.success, *anchors))
+        numbers = {number for span in spans for number in range(span.start_line, span.end_line + 1)}
+        shown = (
+            line if n in numbers or len(document.lines) <= _SHOWN_WHOLE else None
+            for n, line in enumerate(document.lines, 1)
+        )
+        parts.append(
+            "\n".join(
+                "[…]" if left_out else "\n".join(map(str, lines))
+                for left_out, lines in groupby(shown, lambda line: line is None)
+            )
+        )
+    return "# The parts of the plan at issue\n\n" + "\n\n".join(as_data(part, "plan") for part in parts)
 
 
 def confirmation_request(finding: Finding, material: Mapping[str, str], model: str) -> Request:

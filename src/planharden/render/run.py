@@ -23,7 +23,7 @@ def headline(run: Run) -> str:
 
 def facts(report: Report, run: Run) -> dict[str, str]:
     def listed(ids: list[str]) -> str:
-        return ", ".join(ids) or "none"
+        return ", ".join(sorted(ids, key=lambda id_: (len(id_), id_))) or "none"
 
     growth = run.lines_after - run.lines_before
     failed = {id_ for log in run.rounds for id_ in log.failed}
