@@ -18,3 +18,5 @@ default_events:
   - pull_request_review_thread
   - issues
   - issue_comment
+  - sub_issues
+  - issue_dependencies

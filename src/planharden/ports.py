@@ -9,6 +9,7 @@ from planharden.findings.casefile import Casefile
 from planharden.findings.report import Usage
 from planharden.panel.request import Reply, Request
 from planharden.plan.tree import Match, Tree
+from planharden.plan.wayfinder import Issue
 from planharden.render.shown import (
     ChangedFile,
     CheckRun,
@@ -135,8 +136,29 @@ class GitHubError(Exception):
         self.wait = wait
 
 
+class Relatives(Protocol):
+    """Other issues. One that does not exist, or that the token cannot see, is None or left out."""
+
+    async def issue(self, repository: str, number: int) -> Issue | None: ...
+
+    async def parent(self, issue: Issue) -> Issue | None: ...
+
+    async def sub_issues(self, issue: Issue) -> list[Issue]: ...
+
+    async def blockers(self, issue: Issue) -> list[Issue]: ...
+
+    async def recent_issues(self, repository: str) -> list[Issue]: ...
+
+    async def comments_on(self, issue: Issue) -> list[Comment]: ...
+
+    async def is_public(self, repository: str) -> bool: ...
+
+
 class ThreadReader(Protocol):
     """One pull request or issue, and the repository that it is in."""
+
+    @property
+    def relatives(self) -> Relatives: ...
 
     async def thread(self) -> Thread: ...
 

@@ -51,6 +51,7 @@ class Settings(BaseSettings):
     planharden_judge_model: str = "claude-haiku-5-5"
     planharden_allowed_models: str = ""
     planharden_review_budget_usd: float = Field(default=3.0, ge=0, allow_inf_nan=False)
+    planharden_debounce_seconds: float = Field(default=15, ge=0, le=3600)
     planharden_web_search: bool = False
     planharden_data_dir: Path = Field(default_factory=lambda: user_data_path("planharden"))
     planharden_cache_mb: int = Field(default=2048, ge=1)

@@ -46,7 +46,9 @@ class App:
         )
         services = wiring.server_services(settings)
         self.database = services.casefiles
-        self.worker = Worker(wiring.github_app(settings), replace(services, model=self.claude), waits=(0, 0, 0))
+        self.worker = Worker(
+            wiring.github_app(settings), replace(services, model=self.claude), debounce=0, waits=(0, 0, 0)
+        )
 
     async def _enqueue(self, job):
         self.jobs.append(job)
@@ -58,7 +60,8 @@ class App:
         while self.jobs:
             job = self.jobs.pop(0)
             if not job["comment"] or await self.worker.acknowledge(job):
-                await self.worker.look(job)
+                following = await self.worker.look(job)
+                self.jobs += [each for each in following if each["number"] not in [j["number"] for j in self.jobs]]
         return statuses
 
     async def settle(self):

@@ -18,6 +18,7 @@ def app_environment(github, model, folder, **more):
         "GITHUB_SERVER_URL": github.server_url,
         "ANTHROPIC_API_KEY": model.api_key,
         "ANTHROPIC_BASE_URL": model.url,
+        "PLANHARDEN_DEBOUNCE_SECONDS": "0",
         "PLANHARDEN_DATA_DIR": str(folder / "data"),
     }
     return child_environment(folder, **(settings | more))

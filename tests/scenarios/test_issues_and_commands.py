@@ -7,7 +7,7 @@ from tests.harness.golden import assert_golden
 from tests.harness.plans import OWNERSHIP, PATH, PLAN
 
 
-@pytest.mark.parametrize("label", ["harden", "wayfinder:map", "wayfinder:ticket", "Harden"])
+@pytest.mark.parametrize("label", ["harden", "Harden"])
 async def test_a_labelled_issue_is_reviewed_and_its_body_left_alone(app, github, repo, script, label):
     script.finds("security", OWNERSHIP)
     issue = repo.open_issue(PLAN.replace("\n", "\r\n"), labels=[label])

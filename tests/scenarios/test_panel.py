@@ -32,7 +32,7 @@ def test_the_ledger_lists_every_critic_once_with_its_reason(cli):
     assert (
         listed == [each["name"] for each in cli("critics", "--format", "json").json["critics"]] == sorted(set(listed))
     )
-    assert len(listed) == 37
+    assert len(listed) == 40
     entries = ledger(cli)
     assert {*ALWAYS_ON, "delivery", "concurrency", "python"} <= ran(entries)
     assert (entries["concurrency"]["reason"], entries["security"]["model"]) == (

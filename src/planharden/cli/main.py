@@ -60,7 +60,7 @@ def review(
         list[str] | None,
         typer.Argument(
             metavar="[TARGET]...",
-            help="A path, - for standard input, a pull request or issue URL, or owner/repo#7. "
+            help="A path, - for standard input, a pull request or issue URL, owner/repo#7, or a number in this checkout's origin. "
             "By default, the repository's one plan.",
         ),
     ] = None,
@@ -77,6 +77,7 @@ def review(
     focus: Focus = None,
     model: Model = None,
     fresh: Fresh = False,
+    draft: Annotated[Path | None, typer.Option(metavar="FILE", help="A draft resolution for a ticket.")] = None,
     auto: Annotated[bool, typer.Option("--auto", help="End with one [AUTO-SCORE: ...] line, for scripts.")] = False,
 ) -> None:
     """Review plans: one round."""
@@ -90,6 +91,7 @@ def review(
         fail_on=fail_on or "never",
         post=post,
         auto=auto,
+        draft=draft,
         panel=_pairs(critics=critics, focus=focus, model=model, fresh=[""] * fresh),
     )
     raise typer.Exit(run_review(arguments))

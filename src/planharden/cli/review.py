@@ -4,10 +4,11 @@ import asyncio
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from planharden import limits
 from planharden.cli.desk import Desk, open_desk, terms_of
 from planharden.cli.output import print_summary
 from planharden.cli.progress import showing_progress
-from planharden.cli.targets import Local, Remote, resolve_targets
+from planharden.cli.targets import Local, Remote, read_file, resolve_targets
 from planharden.config.repository import FailOn
 from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
@@ -18,6 +19,7 @@ from planharden.flows.terms import Terms
 from planharden.ports import Progress
 from planharden.render.auto import auto_error, auto_score
 from planharden.render.summary import Summary
+from planharden.text import decode
 
 _CHECKS_ONLY = Hold("checks-only", "Only the free checks ran. Leave out `--checks-only` to call the critics.")
 
@@ -31,6 +33,7 @@ class ReviewArguments:
     fail_on: FailOn
     post: bool
     auto: bool
+    draft: Path | None
     # Option names and values, as a comment would give them.
     panel: list[tuple[str, str]]
 
@@ -63,7 +66,7 @@ def _exit_status(reports: list[Report], arguments: ReviewArguments) -> int:
 
 
 async def _review_all(targets: list[Local | Remote], arguments: ReviewArguments, progress: Progress) -> list[Summary]:
-    terms = terms_of(arguments.panel)
+    terms = replace(terms_of(arguments.panel), draft=_draft(arguments.draft, targets))
     async with open_desk(progress, _CHECKS_ONLY if arguments.checks_only else None) as desk:
         remote = [await _review_remote(t, desk, terms, arguments.post) for t in targets if isinstance(t, Remote)]
         reports: list[Report] = []
@@ -81,11 +84,24 @@ async def _review_all(targets: list[Local | Remote], arguments: ReviewArguments,
     return [Summary(reports=number(reports)[0], problems=list(dict.fromkeys(problems))), *remote] if reports else remote
 
 
+def _draft(path: Path | None, targets: list[Local | Remote]) -> str:
+    if path is None:
+        return ""
+    if len(targets) != 1 or not isinstance(targets[0], Remote):
+        raise InputError("--draft needs one ticket to be the resolution of.")
+    text, _ = decode(read_file(path, limits.PLAN_BYTES), str(path), limits.PLAN_BYTES)
+    if not text.strip():
+        raise InputError(f"{path} is empty.")
+    return text
+
+
 async def _review_remote(target: Remote, desk: Desk, terms: Terms, post: bool) -> Summary:
     from planharden.flows import thread
 
     async with desk.thread(target) as github:
         summary = await (thread.look if post else thread.preview)(github, desk.services, terms)
+    if terms.draft and not any(report.kind == "ticket" for report in summary.reports):
+        raise InputError(f"{target.name} is not a ticket, so the draft was not reviewed.")
     if not summary.reports:
         raise InputError(str(summary.problems[0]) if summary.problems else f"{target.name} has no plan to review.")
     return summary

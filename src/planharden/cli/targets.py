@@ -9,7 +9,7 @@ from pathlib import Path
 from planharden import limits
 from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
 from planharden.errors import InputError, UnreadableError
-from planharden.git.checkout import find_root, list_files
+from planharden.git.checkout import find_root, list_files, origin_address
 from planharden.plan.siblings import subject_of
 from planharden.plan.subject import Subject, of_files, read_subject
 
@@ -50,6 +50,8 @@ def _resolve(word: str, repo: Path | None) -> Local | Remote:
         return Remote(url[2], int(url[3]), url[1])
     if (short := _SHORT.fullmatch(word)) and not os.path.exists(word):  # noqa: PTH110 - Path.exists raises on a long name
         return Remote(short[1], int(short[2]))
+    if re.fullmatch(r"#?\d{1,9}", word) and not path.exists():
+        return Remote(_origin(root_of(repo, Path.cwd())), int(word.lstrip("#")))
     if "://" in word:
         raise InputError(f"{word} is not the address of a pull request or an issue.")
     if word == "-":
@@ -57,6 +59,15 @@ def _resolve(word: str, repo: Path | None) -> Local | Remote:
         subject = read_subject("pasted", "standard input", sys.stdin.buffer.read(limits.PLAN_BYTES + 1))
         return Local(subject, root, config_of(root))
     return _local(path, repo)
+
+
+def _origin(root: Path) -> str:
+    from planharden.settings import process_environment
+
+    named = re.search(rf"[:/]({_NAME})/?$", origin_address(root, process_environment()))
+    if not named:
+        raise InputError("This folder has no origin on GitHub. Name the issue as owner/repo#7.")
+    return named[1].removesuffix(".git")
 
 
 def resolve_local(word: str | None, repo: Path | None) -> Local:

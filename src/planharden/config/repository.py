@@ -1,5 +1,7 @@
 """A repository's own settings, from .github/planharden.yml."""
 
+import re
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -12,7 +14,7 @@ from planharden.text import decode
 CONFIG_PATH = ".github/planharden.yml"
 SKIP_LABEL = "no-harden"
 
-CheckName = Literal["missing-file", "broken-reference", "secret", "open-question", "structure"]
+CheckName = Literal["missing-file", "broken-reference", "secret", "open-question", "wayfinder", "structure"]
 FailOn = Literal["never", "needs-work", "partial"]
 Words = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Globs = Annotated[Words, AfterValidator(globs.validated)]
@@ -24,6 +26,10 @@ class RepoConfig(BaseModel):
     plans: Globs = globs.DEFAULT_PLANS
     ignore: Globs = ()
     labels: Words = ("wayfinder:map", "wayfinder:ticket", "harden")
+    map_labels: Words = ("wayfinder:map",)
+    ticket_labels: Words = tuple(
+        f"wayfinder:{kind}" for kind in ("ticket", "research", "prototype", "grilling", "task")
+    )
     critics: dict[str, bool] = {}
     checks: dict[CheckName, bool] = {}
     fail_on: FailOn = "never"
@@ -40,7 +46,24 @@ class RepoConfig(BaseModel):
         return globs.is_plan(path, self.plans, self.ignore)
 
     def asks_for_review(self, label: str) -> bool:
-        return label.casefold() in {name.casefold() for name in self.labels}
+        return self.always_answers(label) or _among(label, self.ticket_labels)
+
+    def always_answers(self, label: str) -> bool:
+        """The other ticket labels get a comment only if something is found."""
+        return _among(label, self.labels + self.map_labels)
+
+    def wayfinder_kind(self, labels: Sequence[str]) -> Literal["map", "ticket"] | None:
+        if any(_among(label, self.map_labels) for label in labels):
+            return "map"
+        return "ticket" if any(_among(label, self.ticket_labels) for label in labels) else None
+
+
+def _among(label: str, names: Sequence[str]) -> bool:
+    return plain_label(label) in map(plain_label, names)
+
+
+def plain_label(label: str) -> str:
+    return re.sub(r"[\s:/_-]+", ":", label.casefold())
 
 
 def parse_config(data: bytes) -> RepoConfig:

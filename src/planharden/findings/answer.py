@@ -120,10 +120,17 @@ class Remark(Wire):
     text: Text = ""
 
 
+class BrokenPremise(Wire):
+    ticket: Text = ""
+    premise: Text = ""
+    resolution: Text = ""
+
+
 class CriticAnswer(Wire):
     findings: list[Claim]
     sound: Annotated[list[Remark], Objects] = []
     clean: Annotated[list[Remark], Objects] = []
+    broken_premises: Annotated[list[BrokenPremise], Objects] = []
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:

@@ -37,8 +37,8 @@ class Casefile:
     # The options of a panel that awaits `/harden run`.
     awaiting: Options | None = None
     awaiting_loop: bool = False
-    # The labelling event, and the digest of the issue text that it asked to have reviewed.
-    labelled: tuple[int, str] = (0, "")
+    # The digest of the issue's text when someone with permission last labelled, edited or asked about it.
+    vouched: str = ""
     # The round in which each finding, and each suggestion, was sent as an inline comment. None is sent twice.
     offered: dict[str, int] = field(default_factory=dict)
     # The commit whose check run may still be in progress.

@@ -27,7 +27,11 @@ def catch_up(earlier: Report, subject: Subject, excuse: bool) -> Report:
     findings = [relocate(f, subject, before) for f in renamed]
     findings = [replace(f, state="fixed", edit=None) if f.id in taken else f for f in findings]
     report = replace(earlier, findings=tuple(findings), run=None)
-    return _as_if_reviewed(report, subject.digest) if excuse and nothing_else else report
+    return (
+        _as_if_reviewed(report, subject.digest)
+        if excuse and nothing_else and earlier.frame == subject.frame
+        else report
+    )
 
 
 def relocate(finding: Finding, subject: Subject, before: Texts) -> Finding:

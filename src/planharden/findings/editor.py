@@ -179,5 +179,6 @@ def _decided(finding: Finding, decision: Decision, subject: Subject) -> Finding:
         concern=finding.concern or shorten(decision.why, 200) or "it is a matter of judgement",
         weighty=decision.about in ("scope", "behaviour"),
         exclusion=finding.exclusion or (shorten(decision.exclusion, 300) if document.find(decision.exclusion) else ""),
-        edit=resolve_edit(document, decision.edit.old, decision.edit.new) or finding.edit,
+        edit=(resolve_edit(document, decision.edit.old, decision.edit.new) if subject.is_editable(document) else None)
+        or finding.edit,
     )

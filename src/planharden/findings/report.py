@@ -97,6 +97,27 @@ class Praise:
 
 
 @dataclass(frozen=True)
+class Node:
+    """A ticket in its map's graph."""
+
+    name: str
+    title: str
+    status: Literal["done", "ready", "blocked"]
+    findings: int
+    blockers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Break:
+    """An open ticket's premise, and the words of the resolution that break it."""
+
+    ticket: str
+    premise: str
+    resolved: str
+    resolution: str
+
+
+@dataclass(frozen=True)
 class RoundLog:
     raised: tuple[str, ...] = ()
     applied: tuple[str, ...] = ()
@@ -125,6 +146,11 @@ class Report:
     # The versions that critics last saw, by digest and then by file name. Markers do not carry these.
     texts: dict[str, dict[str, str]] = field(default_factory=dict)
     run: Run | None = None
+    # For a map or a ticket: its Subject.frame, how it was assembled, its graph, and the premises broken.
+    frame: str = ""
+    assembly: tuple[str, ...] = ()
+    graph: tuple[Node, ...] = ()
+    breaks: tuple[Break, ...] = ()
     round: int = 1
     findings: tuple[Finding, ...] = ()
     suppressed: tuple[Finding, ...] = ()
@@ -148,6 +174,7 @@ class Report:
             subject=self.subject,
             baseline=self.baseline,
             texts=self.texts,
+            breaks=self.breaks,
             run=None if is_new else self.run,
             round=self.round + is_new,
             findings=self.findings,

@@ -33,8 +33,10 @@ def answer(finding: Finding, subject: Subject, by: str, words: str) -> Finding:
         raise InputError(
             f"Say what the plan should do, in up to {_LONGEST_ANSWER:,} characters: `/harden answer {finding.id} TEXT`."
         )
-    document = subject.document(finding.path)
-    edit = under_step(document, finding.start_line, words) if document else None
+    document, line = subject.document(finding.path), finding.start_line
+    if document and not subject.is_editable(document):
+        document, line = subject.documents[0], len(subject.documents[0].lines)
+    edit = under_step(document, line, words) if document else None
     if edit is None:
         raise InputError(
             f"The answer to {finding.id} cannot be placed without repeating a secret. Edit the plan by hand."

@@ -53,7 +53,7 @@ def verify(claim: Claim, critics: tuple[str, ...], subject: Subject, cited: Cite
         suggestion=vote.suggestion,
         evidence=evidence,
         edit=resolve_edit(place.document, claim.edit.old, claim.edit.new)
-        if len(claim.edit.new) <= _LONGEST_EDIT
+        if len(claim.edit.new) <= _LONGEST_EDIT and subject.is_editable(place.document)
         else None,
         votes=(vote,),
         cause=shorten(claim.follows_from, 300),

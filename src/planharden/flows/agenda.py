@@ -8,6 +8,7 @@ from planharden.findings.casefile import Casefile
 from planharden.findings.report import Hold
 from planharden.flows import holds, subjects
 from planharden.flows.commands import Order
+from planharden.flows.issue_subject import issue_subject
 from planharden.flows.scene import Scene
 from planharden.flows.subjects import Candidate
 from planharden.flows.terms import Terms, locks_after
@@ -27,10 +28,12 @@ class Agenda:
     # Whether to go on from the review to the loop.
     loops: bool
     named: tuple[str, ...]
-    labelled: tuple[int, str]
+    vouched: str
     pasted: int
     candidates: list[Candidate] = field(default_factory=list)
     hold: Hold | None = None
+    # False for a closed thread that nobody asked about.
+    active: bool = True
     replies: dict[Comment, list[str]] = field(default_factory=dict)
 
     @property
@@ -44,6 +47,10 @@ class Agenda:
     @property
     def subjects(self) -> dict[str, Subject]:
         return {c.name: c.subject for c in self.candidates if isinstance(c.subject, Subject)}
+
+    @property
+    def is_quiet(self) -> bool:
+        return bool(self.subjects) and all(subject.setting.quiet for subject in self.subjects.values())
 
     def label(self, candidate: Candidate) -> str:
         return f"{candidate.name}: " if len(self.candidates) > 1 else ""
@@ -65,14 +72,17 @@ async def draw_up(github: ThreadReader, scene: Scene, casefile: Casefile, orders
     verbs = {order.command.verb.name for order in reviews}
     loops = "" in verbs or (casefile.awaiting_loop and "review" not in verbs)
     terms = _terms(orders, reviews, casefile, given)
-    agenda = Agenda(orders, terms, loops, casefile.named, casefile.labelled, casefile.pasted)
+    agenda = Agenda(orders, terms, loops, casefile.named, casefile.vouched, casefile.pasted)
     for order in orders:
         if order.command.error:
             agenda.answer(order, "error", message=order.command.error)
         elif order.command.verb.name == "help":
             agenda.answer(order, "help", verbs=VERBS.values(), options=OPTIONS.values())
-    if scene.thread.is_open or agenda.asked or agenda.settles:
+    agenda.active = scene.thread.is_open or agenda.asked or agenda.settles
+    if agenda.active or (_is_ticket(scene) and not scene.thread.abandoned):
         await _add_candidates(github, scene, casefile, agenda, reviews)
+    # A closed ticket is reviewed if it closed with a resolution.
+    agenda.active |= any(subject.setting.has_resolution for subject in agenda.subjects.values())
     if agenda.candidates:
         agenda.hold = await holds.hold_for(github, scene, agenda.asked, casefile.auto_rounds) or agenda.hold
     for order in reviews:
@@ -80,6 +90,10 @@ async def draw_up(github: ThreadReader, scene: Scene, casefile: Casefile, orders
         if missing or not agenda.candidates:
             agenda.answer(order, "no_plan", missing=missing, thread=scene.thread)
     return agenda
+
+
+def _is_ticket(scene: Scene) -> bool:
+    return not scene.thread.pull and scene.config.wayfinder_kind(scene.thread.labels) == "ticket"
 
 
 def _terms(orders: list[Order], reviews: list[Order], casefile: Casefile, given: Terms) -> Terms:
@@ -110,10 +124,16 @@ async def _add_candidates(
     # `run` and the settling commands are about whatever was reviewed last.
     resuming = not agenda.given("", "review") and (agenda.settles or bool(reviews))
     pasted = _pasted_plan(scene, agenda, reviews, resuming and casefile.report(subjects.PASTED) is not None)
+    # On a ticket, the text below the command is its draft resolution.
+    pasted = [] if _is_ticket(scene) else pasted
     if not scene.thread.pull:
         bare = agenda.asked and not (pasted or resuming) and not (reviews and all(o.command.paths for o in reviews))
-        known = resuming and any(report.kind == "issue" for report in casefile.reports)
-        await _add_issue_body(github, scene, agenda, asked=bare or (known and agenda.asked), known=known)
+        known = resuming and any(report.kind not in ("plan", "pasted") for report in casefile.reports)
+        found_own = await issue_subject(
+            github, scene, agenda.terms, casefile.vouched, bare or (known and agenda.asked), known
+        )
+        agenda.candidates[:0] = filter(None, [found_own.candidate])
+        agenda.hold, agenda.vouched = found_own.hold, found_own.vouched
     agenda.candidates += pasted
 
 
@@ -127,27 +147,3 @@ def _pasted_plan(scene: Scene, agenda: Agenda, reviews: list[Order], resuming: b
     pasted = [c for c in pasted if not (has_other and isinstance(c.subject, Subject) and c.subject.is_too_short)]
     agenda.pasted = sources[-1].id if pasted else agenda.pasted
     return pasted
-
-
-async def _add_issue_body(github: ThreadReader, scene: Scene, agenda: Agenda, asked: bool, known: bool) -> None:
-    """A label counts from someone who may set one, not from a stranger's issue template, and for that text."""
-    body = subjects.issue_body(scene)
-    if asked and scene.thread.body.strip():
-        agenda.candidates.insert(0, body)
-        return
-    labels = [label for label in scene.thread.labels if scene.config.asks_for_review(label)]
-    events = [
-        labelling.event
-        for label, labelling in (await github.labellings() if labels else {}).items()
-        if label in labels and (labelling.by_bot or await github.permission(labelling.login) in ("triage", "write"))
-    ]
-    if events or known:
-        agenda.candidates.insert(0, body)
-    if not events:
-        agenda.hold = holds.EDITED if known else None
-        return
-    digest = body.subject.digest if isinstance(body.subject, Subject) else ""
-    if max(events) != agenda.labelled[0]:
-        agenda.labelled = (max(events), digest)
-    elif digest != agenda.labelled[1] and await github.permission(scene.thread.author) not in ("triage", "write"):
-        agenda.hold = holds.EDITED

@@ -36,7 +36,7 @@ async def check(subject: Subject, bench: Bench) -> Checked:
     return Checked(
         findings=await asyncio.to_thread(run_checks, subject, grounds, off),
         ran=[name for name in CHECK_NAMES if not (unread and name == "missing-file")],
-        notes=() if "structure" in off else structure_notes(subject),
+        notes=() if "structure" in off or subject.is_wayfinder else structure_notes(subject),
         grounding=f"This review rests on the plan's text alone: {why}." if why else "",
         grounds=grounds,
     )

@@ -81,7 +81,7 @@ def _standing(seats: Sequence[Seat], sitting: Sitting) -> dict[str, LedgerEntry]
 async def _run(due: list[Seat], sitting: Sitting, hearing: Hearing) -> list[Seat]:
     """Critics with a call of their own start beside the judge; the bundles wait for its choice."""
     setup = sitting.bench.setup
-    together = sitting.brief or setup.config.panel == "single"
+    together = sitting.brief or sitting.subject.setting.quiet or setup.config.panel == "single"
     first = bundles.own_calls([seat for seat in due if seat.chosen and not together])
     started = [name for bundle in first for name in bundle.names]
 

@@ -71,6 +71,8 @@ def _finished(report: Report, subject: Subject, checked: Checked, bench: Bench) 
         findings=tuple(sorted((triaged(finding, subject, bench.guards) for finding in findings), key=rank)),
         texts={seen: texts for seen, texts in report.texts.items() if seen in needed}
         | {subject.digest: texts_of(subject)},
+        frame=subject.frame,
+        assembly=subject.setting.notices,
         grounding=checked.grounding,
         notes=checked.notes + _unknown_locks(subject, bench),
     )

@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from planharden.checks.grounds import Grounds
+from planharden.findings.answer import BrokenPremise
+from planharden.findings.chart import verified_breaks
 from planharden.findings.finding import Finding, dropped
 from planharden.findings.history import join, rechecked
-from planharden.findings.report import Report
+from planharden.findings.report import Break, Report
 from planharden.flows import holds
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
-from planharden.flows.panel import hear_panel
+from planharden.flows.panel import Hearing, hear_panel
 from planharden.flows.sifting import sift
 from planharden.flows.sitting import Sitting, convene
 from planharden.plan.subject import Subject
@@ -51,6 +53,7 @@ async def with_critics(
         notices=tuple(hearing.notices),
         announcements=tuple(edited.notices),
         sound=sifted.sound,
+        breaks=_breaks(hearing, sitting),
     )
     return report.after(earlier, hearing.answered) if subject.digest == earlier.digest else report
 
@@ -59,3 +62,12 @@ def _may_be_raised(finding: Finding, sitting: Sitting) -> bool:
     """A review ends because a critic may not come back with more about text that it has passed."""
     changes = [sitting.since.get(critic) for critic in finding.critics]
     return finding.severity == "critical" or any(delta is None or delta.explains(finding) for delta in changes)
+
+
+def _breaks(hearing: Hearing, sitting: Sitting) -> tuple[Break, ...]:
+    """Those found before stand for as long as the resolution still says what broke them."""
+    claimed = [claim for heard in hearing.heard if heard.answer for claim in heard.answer.broken_premises]
+    before = [
+        BrokenPremise(ticket=b.ticket, premise=b.premise, resolution=b.resolution) for b in sitting.earlier.breaks
+    ]
+    return verified_breaks(before + claimed, sitting.subject)

@@ -67,6 +67,8 @@ async def _edit(findings: dict[str, Finding], sitting: Sitting, may_recheck: boo
     earlier = [finding for finding in sitting.earlier.findings if not finding.by_check]
     if not findings and not (may_recheck and any(awaits_recheck(finding, subject.digest) for finding in earlier)):
         return Edited()
+    if subject.setting.quiet and not earlier:
+        return apply_editor(findings, None, subject)
     changes = max((delta.diff for delta in sitting.since.values()), key=len, default="")
     request = editor_request(
         subject, sitting.bench.setup, findings, earlier, changes, sitting.brief, sitting.bench.policy.model
@@ -82,8 +84,9 @@ async def _edit(findings: dict[str, Finding], sitting: Sitting, may_recheck: boo
 
 
 async def _read_cited(written: list[str], sitting: Sitting) -> Cited:
+    around = {name: (name, QuoteIndex(text.split("\n"))) for name, text in sitting.subject.setting.evidence}
     if not (sitting.repository and sitting.grounds):
-        return Cited()
+        return Cited(around, readable=bool(around))
     # The plan is no evidence of what the repository holds.
     meant = {path: sitting.grounds.resolve(path, "") for path in list(dict.fromkeys(written))[:_MOST_CITED] if path}
     paths = {
@@ -94,9 +97,11 @@ async def _read_cited(written: list[str], sitting: Sitting) -> Cited:
     try:
         contents = await sitting.repository.head.read(sorted(set(paths.values())), limits.PLAN_BYTES)
     except RepositoryError:
-        return Cited()
+        return Cited(around)
     indexes = await asyncio.to_thread(lambda: {path: _index(data) for path, data in contents.items()})
-    return Cited({path: (real, indexes[real]) for path, real in paths.items() if real in indexes}, readable=True)
+    return Cited(
+        around | {path: (real, indexes[real]) for path, real in paths.items() if real in indexes}, readable=True
+    )
 
 
 def _index(data: bytes) -> QuoteIndex:

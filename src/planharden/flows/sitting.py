@@ -77,7 +77,8 @@ async def convene(subject: Subject, bench: Bench, calls: Calls, grounds: Grounds
     options = bench.terms.options
     has_wishes = not bench.terms.in_loop and (options.critics is not None or bool(options.focus))
     brief = bool(since) and all(delta.is_small for delta in since.values()) and not has_wishes
-    repository = bench.repository if grounds and not isinstance(bench.repository, str) else None
+    usable = grounds is not None and not subject.setting.quiet
+    repository = bench.repository if usable and not isinstance(bench.repository, str) else None
     context, shown = "", frozenset[str]()
     try:
         if repository and grounds:
@@ -89,8 +90,11 @@ async def convene(subject: Subject, bench: Bench, calls: Calls, grounds: Grounds
     except RepositoryError:
         repository = None
     tools = (*(REPOSITORY_TOOLS if repository else ()), *([LOOK_UP] if bench.policy.web_search else []))
+    tools = () if subject.setting.quiet else tools
     prefix = critic_prefix(subject, bench.setup, context, tools)
-    words, signals = await asyncio.to_thread(lambda: (PlanWords(subject), find_signals(subject)))
+    words, signals = await asyncio.to_thread(
+        lambda: (PlanWords(subject), {} if subject.is_wayfinder else find_signals(subject))
+    )
     return Sitting(subject, bench, calls, repository, grounds, prefix, words, signals, shown, earlier, since, brief)
 
 
@@ -104,6 +108,10 @@ def _changes(subject: Subject, bench: Bench, earlier: Report) -> dict[str, Delta
     named = {name.lstrip("+") for name in options.critics or ()}
     seen = {critic.name: earlier.baseline for critic in bench.setup.critics if critic.name not in named}
     seen |= {entry.critic: entry.last_saw for entry in earlier.ledger if entry.last_saw}
-    versions = set() if options.fresh else set(seen.values()).intersection(earlier.texts) - {subject.digest}
+    versions = (
+        set()
+        if options.fresh or earlier.frame != subject.frame
+        else set(seen.values()).intersection(earlier.texts) - {subject.digest}
+    )
     deltas = {digest: delta_since(earlier.texts[digest], subject) for digest in versions}
     return {critic: deltas[digest] for critic, digest in seen.items() if digest in deltas}

@@ -1,5 +1,6 @@
 """How a review came to be asked for, and how it hears what is said while it runs."""
 
+import hashlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
@@ -34,6 +35,17 @@ class Terms:
     locks: tuple[str, ...] = ()
     generation: int = 0
     listen: Listen = _silence
+    # Who labelled or edited the issue in the event, and the digest of its text at that moment.
+    voucher: str = ""
+    vouched: str = ""
+    # A ticket's resolution, from the command line.
+    draft: str = ""
+    # How long to wait for the link to a new ticket's map.
+    link_wait: float = 0
+
+
+def text_digest(title: str, body: str) -> str:
+    return hashlib.sha256(f"{title}\0{body}".encode(errors="replace")).hexdigest()[:16]
 
 
 def locks_after(earlier: tuple[str, ...], given: tuple[str, ...]) -> tuple[str, ...]:

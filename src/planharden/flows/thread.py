@@ -9,12 +9,13 @@ from dataclasses import replace
 from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
 from planharden.flows import holds
-from planharden.flows.agenda import draw_up
+from planharden.flows.agenda import Agenda, draw_up
 from planharden.flows.check_run import HeadCheck
 from planharden.flows.commands import open_orders, react, reply, with_answered
+from planharden.flows.family import Family
 from planharden.flows.publish import publish_comments
 from planharden.flows.record import Record
-from planharden.flows.scene import read_config, read_scene
+from planharden.flows.scene import Scene, read_config, read_scene
 from planharden.flows.services import Services
 from planharden.flows.terms import Terms
 from planharden.flows.together import together
@@ -64,7 +65,7 @@ async def _visit(github: GitHub, services: Services, terms: Terms) -> Summary | 
     record = await Record.of(scene, services.casefiles)
     agenda = await draw_up(github, scene, record.casefile, await open_orders(github, scene, record.casefile), terms)
     check, pull = HeadCheck(github, scene, record), scene.thread.pull
-    active = scene.thread.is_open or agenda.asked or agenda.settles
+    active = agenda.active
     await check.close_abandoned(active)
     problems: Sequence[Problem] = ()
     if active:
@@ -81,14 +82,30 @@ async def _visit(github: GitHub, services: Services, terms: Terms) -> Summary | 
         # A maintainer's word on a fork covers the commit that they saw, and no later one.
         await record.save(casefile if pull.fork else record.casefile)
         return None
-    if active and (markers.sticky_of(scene.comments) or (summary.reports and agenda.hold != holds.DRAFT)):
+    if active and (markers.sticky_of(scene.comments) or _has_news(summary, agenda)):
         casefile = await publish_comments(github, scene, agenda, casefile, summary)
     if active:
         await check.complete(summary)
     await record.save(replace(casefile, checking=""))
     for comment in {order.comment for order in agenda.orders} - set(agenda.replies):
         await react(github, comment, "rocket")
-    return summary
+    return replace(summary, map=await _map_to_update(github, scene, agenda))
+
+
+def _has_news(summary: Summary, agenda: Agenda) -> bool:
+    """Whether a first comment is called for. Silence on a ticket means that nothing was found, so a failure speaks."""
+    if agenda.is_quiet:
+        return any(r.counting or (not r.complete and r.hold != holds.NO_KEY) for r in summary.reports)
+    return bool(summary.reports) and agenda.hold != holds.DRAFT
+
+
+async def _map_to_update(github: GitHub, scene: Scene, agenda: Agenda) -> int:
+    """A job writes to its own thread only, so a ticket's map gets a job of its own."""
+    kind = None if scene.thread.pull else scene.config.wayfinder_kind(scene.thread.labels)
+    found = [subject.setting.map for subject in agenda.subjects.values() if subject.kind == "ticket"]
+    if kind == "ticket" and scene.thread.abandoned and not found:
+        found = [await Family(github, scene).find_map()]
+    return next((m.number for m in found if m and m.repository == scene.thread.repository), 0)
 
 
 def _summary(record: Record, problems: Sequence[Problem]) -> Summary:

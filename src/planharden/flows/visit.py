@@ -6,7 +6,9 @@ from dataclasses import replace
 from planharden import limits
 from planharden.config.yamlfile import Problem
 from planharden.errors import UnreadableError
-from planharden.findings.report import Hold
+from planharden.findings.casefile import Casefile
+from planharden.findings.chart import chart_of
+from planharden.findings.report import Hold, Report
 from planharden.flows import holds, orders
 from planharden.flows.agenda import Agenda
 from planharden.flows.bench import open_repository, set_up
@@ -32,13 +34,15 @@ async def work_through(github: GitHub, services: Services, record: Record, agend
         if isinstance(bench.repository, str) and await _has_own_critics(github):
             notices = (*bench.setup.notices, "The repository's own critics could not be fetched, and did not run.")
             bench = replace(bench, setup=replace(bench.setup, lacks_own_critics=True, notices=notices))
-        reports = await review_candidates(github, record, agenda, bench)
+        reports = [
+            await _charted(r, agenda, record, services) for r in await review_candidates(github, record, agenda, bench)
+        ]
         called = not isinstance(line, Hold) and line.asked_critics
         await record.save(
             replace(
                 record.casefile.recorded(reports + standing_reports(record, agenda)),
                 named=agenda.named,
-                labelled=agenda.labelled,
+                vouched=agenda.vouched,
                 pasted=agenda.pasted,
                 locks=terms.locks,
                 generation=terms.generation,
@@ -62,6 +66,21 @@ async def work_through(github: GitHub, services: Services, record: Record, agend
         if any(report.hold == holds.EMPTY_PANEL for report in reports):
             agenda.answer(order, "error", message=holds.EMPTY_PANEL.message)
     return bench.setup.problems
+
+
+async def _charted(report: Report, agenda: Agenda, record: Record, services: Services) -> Report:
+    """A map's report shows what its tickets' own reviews found."""
+    subject = agenda.subjects.get(report.subject)
+    if subject is None or subject.kind != "map":
+        return report
+    reviews: dict[str, Report] = {}
+    for ticket in (ticket for ticket in subject.setting.tickets if ticket.name.startswith("#")):
+        casefile = await services.casefiles.load(record.scene.scope, ticket.issue.number) or Casefile()
+        reviews |= {ticket.name: own for own in casefile.reports if own.kind in ("ticket", "map")}
+    graph, breaks = chart_of(
+        subject, {name: replace(r, breaks=r.breaks * (r.kind == "ticket")) for name, r in reviews.items()}
+    )
+    return replace(report, graph=graph, breaks=breaks)
 
 
 async def _has_own_critics(github: GitHub) -> bool:

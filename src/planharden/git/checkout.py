@@ -34,6 +34,16 @@ def list_files(root: Path, environment: Mapping[str, str] | None = None) -> list
     return sorted({path for path in done.stdout.decode(errors="replace").split("\0") if path})
 
 
+def origin_address(root: Path, environment: Mapping[str, str]) -> str:
+    """Empty if there is none."""
+    command, variables = ["git", "config", "--get", "remote.origin.url"], for_checkout(environment)
+    try:
+        done = subprocess.run(command, cwd=root, env=variables, capture_output=True, timeout=READ_SECONDS)
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return done.stdout.decode(errors="replace").strip()
+
+
 async def open_checkout(root: Path, plan_path: str, environment: Mapping[str, str]) -> Revisions:
     """`plan_path` is relative to `root`, or empty. Nothing is read, and so nothing fails, until first use."""
     git, is_checkout = Git(root, for_checkout(environment)), _is_checkout(root)

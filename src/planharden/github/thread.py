@@ -8,6 +8,7 @@ from urllib.parse import quote
 from planharden.errors import UnreadableError
 from planharden.github import graphql, shapes
 from planharden.github.api import Api
+from planharden.github.relatives import RestRelatives
 from planharden.github.shapes import Json
 from planharden.ports import GitHubError, Permission
 from planharden.render.shown import (
@@ -50,6 +51,10 @@ class RestThread:
         return self._identity.can_commit
 
     @property
+    def relatives(self) -> RestRelatives:
+        return RestRelatives(self._api, self._identity.login)
+
+    @property
     def _repo(self) -> str:
         return f"/repos/{self._name}"
 
@@ -72,6 +77,8 @@ class RestThread:
             author=(item.get("user") or {}).get("login", "ghost"),
             title=item["title"],
             body=item.get("body") or "",
+            abandoned=item.get("state_reason") in ("not_planned", "duplicate"),
+            private=repository["private"],
             is_open=item["state"] == "open",
             labels=tuple(label["name"] for label in item.get("labels", [])),
             pull=shapes.pull(item) if self._is_pull else None,

@@ -42,7 +42,9 @@ class _FrontMatter(BaseModel):
     always_when: Signal | None = Field(default=None, alias="always-when")
     bundle: str = ""
     stacks: _Words = ()
-    subjects: Annotated[tuple[Literal["plan", "issue", "pasted"], ...], BeforeValidator(_as_list)] = ()
+    subjects: Annotated[
+        tuple[Literal["plan", "issue", "pasted", "map", "ticket", "resolution"], ...], BeforeValidator(_as_list)
+    ] = ()
     standalone_skill: _Words = Field(default=(), alias="standalone-skill")
     model: str = ""
     type: Literal["universal", "tech"] = "universal"

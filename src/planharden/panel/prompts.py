@@ -84,7 +84,7 @@ def editor_request(
         model=model,
         system=render_prompt("editor_system", language=setup.config.language),
         shared=_passages(subject, [*findings.values(), *earlier])
-        if brief
+        if brief and not subject.is_wayfinder
         else render_prompt("subject", subject=subject),
         instruction=render_prompt(
             "editor_instruction", findings=findings, earlier=earlier, changes=changes, digest=subject.digest

@@ -17,6 +17,7 @@ from planharden.plan.subject import Subject
 from planharden.text import shorten
 
 LEFT_OUT = "left out by the command"
+_ORDINARY = ("plan", "issue", "pasted")
 _SIGNAL_NAMES: dict[Signal, str] = {"writes-data": "writes data", "stores-field": "stores a field"}
 _EXTENSIONS = {
     "python": ".py",
@@ -61,12 +62,16 @@ def seat_critics(
     suffixes = {PurePosixPath(file.path).suffix for document in subject.documents for file in document.plan.files}
     shown = {*technologies, *(name for name, endings in _EXTENSIONS.items() if suffixes & set(endings.split()))}
 
+    kinds = {subject.kind, *(["resolution"] if subject.setting.has_resolution else [])}
+
     def seat(critic: Critic) -> Seat:
         switch = setup.config.critics.get(critic.name)
         if switch is False:
             return Seat(critic, False, "switched off in the configuration")
-        if critic.subjects and subject.kind not in critic.subjects:
+        if kinds.isdisjoint(critic.subjects or _ORDINARY):
             return Seat(critic, False, "not for this kind of subject")
+        if subject.setting.quiet and critic.bundle != "wayfinder":
+            return Seat(critic, False, "not for a typed ticket, unless asked")
         if switch or critic.activation == "always":
             return Seat(critic, True, "always on")
         if critic.always_when and critic.always_when in signals:

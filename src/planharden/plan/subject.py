@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -14,11 +14,12 @@ from planharden.plan.outline import read_plan
 from planharden.plan.quotes import Lines, QuoteIndex
 from planharden.plan.siblings import STEPS_FILE
 from planharden.plan.visible import is_html, visible_lines, without_styles
+from planharden.plan.wayfinder import Setting
 from planharden.text import SavedAs, decode, split_lines
 
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
 
-SubjectKind = Literal["plan", "issue", "pasted"]
+SubjectKind = Literal["plan", "issue", "pasted", "map", "ticket"]
 
 
 @dataclass(frozen=True)
@@ -86,17 +87,36 @@ class Subject:
     documents: tuple[Document, ...]
     revision: str = ""
     title: str = ""
+    setting: Setting = field(default_factory=Setting)
 
     @cached_property
     def digest(self) -> str:
-        """Of the text alone, so that a plan keeps it when its file is renamed."""
-        return hashlib.sha256("\0".join(d.text for d in self.documents).encode()).hexdigest()[:16]
+        """Of the text and its frame alone, so that a plan keeps it when its file is renamed."""
+        return hashlib.sha256(
+            "\0".join([*(d.text for d in self.documents), *filter(None, [self.frame])]).encode(errors="replace")
+        ).hexdigest()[:16]
 
     @property
     def is_too_short(self) -> bool:
         """Blocks count too, as a whole HTML page may stand on one line."""
         length = sum(max(len(split_lines(d.text.strip())), len(d.plan.blocks)) for d in self.documents)
-        return self.kind != "issue" and length < limits.FEWEST_LINES
+        return self.kind in ("plan", "pasted") and length < limits.FEWEST_LINES
+
+    @property
+    def is_wayfinder(self) -> bool:
+        return self.kind in ("map", "ticket")
+
+    @property
+    def frame(self) -> str:
+        """The same words are another ticket under another title or map."""
+        if not self.is_wayfinder:
+            return ""
+        map_ = self.setting.map.reference if self.setting.map else None
+        return hashlib.sha256(repr((self.kind, self.title, map_)).encode()).hexdigest()[:8]
+
+    def is_editable(self, document: Document) -> bool:
+        """A map's list of tickets is our own writing, which nobody could paste anywhere."""
+        return self.kind != "map" or document is self.documents[0]
 
     def document(self, path: str) -> Document | None:
         return next((document for document in self.documents if document.path == path), None)

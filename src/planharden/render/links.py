@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from planharden.findings.finding import Finding
+from planharden.findings.finding import Evidence, Finding
 from planharden.findings.report import Report
 from planharden.render.shown import Thread
 
@@ -20,6 +20,11 @@ class Links:
         url = f"{self.thread.repository_url}/blob/{quote(revision or self.thread.default_branch)}/{quote(path)}"
         # Without plain=1 GitHub renders Markdown, and a rendered page has no lines to go to.
         return url + (f"?plain=1#L{start}" if start else "") + (f"-L{end}" if end > start else "")
+
+    def evidence(self, report: Report, item: Evidence) -> str:
+        """A map and its tickets are cited by name, and are no files."""
+        is_issue = report.kind in ("map", "ticket") and ("#" in item.path or item.path in ("map", "ticket states"))
+        return "" if is_issue else self.file(report.revision, item.path, item.line)
 
     def finding(self, report: Report, finding: Finding) -> str:
         if report.kind == "plan":

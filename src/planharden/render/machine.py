@@ -47,6 +47,8 @@ def _report(report: Report) -> dict[str, Any]:
         "ledger": [_without(asdict(entry), "saw", "asked_as", "last_saw") for entry in report.ledger],
         "usage": asdict(report.usage),
         "run": asdict(report.run) if report.run else None,
+        "graph": [asdict(node) for node in report.graph],
+        "broken_premises": [asdict(broken) for broken in report.breaks],
         "narrowed": report.narrowed,
         "funnel": asdict(report.funnel),
         "notices": notices(report),

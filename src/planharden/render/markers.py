@@ -122,7 +122,7 @@ def _slimmed(casefile: Casefile, detail: int) -> Casefile:
     """3 keeps everything; 2 what is needed to go on; 1 enough to know each finding again; 0 dismissals."""
 
     def slim(report: Report) -> Report:
-        report = replace(report, texts={})
+        report = replace(report, texts={}, graph=())
         if detail == 3:
             return report
         report = replace(report, suppressed=(), dropped=(), sound=())

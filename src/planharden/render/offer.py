@@ -20,7 +20,7 @@ class Offer:
     # Copying from a page loses carriage returns and the file's encoding, so such a patch also comes in base 64.
     encoded: Sequence[str] = ()
     appliable: bool = True
-    revised: Sequence[str] = ()
+    revised: Sequence[Sequence[str]] = ()
 
 
 def offers_for(
@@ -45,9 +45,10 @@ def _offer(
     text, data = "".join(patch.text for patch in patches), b"".join(patch.data or b"" for patch in patches)
     findings = tuple(id_ for change in patched for id_ in change.findings)
     if subject.kind != "plan":
-        [document] = subject.documents
-        revised = [] if document.secrets else apply_edits(document.lines, [change.edit for change in patched])
-        return Offer(findings, split_lines(text)[3:], revised=revised)
+        edited = [document for document in subject.documents if any(c.path == document.path for c in patched)]
+        texts = [apply_edits(d.lines, [c.edit for c in patched if c.path == d.path]) for d in edited if not d.secrets]
+        diff = [line for patch in patches for line in split_lines(patch.text)[3:]]
+        return Offer(findings, diff, revised=texts if len(texts) == len(edited) else ())
     appliable = all(patch.data is not None for patch in patches)
     survives_copying = data == text.encode() and "\r" not in text and "\ufeff" not in text
     encoded = textwrap.wrap(base64.b64encode(data).decode(), 100) if appliable and not survives_copying else []

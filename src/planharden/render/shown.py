@@ -32,6 +32,9 @@ class Thread:
     title: str
     body: str
     is_open: bool
+    # Closed as not planned, or as a duplicate.
+    abandoned: bool
+    private: bool
     labels: tuple[str, ...]
     pull: Pull | None
 

@@ -23,6 +23,8 @@ class Summary:
     # Findings that have a comment of their own.
     inline: Collection[str] = ()
     offers: Mapping[str, Offer] = field(default_factory=dict)
+    # The number of the map whose own summary now needs another look, or 0.
+    map: int = 0
 
     @property
     def verdict(self) -> Verdict:

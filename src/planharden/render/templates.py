@@ -9,6 +9,7 @@ from markupsafe import Markup
 from planharden import resources
 from planharden.findings.triage import write_up_of
 from planharden.render import escape, run, words
+from planharden.render.mermaid import graph_lines
 from planharden.text import counted, shorten
 
 
@@ -49,5 +50,5 @@ def _environment() -> Environment:
         counted=counted,
         shorten=shorten,
     )
-    environment.globals.update(words=words, runs=run, write_up_of=write_up_of)
+    environment.globals.update(words=words, graph_lines=graph_lines, runs=run, write_up_of=write_up_of)
     return environment

@@ -124,6 +124,10 @@ def _finding(finding: Finding, with_edit: bool = True) -> Iterator[RenderableTyp
 def _folded(report: Report) -> Iterator[RenderableType]:
     lists = {
         "Dismissed": [f"{f.id} {f.title}: {runs.settlement(f)}" for f in report.findings if f.is_settled],
+        "Broken premises": [
+            f'{b.ticket} assumes "{b.premise}", but {b.resolved or "this"} says "{b.resolution}"' for b in report.breaks
+        ],
+        "Tickets": [f"{node.name} {node.title}: {node.status}" for node in report.graph],
         "Looks good": [f"{praise.text} ({praise.critic})" for praise in report.sound],
         "Panel": [
             f"{e.critic}: {e.reason}" for e in report.ledger if e.status != "not chosen" and e.reason != "always on"

@@ -58,6 +58,7 @@ def notices(report: Report) -> list[str]:
         ),
         f"{counted(unverified, 'must-address finding')} did not pass verification; see Dropped." if unverified else "",
         "The panel was narrowed, so this is not a full review." if report.narrowed and not report.hold else "",
+        *report.assembly,
         *report.notices,
         _ONLY_CHANGES if report.baseline and not report.hold else "",
         report.grounding,

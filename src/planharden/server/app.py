@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 import structlog
 import uvicorn
@@ -54,11 +55,12 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _build_app(settings: Settings, address: str) -> Starlette:
     github, services = wiring.github_app(settings), wiring.server_services(settings)
+    debounce = settings.planharden_debounce_seconds
     queue_url = wiring.database_url(settings, "jobs.sqlite")
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        async with jobs.running_jobs(queue_url, Worker(github, services)), asyncio.TaskGroup() as background:
+        async with jobs.running_jobs(queue_url, Worker(github, services, debounce)), asyncio.TaskGroup() as background:
             log.info("listening", webhook=f"{address}/webhook")
             if isinstance(services.model, wiring.LazyModel):
                 background.create_task(services.model.load())
@@ -66,7 +68,7 @@ def _build_app(settings: Settings, address: str) -> Starlette:
                 log.warning("ANTHROPIC_API_KEY is not set, so only the free checks will run")
             yield
 
-    webhook = Webhook(settings.github_webhook_secret.get_secret_value(), jobs.enqueue)
+    webhook = Webhook(settings.github_webhook_secret.get_secret_value(), partial(jobs.enqueue, debounce=debounce))
     routes = [Route("/webhook", webhook.receive, methods=["POST"]), Route("/healthz", _alive)]
     return Starlette(routes=routes, lifespan=lifespan, max_body_size=limits.WEBHOOK_BYTES)
 

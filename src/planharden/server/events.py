@@ -3,7 +3,8 @@
 from typing import Any, NotRequired, TypedDict
 
 from planharden.config.commands import parse_commands
-from planharden.config.repository import SKIP_LABEL
+from planharden.config.repository import SKIP_LABEL, RepoConfig, plain_label
+from planharden.flows.terms import text_digest
 from planharden.render.shown import CHECK_NAME
 
 
@@ -21,6 +22,11 @@ class Job(TypedDict):
     # The comment is an inline one.
     inline: NotRequired[bool]
     thread_resolved: NotRequired[bool]
+    # It waits for the debounce window, so that a burst of changes is looked at once.
+    later: NotRequired[bool]
+    # Who labelled or edited an issue, and the digest of its text at that moment.
+    voucher: NotRequired[str]
+    vouched: NotRequired[str]
 
 
 ACTIONS = {
@@ -34,12 +40,18 @@ ACTIONS = {
         "edited",
         "closed",
     },
-    "issues": {"labeled", "reopened"},
+    "issues": {"labeled", "reopened", "edited", "closed"},
+    "sub_issues": {"sub_issue_added", "sub_issue_removed", "parent_issue_added"},
+    "issue_dependencies": {"blocked_by_added", "blocked_by_removed"},
     "issue_comment": {"created"},
     "pull_request_review_comment": {"created"},
     "pull_request_review_thread": {"resolved"},
     "check_run": {"rerequested"},
 }
+
+_ISSUE_EVENTS = ("issues", "sub_issues", "issue_dependencies")
+# The receiver cannot know a repository's own labels, so only the usual ones wait.
+_TYPED_LABELS = set(RepoConfig().ticket_labels) - set(RepoConfig().labels)
 
 
 def job_for(event: str, delivery: str, payload: dict[str, Any]) -> Job | None:
@@ -49,9 +61,9 @@ def job_for(event: str, delivery: str, payload: dict[str, Any]) -> Job | None:
     if event == "check_run":
         number, is_pull = payload["check_run"]["external_id"], True
     else:
-        item = payload["pull_request" if event.startswith("pull_request") else "issue"]
+        item = payload[_subject_key(event, payload["action"])]
         number, is_pull = item["number"], event.startswith("pull_request") or "pull_request" in item
-    return Job(
+    job = Job(
         delivery=delivery,
         installation=int(payload["installation"]["id"]),
         repository_id=int(payload["repository"]["id"]),
@@ -62,9 +74,29 @@ def job_for(event: str, delivery: str, payload: dict[str, Any]) -> Job | None:
         inline=event == "pull_request_review_comment",
         thread_resolved=event == "pull_request_review_thread",
     )
+    return _about_an_issue(job, event, payload) if event in _ISSUE_EVENTS else job
+
+
+def _subject_key(event: str, action: str) -> str:
+    if event == "sub_issues":
+        return "sub_issue" if action == "parent_issue_added" else "parent_issue"
+    return (
+        "blocked_issue" if event == "issue_dependencies" else "pull_request" if event.startswith("pull_") else "issue"
+    )
+
+
+def _about_an_issue(job: Job, event: str, payload: dict[str, Any]) -> Job:
+    labelling = event == "issues" and payload["action"] == "labeled"
+    job["later"] = not labelling or plain_label(payload["label"]["name"]) in _TYPED_LABELS
+    if labelling or (event == "issues" and payload["action"] == "edited"):
+        job["voucher"] = payload["sender"]["login"]
+        job["vouched"] = text_digest(payload["issue"]["title"], payload["issue"]["body"] or "")
+    return job
 
 
 def _matters(event: str, payload: dict[str, Any]) -> bool:
+    if event in _ISSUE_EVENTS:
+        return bool(payload[_subject_key(event, payload["action"])].get("labels"))
     if event == "pull_request_review_thread":
         return bool(payload["sender"]["type"] != "Bot")
     if event == "pull_request" and payload["action"] == "closed":

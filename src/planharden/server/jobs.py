@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions
 
 from planharden.server.events import Job
 from planharden.server.webhook import NotStoredError
@@ -21,26 +21,26 @@ _ENQUEUE_SECONDS = 5
 _DRAIN_SECONDS = 25
 
 
-async def enqueue(job: Job) -> None:
+async def enqueue(job: Job, debounce: float) -> None:
     try:
         async with asyncio.timeout(_ENQUEUE_SECONDS):
-            await _enqueue(_ACKNOWLEDGE if job["comment"] else _LOOK, job)
+            await _enqueue(_ACKNOWLEDGE if job["comment"] else _LOOK, job, debounce)
     except Exception as error:  # noqa: BLE001 - whatever the database did, the answer is 503
         raise NotStoredError(type(error).__name__) from None
 
 
-async def _enqueue(name: str, job: Job) -> None:
+async def _enqueue(name: str, job: Job, debounce: float = 0) -> None:
     # The delivery id is not the workflow id: redelivering an event whose job failed must run it again.
     # A repeat is harmless, since a job does only what is left to do.
-    await DBOS.enqueue_workflow_with_options_async(
-        {
-            "workflow_name": name,
-            "queue_name": name,
-            "app_version": _VERSION,
-            "queue_partition_key": f"{job['repository_id']}#{job['number']}",
-        },
-        job,
-    )
+    options: EnqueueOptions = {
+        "workflow_name": name,
+        "queue_name": name,
+        "app_version": _VERSION,
+        "queue_partition_key": f"{job['repository_id']}#{job['number']}",
+    }
+    if debounce and job.get("later"):
+        options["delay_seconds"] = debounce
+    await DBOS.enqueue_workflow_with_options_async(options, job)
     DBOS.wake_queue(name)
 
 
@@ -72,7 +72,7 @@ async def running_jobs(database_url: str, worker: Worker) -> AsyncIterator[None]
 
 def _register(worker: Worker) -> None:
     @DBOS.step(name="look.step")
-    async def look_step(job: Job) -> bool:
+    async def look_step(job: Job) -> list[Job]:
         return await worker.look(job)
 
     @DBOS.step(name="acknowledge.step")
@@ -80,8 +80,9 @@ def _register(worker: Worker) -> None:
         return await worker.acknowledge(job)
 
     @DBOS.workflow(name=_LOOK, max_recovery_attempts=_CRASHES_ALLOWED)
-    async def look(job: Job) -> bool:
-        return await look_step(job)
+    async def look(job: Job) -> None:
+        for following in await look_step(job):
+            await _enqueue(_LOOK, following, worker.debounce)
 
     @DBOS.workflow(name=_ACKNOWLEDGE, max_recovery_attempts=_CRASHES_ALLOWED)
     async def acknowledge(job: Job) -> None:

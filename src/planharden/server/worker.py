@@ -20,13 +20,15 @@ log = structlog.get_logger()
 T = TypeVar("T")
 
 _WAITS = (0.5, 2, 10, 30, 120)
+_LINK_WAIT = 3
 _LONGEST_WAIT = 3700
 
 
 class Worker:
-    def __init__(self, app: "App", services: Services, waits: Sequence[float] = _WAITS) -> None:
+    def __init__(self, app: "App", services: Services, debounce: float, waits: Sequence[float] = _WAITS) -> None:
         self._app = app
         self._waits = waits
+        self.debounce = debounce
         self._services = services
 
     async def acknowledge(self, job: Job) -> bool:
@@ -41,16 +43,24 @@ class Worker:
             is not False
         )
 
-    async def look(self, job: Job) -> bool:
+    async def look(self, job: Job) -> list[Job]:
+        """Gives the jobs that are to follow."""
         started = time.monotonic()
-        terms = Terms(thread_resolved=job.get("thread_resolved", False))
+        terms = Terms(
+            thread_resolved=job.get("thread_resolved", False),
+            voucher=job.get("voucher", ""),
+            vouched=job.get("vouched", ""),
+            link_wait=min(_LINK_WAIT, self.debounce) if job.get("voucher") and not job.get("later") else 0,
+        )
         summary = await self._attempt(job, lambda github: thread.look(github, self._services, terms))
         if summary is None:
             await self._attempt(job, lambda github: thread.abandon(github, self._services, job["comment"]))
-            return False
+            return []
         verdict = summary.verdict if summary.reports else "no plan"
         log.info("looked", verdict=verdict, seconds=round(time.monotonic() - started, 2))
-        return True
+        for_map = job.copy()
+        for_map.update({"number": summary.map, "comment": 0, "later": True, "voucher": "", "vouched": ""})
+        return [for_map] if summary.map else []
 
     async def _attempt(self, job: Job, work: Callable[[GitHub], Awaitable[T]]) -> T | None:
         """None if it failed for good. No exception leaves: the queue would store it, and it may hold a token."""

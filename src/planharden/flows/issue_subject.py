@@ -1,0 +1,65 @@
+"""Whether an issue's own text is to be reviewed, and as what."""
+
+from dataclasses import dataclass
+
+from planharden.errors import UnreadableError
+from planharden.findings.report import Hold
+from planharden.flows import holds, subjects
+from planharden.flows.family import Family
+from planharden.flows.scene import Scene
+from planharden.flows.subjects import Candidate
+from planharden.flows.terms import Terms, text_digest
+from planharden.flows.wayfinder import assemble_map, assemble_ticket
+from planharden.ports import ThreadReader
+
+
+@dataclass(frozen=True)
+class IssueSubject:
+    candidate: Candidate | None = None
+    hold: Hold | None = None
+    # The digest of the text that someone with permission has stood behind.
+    vouched: str = ""
+
+
+async def issue_subject(
+    github: ThreadReader, scene: Scene, terms: Terms, vouched: str, asked: bool, known: bool
+) -> IssueSubject:
+    """`known` means that a command is about its earlier review."""
+    thread, digest = scene.thread, text_digest(scene.thread.title, scene.thread.body)
+    kind = scene.config.wayfinder_kind(thread.labels)
+    if asked and (kind or thread.body.strip()):
+        return IssueSubject(await _candidate(github, scene, terms, quiet=False), None, digest)
+    labels = await _labels_that_count(github, scene)
+    if not (labels or known):
+        return IssueSubject(vouched=vouched)
+    by_event = terms.voucher if terms.vouched == digest else ""
+    trusted = digest == vouched or await _may_label(github, thread.author) or await _may_label(github, by_event)
+    quiet = not known and not any(map(scene.config.always_answers, labels))
+    hold = None if labels and trusted else holds.EDITED
+    return IssueSubject(await _candidate(github, scene, terms, quiet), hold, vouched if hold else digest)
+
+
+async def _labels_that_count(github: ThreadReader, scene: Scene) -> list[str]:
+    """Those that someone with permission set, and not a stranger's issue template."""
+    labels = [label for label in scene.thread.labels if scene.config.asks_for_review(label)]
+    labellings = await github.labellings() if labels else {}
+    return [label for label in labels if label in labellings and await _may_label(github, labellings[label].login)]
+
+
+async def _may_label(github: ThreadReader, login: str) -> bool:
+    # Only an installed App can act as a bot.
+    return bool(login) and (login.endswith("[bot]") or await github.permission(login) in ("triage", "write"))
+
+
+async def _candidate(github: ThreadReader, scene: Scene, terms: Terms, quiet: bool) -> Candidate:
+    kind, family = scene.config.wayfinder_kind(scene.thread.labels), Family(github, scene)
+    if kind is None and not terms.draft:
+        return subjects.issue_body(scene)
+    try:
+        if kind == "map":
+            subject = await assemble_map(family)
+        else:
+            subject = await assemble_ticket(family, terms.draft, quiet, terms.link_wait)
+    except UnreadableError as error:
+        return Candidate(f"issue {scene.thread.number}", kind or "ticket", Hold("unreadable", str(error)))
+    return Candidate(subject.name, subject.kind, subject)
