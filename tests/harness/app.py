@@ -105,3 +105,7 @@ def check(pull):
     [run] = [run for run in pull.check_runs if run.head_sha == pull.head]
     assert run.status == "completed"
     return run
+
+
+def thread_of(pull, title):
+    return next(comment for comment in pull.review_comments if title in comment.body and not comment.in_reply_to)

@@ -69,6 +69,10 @@ RESTYLE = finding(
     explanation="No criterion depends on it, and it puts an unrelated page at risk in the same release.",
     suggestion="Move U3 to a plan of its own.",
 )
+SHIPPED = finding("Shipped orders can be cancelled", "mark it cancelled", "U1", category="edge-case")
+EXTRA = "Email the customer."
+CHANGED = PLAN.replace("Call the payment", f"{EXTRA}\n\nCall the payment")
+GUESTS = finding("Guests cannot cancel", "signed-in customer's id", new="signed-in customer's id or guest token")
 MENDED = PLAN.replace(OWNERSHIP["edit"]["old"], OWNERSHIP["edit"]["new"]).replace(
     DOUBLE_REFUND["edit"]["old"], DOUBLE_REFUND["edit"]["new"]
 )

@@ -95,3 +95,8 @@ class Script:
             "findings": [item for critic in critics for item in self.findings.get(critic, [])],
             "clean": [{"critic": critic} | clean for critic in critics if not self.findings.get(critic)],
         }
+
+
+def rounds(script, *findings):
+    """What the security critic finds in each round."""
+    script.answers("security", *({"findings": [{"critic": "security"} | f for f in found]} for found in findings))

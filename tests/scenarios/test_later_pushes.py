@@ -3,17 +3,9 @@
 import pytest
 
 from tests.fakes.model import Refusal
-from tests.harness.app import check, ours, sticky
-from tests.harness.plans import DOUBLE_REFUND, MENDED, OWNERSHIP, PATH, PLAN, RESTYLE
+from tests.harness.app import check, ours, sticky, thread_of
+from tests.harness.plans import CHANGED, DOUBLE_REFUND, EXTRA, MENDED, OWNERSHIP, PATH, PLAN, RESTYLE, SHIPPED
 from tests.harness.script import calls_of, critics_of, finding
-
-SHIPPED = finding("Shipped orders can be cancelled", "mark it cancelled", "U1", category="edge-case")
-EXTRA = "Email the customer."
-CHANGED = PLAN.replace("Call the payment", f"{EXTRA}\n\nCall the payment")
-
-
-def thread_of(pull, title):
-    return next(comment for comment in pull.review_comments if title in comment.body and not comment.in_reply_to)
 
 
 async def test_a_whole_life(app, model, repo, script):

@@ -10,18 +10,12 @@ import pytest
 from tests.fakes.model import Held, Refusal
 from tests.harness.app import check, sticky
 from tests.harness.golden import assert_golden
-from tests.harness.plans import DOUBLE_REFUND, MENDED, OWNERSHIP, PATH, PLAN, RESTYLE
-from tests.harness.script import calls_of, critics_of, finding
+from tests.harness.plans import DOUBLE_REFUND, GUESTS, MENDED, OWNERSHIP, PATH, PLAN, RESTYLE
+from tests.harness.script import calls_of, critics_of, finding, rounds
 
-GUESTS = finding("Guests cannot cancel", "signed-in customer's id", new="signed-in customer's id or guest token")
 TOKENS = finding("Tokens never expire", "guest token", new="unexpired guest token", category="data")
 MORE = finding("And another thing", "unexpired", new="fresh, unexpired", category="design")
 TWICE_MENDED = MENDED.replace("customer's id", "customer's id or guest token")
-
-
-def rounds(script, *findings):
-    """What the security critic finds in each round."""
-    script.answers("security", *({"findings": [{"critic": "security"} | f for f in found]} for found in findings))
 
 
 @pytest.fixture

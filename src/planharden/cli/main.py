@@ -60,7 +60,7 @@ def review(
         list[str] | None,
         typer.Argument(
             metavar="[TARGET]...",
-            help="A path, - for standard input, a pull request or issue URL, owner/repo#7, or a number in this checkout's origin. "
+            help="A path, - for standard input, a pull request or issue URL, owner/repo#7, or a number. "
             "By default, the repository's one plan.",
         ),
     ] = None,

@@ -27,6 +27,10 @@ class Casefile:
     answered: int = 0
     # The same among inline comments, whose ids are a series of their own.
     answered_inline: int = 0
+    # The last `apply` that made a commit, and the reply to it. A job that runs again goes on from there.
+    committed: tuple[int, str] = (0, "")
+    # The first comments of the threads that were seen resolved. Each resolution counts once.
+    resolved: tuple[int, ...] = ()
     # The comment that holds the pasted plan.
     pasted: int = 0
     locks: tuple[str, ...] = ()

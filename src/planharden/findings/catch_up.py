@@ -1,7 +1,8 @@
 """Brings an earlier report up to a new text, as far as code can without a model."""
 
 from dataclasses import replace
-from difflib import get_close_matches
+from difflib import Match, SequenceMatcher, get_close_matches
+from functools import lru_cache
 
 from planharden.findings.delta import Texts, lines_before
 from planharden.findings.draft import gather
@@ -24,14 +25,45 @@ def catch_up(earlier: Report, subject: Subject, excuse: bool) -> Report:
         return replace(earlier, findings=tuple(renamed))
     before = earlier.texts.get(earlier.digest, {})
     taken, nothing_else = _taken(renamed, before, subject) if before else (set(), False)
-    findings = [relocate(f, subject, before) for f in renamed]
-    findings = [replace(f, state="fixed", edit=None) if f.id in taken else f for f in findings]
+    findings = [
+        replace(f, state="fixed", edit=None, proposed=f.edit) if f.id in taken else _followed(f, subject, before)
+        for f in renamed
+    ]
+    findings = [relocate(finding, subject, before) for finding in findings]
+    fixed = {finding.id for finding in findings if finding.state == "fixed"}
+    mended = {f.id for f in findings if f.counts and f.mended_by and fixed.issuperset(f.mended_by)}
+    findings = [replace(f, state="fixed", edit=None, proposed=None) if f.id in mended else f for f in findings]
     report = replace(earlier, findings=tuple(findings), run=None)
-    return (
-        _as_if_reviewed(report, subject.digest)
-        if excuse and nothing_else and earlier.frame == subject.frame
-        else report
-    )
+    if not (excuse and nothing_else and earlier.frame == subject.frame):
+        return report
+    # While part of the loop's result is still to be taken, its run and its patch stay on show.
+    run = earlier.run if any(finding.suggestible for finding in findings) else None
+    return replace(_as_if_reviewed(report, subject.digest), run=run)
+
+
+def _followed(finding: Finding, subject: Subject, before: Texts) -> Finding:
+    """With its edits at their new lines. One whose edit was taken and has been undone is open again."""
+    document = subject.document(finding.path) or subject.documents[0]
+    if finding.edit is None and finding.proposed is None:
+        return finding
+    blocks = _matching_blocks(tuple(lines_before(before, subject, document)), tuple(document.lines))
+
+    def follow(edit: Edit | None) -> Edit | None:
+        if edit is None:
+            return None
+        shift = next((new - old for old, new, size in blocks if old < edit.start_line <= old + size), 0)
+        return moved(replace(edit, start_line=edit.start_line + shift), document.lines)
+
+    proposed = follow(finding.proposed)
+    if finding.state != "fixed":
+        return replace(finding, edit=follow(finding.edit), proposed=proposed)
+    undone = proposed and finding.proposed and proposed.before == finding.proposed.before and not finding.by_check
+    return replace(finding, state="open", edit=proposed, proposed=None, settled=None, vetted="") if undone else finding
+
+
+@lru_cache(maxsize=4)
+def _matching_blocks(before: tuple[str, ...], now: tuple[str, ...]) -> list[Match]:
+    return SequenceMatcher(None, before, now).get_matching_blocks()
 
 
 def relocate(finding: Finding, subject: Subject, before: Texts) -> Finding:
@@ -51,8 +83,7 @@ def relocate(finding: Finding, subject: Subject, before: Texts) -> Finding:
         key=lambda place: (not _is_at(document, place[0], finding), abs(place[0] - nearest)),
         default=(nearest, nearest),
     )
-    edit = moved(finding.edit, document.lines) if finding.edit else None
-    return replace(finding, **position(document, start, end), quote=quote, edit=edit)
+    return replace(finding, **position(document, start, end), quote=quote)
 
 
 def _is_at(document: Document, line: int, finding: Finding) -> bool:
@@ -70,6 +101,8 @@ def _taken(findings: list[Finding], before: Texts, subject: Subject) -> tuple[se
     """The ids of the findings whose edits were made, and whether nothing else was."""
     old = tuple(replace(d, text="\n".join(lines_before(before, subject, d)) + "\n") for d in subject.documents)
     with_edits = [finding for finding in findings if finding.counts and finding.edit]
+    # An edit after which a finding came back does not fix it, unless a person has accepted it.
+    with_edits = [finding for finding in with_edits if not finding.returns or finding.state == "accepted"]
     offered, _ = gather(replace(subject, documents=old), [f for f in with_edits if f.suggestible])
     taken: set[str] = set()
     nothing_else = len(before) == len(subject.documents)

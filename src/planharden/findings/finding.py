@@ -136,6 +136,10 @@ class Finding:
     # Within a run of the loop: its edit is in the working copy; how often it has come back since.
     applied: bool = False
     returns: int = 0
+    # Its own edit, while `edit` is a person's answer or the loop's net change; once fixed, the edit that was taken.
+    proposed: Edit | None = None
+    # The loop saw it fixed once the edits of these findings were made.
+    mended_by: tuple[str, ...] = ()
     settled: Settlement | None = None
     state: State = "open"
     round: int = 0

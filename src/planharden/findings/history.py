@@ -53,7 +53,7 @@ def rechecked(finding: Finding, fixed: Collection[str], still: Mapping[str, str]
     document = subject.document(finding.path) or subject.documents[0]
     gone = bool(finding.quote) and not document.find(finding.quote)
     if finding.id not in still and (finding.id in fixed or gone or document.is_struck(finding.start_line)):
-        return replace(finding, state="fixed", edit=None)
+        return replace(finding, state="fixed", edit=None, proposed=None)
     if places := document.find(still.get(finding.id, "")):
         finding = replace(finding, **position(document, *places[0]), quote=shorten(still[finding.id], 400))
     elif gone:
@@ -76,6 +76,7 @@ def _likeness(new: Finding, old: Finding) -> int:
     no_graver = SEVERITIES.index(new.severity) >= SEVERITIES.index(old.severity)
     kin = (new.category == old.category) + (not set(new.critics).isdisjoint(old.critics))
     same_concern = same_quote and old.state != "fixed" and kin >= (1 if no_graver else 2)
+    same_concern = same_concern and (old.must_address or not new.must_address)
     same_edit = new.edit is not None and new.edit == old.edit
     return 4 * same_edit + 3 * (same_words and (same_quote or new.anchor == old.anchor)) + kin * same_concern
 

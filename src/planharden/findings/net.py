@@ -13,39 +13,49 @@ from planharden.text import shorten
 
 def on_the_original(
     original: Subject, first: Report, last: Report, applied: Mapping[str, Finding], changes: Sequence[Change]
-) -> tuple[list[Finding], list[Change]]:
+) -> list[Finding]:
     """Each finding that the loop mended is open again, with the net change that names it as its edit."""
     at_first = {finding.id: finding for finding in first.findings}
-    findings = []
+    findings: list[Finding] = []
+    faulty: dict[str, str] = {}
     for latest in last.findings:
         start = at_first.get(latest.id)
         own = next((change for change in changes if latest.id in change.findings), None)
-        if start and not start.counts and not latest.counts:
-            findings.append(start)
+        if latest.by_check and start is None:
+            faulty |= _blamed(latest, changes)
         elif latest.counts:
             findings.append(_still_open(latest, start, own, original, changes))
-        elif start and start.by_check and not own:
-            findings.append(start)
-        elif mended := _mended(applied.get(latest.id) or start or latest, start, own, original, changes):
-            findings.append(mended)
+        elif own:
+            findings.append(_mended(applied[latest.id], start, own, original))
+        elif start:
+            by_others = start.counts and not start.by_check
+            findings.append(replace(start, mended_by=tuple(applied)) if by_others else start)
     return [
-        replace(f, round=min(f.round, first.round), held_in=original.digest, applied=False) for f in findings
-    ], list(changes)
+        replace(
+            f,
+            round=min(f.round, first.round),
+            held_in=original.digest,
+            applied=False,
+            concern=faulty.get(f.id, f.concern),
+        )
+        for f in findings
+    ]
 
 
-def _mended(
-    finding: Finding, start: Finding | None, own: Change | None, original: Subject, changes: Sequence[Change]
-) -> Finding | None:
-    """Without an edit of its own, it was fixed by another's, and the nearest change is taken to be that one."""
-    near = [change for change in changes if change.path == finding.path]
-    if own is None and (start is None or not near):
-        return start
-    change = own or min(near, key=lambda change: abs(change.edit.start_line - finding.start_line))
-    placed = (
-        _at(finding, start) if start else _on_lines(finding, change.edit.start_line, change.edit.end_line, original)
-    )
-    state = finding.state if finding.counts else "open"
-    return replace(placed, edit=change.edit, state=state, concern=finding.concern if own else "")
+def _blamed(found: Finding, changes: Sequence[Change]) -> dict[str, str]:
+    """What a check finds only in the working copy is the fault of the edit that wrote it."""
+    line = original_lines(changes, found.path, found.start_line, found.start_line)[0]
+    at_fault = (c for c in changes if c.path == found.path and c.edit.start_line <= line <= c.edit.end_line)
+    reason = f"its edit fails the {found.critics[0]} check: {found.title}"
+    return {id_: reason for change in at_fault for id_ in change.findings if found.counts}
+
+
+def _mended(finding: Finding, start: Finding | None, own: Change, original: Subject) -> Finding:
+    placed = _at(finding, start) if start else _on_lines(finding, own.edit.start_line, own.edit.end_line, original)
+    proposed = start.proposed if start else None
+    if start and not (start.state == "accepted" and start.settled and start.settled.words):
+        proposed = proposed or start.edit
+    return replace(placed, edit=own.edit, proposed=proposed)
 
 
 def _still_open(

@@ -211,7 +211,9 @@ class Report:
 
     @property
     def verdict_once_edited(self) -> Verdict:
-        rest = replace(self, findings=tuple(finding for finding in self.findings if not finding.suggestible))
+        edited = {finding.id for finding in self.findings if finding.suggestible or finding.state == "fixed"}
+        left = (f for f in self.findings if f.id not in edited and not (f.mended_by and edited.issuperset(f.mended_by)))
+        rest = replace(self, findings=tuple(left))
         cut_short = self.run is not None and self.run.stopped == "incomplete"
         return worst_verdict([rest.verdict, "incomplete" if cut_short else "ready"])
 

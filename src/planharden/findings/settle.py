@@ -17,7 +17,7 @@ _LONGEST_ANSWER = 2000
 
 
 def accept(finding: Finding, subject: Subject, by: str) -> Finding:
-    write_up = write_up_of(finding)
+    finding, write_up = _unanswered(finding), write_up_of(finding)
     if write_up.recommendation == "skip":
         return _settled(finding, "dismissed", by, "accepted the recommendation to skip it")
     if finding.edit:
@@ -28,6 +28,7 @@ def accept(finding: Finding, subject: Subject, by: str) -> Finding:
 
 
 def answer(finding: Finding, subject: Subject, by: str, words: str) -> Finding:
+    proposed = finding.proposed or _unanswered(finding).edit
     words = " ".join(masked(words).split())
     if not words or len(words) > _LONGEST_ANSWER:
         raise InputError(
@@ -41,23 +42,23 @@ def answer(finding: Finding, subject: Subject, by: str, words: str) -> Finding:
         raise InputError(
             f"The answer to {finding.id} cannot be placed without repeating a secret. Edit the plan by hand."
         )
-    return replace(_settled(finding, "accepted", by, words), edit=edit)
+    return replace(_settled(finding, "accepted", by, words), edit=edit, proposed=proposed)
 
 
 def skip(finding: Finding, by: str) -> Finding:
-    return _settled(finding, "skipped", by)
+    return _settled(_unanswered(finding), "skipped", by)
 
 
 def dismiss(finding: Finding, by: str, reason: str) -> Finding:
     if refusal := refusal_of(reason):
         raise InputError(f"{finding.id} is not dismissed. {refusal}")
-    return _settled(finding, "dismissed", by, reason)
+    return _settled(_unanswered(finding), "dismissed", by, reason)
 
 
 def by_resolving(finding: Finding, by: str) -> Finding:
     """A must-address finding needs a reason, which resolving a thread does not give."""
-    is_minor = not finding.must_address and not finding.conflict and finding.state in ("open", "skipped")
-    return _settled(finding, "dismissed", by, "resolved its thread") if is_minor else finding
+    is_minor = not finding.must_address and not finding.conflict and finding.counts
+    return _settled(_unanswered(finding), "dismissed", by, "resolved its thread") if is_minor else finding
 
 
 def checked_reason(finding: Finding, handled_in: str) -> Finding:
@@ -88,11 +89,22 @@ def with_finding(reports: Sequence[Report], changed: Finding) -> tuple[Report, .
         old = next((finding for finding in report.findings if finding.id == changed.id), None)
         if old is None:
             return report
-        void = old.edit if old.edit and not old.edit.old and (not changed.counts or changed.edit != old.edit) else None
-        rest = (replace(f, edit=None) if void and (f.path, f.edit) == (old.path, void) else f for f in report.findings)
-        return replace(report, findings=tuple(changed if finding.id == changed.id else finding for finding in rest))
+        findings = [changed if finding.id == changed.id else finding for finding in report.findings]
+        shared = [f.id for f in report.findings if old.edit and (f.path, f.edit) == (old.path, old.edit)]
+        if not (report.run and old.id in shared and len(shared) > 1) or (changed.counts and changed.edit == old.edit):
+            return replace(report, findings=tuple(findings))
+        apart = (
+            replace(f, edit=f.proposed, proposed=None) if f.id in shared and f.edit == old.edit else f for f in findings
+        )
+        return replace(report, findings=tuple(apart), run=None)
 
     return tuple(map(updated, reports))
+
+
+def _unanswered(finding: Finding) -> Finding:
+    """With the edit that it had before a person answered it."""
+    was_answered = finding.state == "accepted" and finding.settled is not None and bool(finding.settled.words)
+    return replace(finding, edit=finding.proposed, proposed=None) if was_answered else finding
 
 
 def _settled(finding: Finding, state: State, by: str, words: str = "") -> Finding:

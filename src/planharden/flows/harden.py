@@ -30,10 +30,14 @@ class Hardened:
 
 async def harden(subject: Subject, first: Report, bench: Bench, next_id: int, label: str = "") -> Hardened:
     """`first` is the report of round one, with its ids."""
-    loop = _Loop(subject, subject, first, bench, next_id)
+    loop = _Loop(subject, subject, first, bench, next_id, _returns(first))
     while not (stop := await loop.edit()):
         await loop.review(label)
     return await asyncio.to_thread(loop.result, first, stop)
+
+
+def _returns(report: Report) -> int:
+    return sum(finding.returns for finding in report.findings)
 
 
 @dataclass
@@ -43,6 +47,7 @@ class _Loop:
     report: Report
     bench: Bench
     next_id: int
+    earlier_returns: int
     changes: list[Change] = field(default_factory=list)
     log: list[RoundLog] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
@@ -71,7 +76,9 @@ class _Loop:
         self.applied |= landed
         self.changes = compose(self.original, self.changes, changes)
         self.working = await asyncio.to_thread(revised, self.working, changes)
-        made = (replace(f, state="fixed", applied=True, edit=None) if f.id in landed else f for f in findings)
+        made = (
+            replace(f, state="fixed", applied=True, edit=None, proposed=None) if f.id in landed else f for f in findings
+        )
         self.report = replace(self.report, findings=tuple(made))
         if self.failures == _FAILURES_IN_A_ROW:
             return "failed-edits"
@@ -87,11 +94,11 @@ class _Loop:
         self.usage += report.usage
 
     def result(self, first: Report, stop: Stop) -> Hardened:
-        findings, changes = on_the_original(self.original, first, self.report, self.applied, self.changes)
+        findings = on_the_original(self.original, first, self.report, self.applied, self.changes)
         findings = [triaged(finding, self.original, self.bench.guards) for finding in findings]
         # A lock that came late, or a finding that came back, takes an edit out of the result.
         offered = {finding.id for finding in findings if finding.suggestible}
-        changes = [change for change in changes if not offered.isdisjoint(change.findings)]
+        changes = [change for change in self.changes if not offered.isdisjoint(change.findings)]
         length = sum(len(document.lines) for document in self.original.documents)
         run = Run(
             rounds=tuple(self.log),
@@ -111,6 +118,6 @@ class _Loop:
             return "stop"
         if self.report.findings_verdict == "rethink":
             return "rethink"
-        if sum(finding.returns for finding in self.report.findings) >= _RETURNS:
+        if _returns(self.report) - self.earlier_returns >= _RETURNS:
             return "oscillation"
         return "incomplete" if len(self.log) > 1 and not self.report.complete else None

@@ -32,7 +32,7 @@ async def issue_subject(
     labels = await _labels_that_count(github, scene)
     if not (labels or known):
         return IssueSubject(vouched=vouched)
-    by_event = terms.voucher if terms.vouched == digest else ""
+    by_event = terms.voucher if terms.vouched == digest and terms.label in ("", *labels) else ""
     trusted = digest == vouched or await _may_label(github, thread.author) or await _may_label(github, by_event)
     quiet = not known and not any(map(scene.config.always_answers, labels))
     hold = None if labels and trusted else holds.EDITED

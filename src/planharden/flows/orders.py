@@ -3,15 +3,18 @@
 from dataclasses import replace
 
 from planharden import limits
+from planharden.config.commands import Command
 from planharden.errors import InputError
 from planharden.findings import settle
-from planharden.findings.draft import gather
+from planharden.findings.draft import Change, gather
 from planharden.findings.finding import rank
+from planharden.findings.report import Report
 from planharden.findings.rewrite import rewrite
 from planharden.findings.triage import open_decisions
 from planharden.flows import subjects
 from planharden.flows.agenda import Agenda
 from planharden.flows.commands import Order, has_reply
+from planharden.flows.record import Record
 from planharden.flows.roster import roster
 from planharden.flows.scene import Scene
 from planharden.flows.settling import Settling
@@ -19,12 +22,14 @@ from planharden.plan.siblings import subject_of
 from planharden.plan.subject import Subject
 from planharden.ports import GitHub, GitHubError, Revisions
 from planharden.render import markers
+from planharden.render.comments import reply_text
 from planharden.render.links import Links
 from planharden.render.roster import roster_markdown
 
 
-async def settle_findings(github: GitHub, scene: Scene, agenda: Agenda, settling: Settling) -> None:
-    for order in agenda.given("accept", "answer", "dismiss", "skip"):
+async def settle_findings(github: GitHub, record: Record, agenda: Agenda, settling: Settling) -> None:
+    scene = record.scene
+    for order in _since_the_commit(record, agenda, "accept", "answer", "dismiss", "skip"):
         ids = order.command.ids or markers.findings_of_thread(order.comment, scene.inline)[:1]
         if not ids:
             agenda.answer(order, "error", message=f"Say which finding: `{order.command.verb.usage}`.")
@@ -36,71 +41,103 @@ async def settle_findings(github: GitHub, scene: Scene, agenda: Agenda, settling
                 continue
             if finding.settled and finding.settled.note:
                 agenda.answer(order, "error", message=f"{id_} is {finding.state}: {finding.settled.note}.")
-    if agenda.terms.thread_resolved:
-        await _dismiss_resolved(github, scene, settling)
+    await _dismiss_resolved(github, record, settling, told=agenda.terms.thread_resolved)
 
 
-async def _dismiss_resolved(github: GitHub, scene: Scene, settling: Settling) -> None:
-    resolvers = {thread.comment: thread.resolved_by for thread in await github.review_threads()}
-    known = {finding.id: finding for report in settling.reports for finding in report.findings}
-    for id_, comment in markers.inline_by_finding(scene.inline).items():
-        by = resolvers.get(comment.id)
-        if id_ in known and by and not by.endswith("[bot]") and await github.permission(by) == "write":
-            settling.reports = settle.with_finding(settling.reports, settle.by_resolving(known[id_], by))
+def _since_the_commit(record: Record, agenda: Agenda, *verbs: str) -> list[Order]:
+    """Our own commit makes the job look again, and what led up to it is not carried out twice."""
+    done = [n for n, order in enumerate(agenda.orders) if order.comment.id == record.casefile.committed[0]]
+    later = agenda.orders[done[-1] + 1 :] if done else agenda.orders
+    return [order for order in agenda.given(*verbs) if order in later]
 
 
-async def apply_edits(github: GitHub, scene: Scene, agenda: Agenda, settling: Settling) -> None:
-    """A commit moves the head, after which the job looks again. The reply tells it that this is done."""
-    for order in (order for order in agenda.given("apply") if not has_reply(scene, order)):
-        command = order.command
-        if not (command.ids or command.text):
-            command = replace(command, ids=tuple(markers.findings_of_thread(order.comment, scene.inline)))
+async def _dismiss_resolved(github: GitHub, record: Record, settling: Settling, told: bool) -> None:
+    """Looks whenever a resolution could matter, since the event that tells of one may be lost."""
+    threads = markers.inline_by_finding(record.scene.inline)
+    known = {f.id: f for report in settling.reports for f in report.findings if f.id in threads}
+    if not (told or any(finding.counts and not finding.must_address for finding in known.values())):
+        return
+    resolvers = {thread.comment: thread.resolved_by for thread in await github.review_threads() if thread.resolved_by}
+    people = {by for by in resolvers.values() if not by.endswith("[bot]")}
+    writers = [by for by in sorted(people) if await github.permission(by) == "write"]
+    resolved = tuple(sorted(comment for comment, by in resolvers.items() if by in writers))
+    for id_, finding in known.items():
+        if (comment := threads[id_].id) in resolved and comment not in record.casefile.resolved:
+            settling.reports = settle.with_finding(settling.reports, settle.by_resolving(finding, resolvers[comment]))
+    await record.save(replace(record.casefile, reports=settling.reports, resolved=resolved))
+
+
+async def apply_edits(github: GitHub, record: Record, agenda: Agenda, settling: Settling) -> None:
+    """All pending `apply` commands are gathered into one reply, and at most one commit."""
+    scene, (committed_for, said) = record.scene, record.casefile.committed
+    for order in (order for order in agenda.given("apply") if order.comment.id == committed_for):
+        agenda.say(order, said)
+    taken: list[str] = []
+    left_out: list[tuple[str, str]] = []
+    gathered: list[Order] = []
+    for order in (order for order in _since_the_commit(record, agenda, "apply") if not has_reply(scene, order)):
         try:
-            if not (command.ids or command.text):
-                raise InputError(f"Say what to apply: `{command.verb.usage}`.")
-            taken, left_out = settling.apply(command, order.comment.author)
-            commit, unlanded = await _commit(github, scene, settling, taken, order)
+            ids, omitted = settling.apply(_with_its_thread(order, scene), order.comment.author)
+            taken, left_out, gathered = taken + ids, left_out + omitted, [*gathered, order]
         except InputError as error:
             agenda.answer(order, "error", message=str(error))
-            continue
-        left_out += [(id_, "it overlaps another edit; apply it again") for id_ in unlanded]
-        taken = [id_ for id_ in taken if id_ not in unlanded]
-        suppressed = sum(len(report.suppressed) for report in settling.reports) if command.text else 0
-        agenda.answer(
-            order, "applied", taken=taken, left_out=left_out, suppressed=suppressed, commit=commit, thread=scene.thread
-        )
+    if not gathered:
+        return
+    changes = [change for report in settling.reports for change in _changes_of(report, taken, settling)]
+    landed = [id_ for id_ in dict.fromkeys(taken) if any(id_ in change.findings for change in changes)]
+    left_out += [(id_, "it overlaps another edit; apply it again afterwards") for id_ in taken if id_ not in landed]
+    suppressed = sum(len(report.suppressed) for report in settling.reports) * any(o.command.text for o in gathered)
+    files = {change.path for change in changes} & {
+        d.path for s in settling.subjects.values() if s.kind == "plan" for d in s.documents
+    }
+    try:
+        commit = await _commit(github, scene, [change for change in changes if change.path in files], gathered[-1])
+    except InputError as error:
+        agenda.answer(gathered[-1], "error", message=str(error))
+        return
+    text = reply_text(
+        "applied", taken=landed, left_out=left_out, suppressed=suppressed, commit=commit, thread=scene.thread
+    )
+    agenda.say(gathered[-1], text)
+    if commit:
+        await record.save(replace(record.casefile, reports=settling.reports, committed=(gathered[-1].comment.id, text)))
 
 
-async def _commit(
-    github: GitHub, scene: Scene, settling: Settling, ids: list[str], order: Order
-) -> tuple[str, list[str]]:
+def _with_its_thread(order: Order, scene: Scene) -> Command:
+    command = order.command
+    ids = command.ids or (() if command.text else tuple(markers.findings_of_thread(order.comment, scene.inline)))
+    if not (ids or command.text):
+        raise InputError(f"Say what to apply: `{command.verb.usage}`.")
+    return replace(command, ids=ids)
+
+
+def _changes_of(report: Report, ids: list[str], settling: Settling) -> list[Change]:
+    subject = settling.subjects.get(report.subject)
+    return gather(subject, [f for f in sorted(report.findings, key=rank) if f.id in ids])[0] if subject else []
+
+
+async def _commit(github: GitHub, scene: Scene, changes: list[Change], order: Order) -> str:
+    """Empty where no commit can be made, in which case the edits are offered as suggestions."""
     pull = scene.thread.pull
-    if not (pull and github.can_commit and scene.thread.is_open) or pull.fork:
-        return "", []
-    files, unlanded = {}, []
-    for report in (r for r in settling.reports if r.kind == "plan" and r.subject in settling.subjects):
-        changes, failed = gather(
-            settling.subjects[report.subject], [f for f in sorted(report.findings, key=rank) if f.id in ids]
-        )
-        unlanded += [finding.id for finding in failed]
-        for path in {change.path for change in changes}:
-            data = await github.file(path, pull.head, limits.PLAN_BYTES) or b""
-            files[path] = rewrite(data, [change.edit for change in changes if change.path == path])
-    if not files:
-        return "", []
+    if not (pull and changes and github.can_commit and scene.thread.is_open) or pull.fork:
+        return ""
+    files = {}
+    for path in {change.path for change in changes}:
+        data = await github.file(path, pull.head, limits.PLAN_BYTES) or b""
+        files[path] = rewrite(data, [change.edit for change in changes if change.path == path])
     # No word of a model goes into a commit message, where it could close an issue.
-    landed = ", ".join(id_ for id_ in ids if id_ not in unlanded)
-    message = f"Apply plan review edits {landed}\n\nAsked for by {order.comment.author}."
+    ids = ", ".join(id_ for change in changes for id_ in change.findings)
+    message = f"Apply plan review edits {ids}\n\nAsked for by {order.comment.author}."
     try:
         commit = await github.commit(pull.branch, pull.head, message, files)
     except GitHubError as error:
+        # A protected branch refuses it.
         if error.transient:
             raise
-        # A protected branch refuses the commit; the edits are then offered as suggestions.
-        return "", []
+        return ""
     if commit is None:
         raise InputError("The branch has moved since it was reviewed, so nothing was committed. Ask again.")
-    return commit, unlanded
+    return commit
 
 
 def show_next(scene: Scene, agenda: Agenda, settling: Settling) -> None:

@@ -33,7 +33,8 @@ class Record:
     async def file_merged_plans(self) -> None:
         """Keeps what was settled under each plan's path, for the pull requests that change it later."""
         for report in (report for report in self.casefile.reports if report.kind == "plan"):
-            settled = Report(subject=report.subject, findings=tuple(f for f in report.findings if f.is_settled))
+            known = (*await self.settled_before_merge(report.subject), *(f for f in report.findings if f.is_settled))
+            settled = Report(subject=report.subject, findings=tuple({(f.title, f.category): f for f in known}.values()))
             await self._store.save(self._scope_of(report.subject), 0, Casefile(reports=(settled,)))
 
     async def settled_before_merge(self, plan: str) -> tuple[Finding, ...]:

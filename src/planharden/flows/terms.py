@@ -38,6 +38,7 @@ class Terms:
     # Who labelled or edited the issue in the event, and the digest of its text at that moment.
     voucher: str = ""
     vouched: str = ""
+    label: str = ""
     # A ticket's resolution, from the command line.
     draft: str = ""
     # How long to wait for the link to a new ticket's map.

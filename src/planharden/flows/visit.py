@@ -52,13 +52,13 @@ async def work_through(github: GitHub, services: Services, record: Record, agend
             )
         )
         settling = Settling(record.casefile.reports, agenda.subjects, repository, line, services.policy.model)
-        await orders.settle_findings(github, scene, agenda, settling)
+        await orders.settle_findings(github, record, agenda, settling)
         casefile = replace(record.casefile, reports=settling.reports)
         if agenda.loops:
             casefile = await harden_candidates(casefile, agenda, bench)
         settling.reports = casefile.reports
         await record.save(replace(record.casefile, reports=casefile.reports, next_id=casefile.next_id))
-        await orders.apply_edits(github, scene, agenda, settling)
+        await orders.apply_edits(github, record, agenda, settling)
         await record.save(replace(record.casefile, reports=settling.reports))
         orders.show_next(scene, agenda, settling)
         await orders.answer_rosters(github, scene, agenda, repository)
@@ -76,10 +76,10 @@ async def _charted(report: Report, agenda: Agenda, record: Record, services: Ser
     reviews: dict[str, Report] = {}
     for ticket in (ticket for ticket in subject.setting.tickets if ticket.name.startswith("#")):
         casefile = await services.casefiles.load(record.scene.scope, ticket.issue.number) or Casefile()
-        reviews |= {ticket.name: own for own in casefile.reports if own.kind in ("ticket", "map")}
-    graph, breaks = chart_of(
-        subject, {name: replace(r, breaks=r.breaks * (r.kind == "ticket")) for name, r in reviews.items()}
-    )
+        if own := next((own for own in casefile.reports if own.kind in ("ticket", "map")), None):
+            # A map under this one shows the breaks among its own tickets itself.
+            reviews[ticket.name] = own if own.kind == "ticket" else replace(own, breaks=())
+    graph, breaks = chart_of(subject, reviews)
     return replace(report, graph=graph, breaks=breaks)
 
 
@@ -97,10 +97,11 @@ def _listener(services: Services, record: Record, agenda: Agenda) -> Listen:
     scene, casefile = record.scene, record.casefile
     reviews = [n for n, order in enumerate(agenda.orders) if order.command.verb.reviews]
     before = {order.comment.id for order in agenda.orders[: reviews[-1] + 1]} if reviews else set()
+    stopped = any(order.comment.id not in before for order in agenda.given("stop"))
 
     async def listen() -> Interrupted:
         sent = await services.interruptions.interruptions(scene.scope, scene.thread.number)
         later = [i for i in sent if not casefile.has_answered(i.comment, i.inline) and i.comment not in before]
-        return Interrupted(any(i.stop for i in later), tuple(lock for i in later for lock in i.locks))
+        return Interrupted(stopped or any(i.stop for i in later), tuple(lock for i in later for lock in i.locks))
 
     return listen

@@ -64,7 +64,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "old": "".join(f"{line}\n" for line in finding.edit.before),
         "new": "".join(f"{line}\n" for line in finding.edit.after),
     }
-    return _without(asdict(finding), "objects", "opposes", "held_in", "vetted", "applied", "cause") | {
+    return _without(asdict(finding), "objects", "opposes", "held_in", "vetted", "proposed", "applied", "cause") | {
         "edit": edit,
         "triage": finding.triage,
     }

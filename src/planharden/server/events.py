@@ -27,6 +27,7 @@ class Job(TypedDict):
     # Who labelled or edited an issue, and the digest of its text at that moment.
     voucher: NotRequired[str]
     vouched: NotRequired[str]
+    label: NotRequired[str]
 
 
 ACTIONS = {
@@ -45,7 +46,7 @@ ACTIONS = {
     "issue_dependencies": {"blocked_by_added", "blocked_by_removed"},
     "issue_comment": {"created"},
     "pull_request_review_comment": {"created"},
-    "pull_request_review_thread": {"resolved"},
+    "pull_request_review_thread": {"resolved", "unresolved"},
     "check_run": {"rerequested"},
 }
 
@@ -89,6 +90,7 @@ def _about_an_issue(job: Job, event: str, payload: dict[str, Any]) -> Job:
     labelling = event == "issues" and payload["action"] == "labeled"
     job["later"] = not labelling or plain_label(payload["label"]["name"]) in _TYPED_LABELS
     if labelling or (event == "issues" and payload["action"] == "edited"):
+        job["label"] = payload["label"]["name"] if labelling else ""
         job["voucher"] = payload["sender"]["login"]
         job["vouched"] = text_digest(payload["issue"]["title"], payload["issue"]["body"] or "")
     return job

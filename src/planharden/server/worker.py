@@ -50,6 +50,7 @@ class Worker:
             thread_resolved=job.get("thread_resolved", False),
             voucher=job.get("voucher", ""),
             vouched=job.get("vouched", ""),
+            label=job.get("label", ""),
             link_wait=min(_LINK_WAIT, self.debounce) if job.get("voucher") and not job.get("later") else 0,
         )
         summary = await self._attempt(job, lambda github: thread.look(github, self._services, terms))
