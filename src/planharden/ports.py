@@ -151,6 +151,10 @@ class Relatives(Protocol):
 
     async def comments_on(self, issue: Issue) -> list[Comment]: ...
 
+    async def labellers(self, issue: Issue) -> dict[str, str]:
+        """Who last set each label."""
+        ...
+
     async def is_public(self, repository: str) -> bool: ...
 
 

@@ -100,8 +100,6 @@ async def _review_remote(target: Remote, desk: Desk, terms: Terms, post: bool) -
 
     async with desk.thread(target) as github:
         summary = await (thread.look if post else thread.preview)(github, desk.services, terms)
-    if terms.draft and not any(report.kind == "ticket" for report in summary.reports):
-        raise InputError(f"{target.name} is not a ticket, so the draft was not reviewed.")
     if not summary.reports:
         raise InputError(str(summary.problems[0]) if summary.problems else f"{target.name} has no plan to review.")
     return summary

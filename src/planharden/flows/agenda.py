@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from planharden.config.commands import VERBS, parse_commands
 from planharden.config.options import OPTIONS
+from planharden.errors import InputError
 from planharden.findings.casefile import Casefile
 from planharden.findings.report import Hold
 from planharden.flows import holds, subjects
@@ -68,6 +69,8 @@ class Agenda:
 
 async def draw_up(github: ThreadReader, scene: Scene, casefile: Casefile, orders: list[Order], given: Terms) -> Agenda:
     """`given` are the terms of the command line, or of an event."""
+    if given.draft and (scene.thread.pull or scene.config.wayfinder_kind(scene.thread.labels) == "map"):
+        raise InputError(f"{scene.thread.repository}#{scene.thread.number} is not a ticket, so it takes no draft.")
     reviews = [order for order in orders if order.command.verb.reviews and not order.command.error]
     verbs = {order.command.verb.name for order in reviews}
     loops = "" in verbs or (casefile.awaiting_loop and "review" not in verbs)

@@ -45,15 +45,18 @@ class Family:
         for reference in parents_named(own)[:3]:
             if found := await self._if_map(await self.issue(reference)):
                 return found
-        maps = (issue for issue in await self._recent_issues() if self._is_map(issue))
-        return next((_masked(issue) for issue in maps if own.reference in tasks_listed(issue)), None)
+        for issue in await self._recent_issues():
+            if self._is_map(issue) and own.reference in tasks_listed(issue) and await self._label_counts(issue):
+                return _masked(issue)
+        return None
 
     async def tickets_of(self, map_: Issue) -> list[Ticket]:
         """Without their blockers. A map under this one counts as a ticket."""
         found = {issue.reference: issue for issue in await self.github.relatives.sub_issues(map_)}
         for issue in await self._recent_issues():
-            if map_.reference in parents_named(issue)[:1] and self.scene.config.wayfinder_kind(issue.labels):
-                found.setdefault(issue.reference, issue)
+            claims = issue.reference not in found and map_.reference in parents_named(issue)[:1]
+            if claims and await self._label_counts(issue):
+                found[issue.reference] = issue
         listed = await asyncio.gather(*(self.issue(r) for r in tasks_listed(map_)[:MOST_TICKETS] if r not in found))
         found |= {issue.reference: issue for issue in listed if issue}
         issues = [found[reference] for reference in sorted(found) if reference != map_.reference]
@@ -96,6 +99,14 @@ class Family:
     def _is_map(self, issue: Issue) -> bool:
         return self.scene.config.wayfinder_kind(issue.labels) == "map" and issue.reference != self.own.reference
 
+    async def _label_counts(self, issue: Issue) -> bool:
+        """Anyone can open an issue that claims to be related, and a template gives it the label."""
+        labels = [label for label in issue.labels if self.scene.config.wayfinder_kind([label])]
+        if not labels or await may_label(self.github, issue.author):
+            return bool(labels)
+        set_by = await self.github.relatives.labellers(issue)
+        return any([await may_label(self.github, set_by.get(label, "")) for label in labels])
+
     async def _may_quote(self, issue: Issue) -> bool:
         """Whatever the critics read may end up in a comment here."""
         if self.scene.thread.private or issue.reference[0] == self.own.reference[0]:
@@ -109,6 +120,11 @@ class Family:
         if self._recent is None:
             self._recent = await self.github.relatives.recent_issues(self.own.repository)
         return self._recent
+
+
+async def may_label(github: ThreadReader, login: str) -> bool:
+    # Only an installed App can act as a bot.
+    return bool(login) and (login.endswith("[bot]") or await github.permission(login) in ("triage", "write"))
 
 
 def _masked(issue: Issue) -> Issue:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from planharden.errors import UnreadableError
 from planharden.findings.report import Hold
 from planharden.flows import holds, subjects
-from planharden.flows.family import Family
+from planharden.flows.family import Family, may_label
 from planharden.flows.scene import Scene
 from planharden.flows.subjects import Candidate
 from planharden.flows.terms import Terms, text_digest
@@ -33,7 +33,7 @@ async def issue_subject(
     if not (labels or known):
         return IssueSubject(vouched=vouched)
     by_event = terms.voucher if terms.vouched == digest and terms.label in ("", *labels) else ""
-    trusted = digest == vouched or await _may_label(github, thread.author) or await _may_label(github, by_event)
+    trusted = digest == vouched or await may_label(github, thread.author) or await may_label(github, by_event)
     quiet = not known and not any(map(scene.config.always_answers, labels))
     hold = None if labels and trusted else holds.EDITED
     return IssueSubject(await _candidate(github, scene, terms, quiet), hold, vouched if hold else digest)
@@ -43,12 +43,7 @@ async def _labels_that_count(github: ThreadReader, scene: Scene) -> list[str]:
     """Those that someone with permission set, and not a stranger's issue template."""
     labels = [label for label in scene.thread.labels if scene.config.asks_for_review(label)]
     labellings = await github.labellings() if labels else {}
-    return [label for label in labels if label in labellings and await _may_label(github, labellings[label].login)]
-
-
-async def _may_label(github: ThreadReader, login: str) -> bool:
-    # Only an installed App can act as a bot.
-    return bool(login) and (login.endswith("[bot]") or await github.permission(login) in ("triage", "write"))
+    return [label for label in labels if label in labellings and await may_label(github, labellings[label].login)]
 
 
 async def _candidate(github: ThreadReader, scene: Scene, terms: Terms, quiet: bool) -> Candidate:

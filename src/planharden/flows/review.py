@@ -17,6 +17,7 @@ from planharden.flows.calls import Calls
 from planharden.flows.checks import Checked, check
 from planharden.flows.terms import Terms
 from planharden.plan.subject import Subject
+from planharden.plan.wayfinder import NOT_ASKED
 
 
 async def review(subject: Subject, bench: Bench, earlier: Report | None = None, label: str = "") -> Report:
@@ -43,7 +44,8 @@ def _stands(earlier: Report, subject: Subject, terms: Terms) -> bool:
     """Whether an event, or a command that only settles findings, leaves the earlier review as it is."""
     if subject.digest != earlier.digest or terms.asked:
         return False
-    finished = earlier.complete and not earlier.narrowed
+    widened = not subject.setting.quiet and any(entry.reason == NOT_ASKED for entry in earlier.ledger)
+    finished = earlier.complete and not earlier.narrowed and not widened
     finished = finished and not any(awaits_recheck(finding, subject.digest) for finding in earlier.findings)
     return finished or terms.settling or earlier.hold == holds.STOPPED
 

@@ -6,7 +6,7 @@ from planharden.errors import UnreadableError
 from planharden.flows.family import MOST_TICKETS, Family
 from planharden.plan.masking import masked
 from planharden.plan.subject import Document, Subject, read_document
-from planharden.plan.wayfinder import Issue, Part, Setting, Ticket, lines_of, references, uncommented
+from planharden.plan.wayfinder import Issue, Part, Setting, Ticket, holds_answer, lines_of, references, uncommented
 from planharden.text import counted, shorten
 
 RESOLUTION = "resolution"
@@ -66,7 +66,7 @@ async def assemble_ticket(family: Family, given_draft: str, quiet: bool, link_wa
     siblings = [t for t in await family.tickets_of(map_) if t.issue.reference != own.reference] if map_ else []
     siblings = siblings[:MOST_TICKETS]
     draft, taken_from = await _draft(family, given_draft)
-    in_body = not draft and bool(lines_of(body.text, body.plan, "answer"))
+    in_body = not draft and holds_answer(body.text)
     notices = [
         f"The resolution reviewed is {taken_from or 'the answer in the body'}." if draft or in_body else "",
         "" if map_ else "No map was found, so the ticket was reviewed alone.",

@@ -47,6 +47,10 @@ class RestRelatives:
         items = await _or_none(self._api.pages(f"{_path(issue)}/comments")) or []
         return [shapes.comment(item, self._our_login) for item in items]
 
+    async def labellers(self, issue: Issue) -> dict[str, str]:
+        events = await _or_none(self._api.pages(f"{_path(issue)}/events")) or []
+        return {e["label"]["name"]: e["actor"]["login"] for e in events if e["event"] == "labeled" and e.get("actor")}
+
     async def is_public(self, repository: str) -> bool:
         found = await _or_none(self._api.get(f"/repos/{repository}"))
         return bool(found and not found["private"])
@@ -71,6 +75,7 @@ def _issue(item: shapes.Json) -> Issue:
         number=item["number"],
         title=item["title"],
         body=item.get("body") or "",
+        author=(item.get("user") or {}).get("login", ""),
         labels=tuple(label["name"] for label in item.get("labels", [])),
         is_open=item["state"] == "open",
         abandoned=item.get("state_reason") in ("not_planned", "duplicate"),

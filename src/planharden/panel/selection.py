@@ -14,6 +14,7 @@ from planharden.panel.setup import Policy, Setup
 from planharden.panel.signals import Sighting
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Subject
+from planharden.plan.wayfinder import NOT_ASKED
 from planharden.text import shorten
 
 LEFT_OUT = "left out by the command"
@@ -71,7 +72,7 @@ def seat_critics(
         if kinds.isdisjoint(critic.subjects or _ORDINARY):
             return Seat(critic, False, "not for this kind of subject")
         if subject.setting.quiet and critic.bundle != "wayfinder":
-            return Seat(critic, False, "not for a typed ticket, unless asked")
+            return Seat(critic, False, NOT_ASKED)
         if switch or critic.activation == "always":
             return Seat(critic, True, "always on")
         if critic.always_when and critic.always_when in signals:

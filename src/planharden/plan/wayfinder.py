@@ -8,7 +8,9 @@ from typing import Literal
 from planharden.plan.model import Anchor, Plan
 from planharden.plan.words import normal
 
-Part = Literal["destination", "notes", "decisions", "unspecified", "out of scope", "question", "answer"]
+Part = Literal["destination", "notes", "decisions", "unspecified", "out of scope"]
+
+NOT_ASKED = "not for a typed ticket, unless asked"
 
 _HEADINGS: dict[Part, tuple[str, ...]] = {
     "destination": ("destination",),
@@ -16,13 +18,15 @@ _HEADINGS: dict[Part, tuple[str, ...]] = {
     "decisions": ("decisions so far", "decisions"),
     "unspecified": ("not yet specified", "fog"),
     "out of scope": ("out of scope",),
-    "question": ("question",),
-    "answer": ("answer", "resolution", "decision"),
 }
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _REFERENCE = re.compile(r"(?:https?://[^/\s]+/([\w.-]+/[\w.-]+)/issues/|\b([\w.-]+/[\w.-]+)#|(?<![\w&/])#)(\d{1,9})\b")
 _PARENT_LINE = re.compile(r"\W*(?:part of|parent|(?:wayfinder )?map|child of|belongs to)\b", re.IGNORECASE)
 _BLOCKED_LINE = re.compile(r"\W*blocked[ -]by\b", re.IGNORECASE)
+# A heading or a label of that one word: "Decision criteria" is part of the question.
+_ANSWER = re.compile(
+    r"[#*_ ]*(?:final )?(?:answer|resolution|decision)[*_ ]*(?:\([^()]*\)[*_ ]*)?(?::|$)", re.IGNORECASE
+)
 _TASK = re.compile(r"\s*[-*+] \[[ xX]\] ")
 
 Reference = tuple[str, int]
@@ -35,6 +39,7 @@ class Issue:
     number: int
     title: str
     body: str
+    author: str = ""
     labels: tuple[str, ...] = ()
     is_open: bool = True
     # Closed as not planned, or as a duplicate.
@@ -96,6 +101,17 @@ def lines_of(text: str, plan: Plan, part: Part) -> list[tuple[int, str]]:
     found, lines = section(plan, part), uncommented(text)
     numbers = range(found.start_line + 1, found.end_line + 1) if found else ()
     return [(number, lines[number - 1]) for number in numbers if lines[number - 1].strip()]
+
+
+def holds_answer(body: str) -> bool:
+    """Whether words follow an answer's heading or label, before the next section."""
+    lines = [line for line in uncommented(body) if re.search(r"[^\W_]", line)]
+    for line, following in zip(lines, [*lines[1:], "# "], strict=False):
+        if opening := _ANSWER.match(line):
+            depth = len(line) - len(line.lstrip("#")) or 6
+            if line[opening.end() :].strip("*_ ") or not re.match(rf"#{{1,{depth}}} ", following):
+                return True
+    return False
 
 
 def references(line: str, repository: str) -> list[Reference]:

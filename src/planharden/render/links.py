@@ -21,6 +21,10 @@ class Links:
         # Without plain=1 GitHub renders Markdown, and a rendered page has no lines to go to.
         return url + (f"?plain=1#L{start}" if start else "") + (f"-L{end}" if end > start else "")
 
+    def ticket(self, name: str) -> str:
+        """Only one in this repository, whose name is its number."""
+        return f"{self.thread.repository_url}/issues/{name[1:]}" if self.thread and name.startswith("#") else ""
+
     def evidence(self, report: Report, item: Evidence) -> str:
         """A map and its tickets are cited by name, and are no files."""
         is_issue = report.kind in ("map", "ticket") and ("#" in item.path or item.path in ("map", "ticket states"))

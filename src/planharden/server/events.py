@@ -24,6 +24,8 @@ class Job(TypedDict):
     thread_resolved: NotRequired[bool]
     # It waits for the debounce window, so that a burst of changes is looked at once.
     later: NotRequired[bool]
+    # Another issue's job queued it. It queues none itself, as maps may name each other as parents.
+    passed_on: NotRequired[bool]
     # Who labelled or edited an issue, and the digest of its text at that moment.
     voucher: NotRequired[str]
     vouched: NotRequired[str]

@@ -61,7 +61,8 @@ class Worker:
         log.info("looked", verdict=verdict, seconds=round(time.monotonic() - started, 2))
         for_map = job.copy()
         for_map.update({"number": summary.map, "comment": 0, "later": True, "voucher": "", "vouched": ""})
-        return [for_map] if summary.map else []
+        for_map["passed_on"] = True
+        return [for_map] if summary.map and not job.get("passed_on") else []
 
     async def _attempt(self, job: Job, work: Callable[[GitHub], Awaitable[T]]) -> T | None:
         """None if it failed for good. No exception leaves: the queue would store it, and it may hold a token."""
