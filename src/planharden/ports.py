@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, Literal, Protocol
 
 from planharden.findings.casefile import Casefile
@@ -34,6 +35,7 @@ MODEL_FAILURES = {
     "rejected": "the model service rejected the request",
     "bad-key": "the model key was not accepted; the operator must replace it",
     "spend-limit": "the model account's spend limit was reached",
+    "daily-budget": "this installation's daily budget is used up; it resets at 00:00 UTC",
     "stopped": "the run was stopped",
     "budget": "this run's budget was used up",
     "internal": "planharden itself failed; the log has the reason",
@@ -78,6 +80,15 @@ class Interruptions(Protocol):
     async def interrupt(self, scope: str, number: int, interruption: Interruption) -> None: ...
 
     async def interruptions(self, scope: str, number: int) -> list[Interruption]: ...
+
+
+class Spending(Protocol):
+    """What each installation has spent or reserved on each day, shared by all processes."""
+
+    async def reserve(self, account: int, day: date, dollars: float, limit: float) -> bool:
+        """Adds the amount unless that would pass the limit."""
+
+    async def correct(self, account: int, day: date, dollars: float) -> None: ...
 
 
 class RepositoryError(Exception):

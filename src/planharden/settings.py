@@ -52,6 +52,8 @@ class Settings(BaseSettings):
     planharden_allowed_models: str = ""
     planharden_review_budget_usd: float = Field(default=3.0, ge=0, allow_inf_nan=False)
     planharden_debounce_seconds: float = Field(default=15, ge=0, le=3600)
+    planharden_daily_budget_usd: float = Field(default=25.0, ge=0, allow_inf_nan=False)
+    planharden_allowed_accounts: str = ""
     planharden_web_search: bool = False
     planharden_data_dir: Path = Field(default_factory=lambda: user_data_path("planharden"))
     planharden_cache_mb: int = Field(default=2048, ge=1)

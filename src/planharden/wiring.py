@@ -65,7 +65,7 @@ def server_services(settings: Settings) -> Services:
     from planharden.store.database import Database
 
     database = Database.open(database_url(settings, "planharden.sqlite"))
-    return _services(settings, database)
+    return replace(_services(settings, database), spending=database)
 
 
 def _services(settings: Settings, store: "Memory | Database") -> Services:
@@ -76,6 +76,7 @@ def _services(settings: Settings, store: "Memory | Database") -> Services:
             judge_model=settings.planharden_judge_model,
             allowed_models=tuple(settings.planharden_allowed_models.replace(",", " ").split()),
             review_budget=settings.planharden_review_budget_usd,
+            daily_budget=settings.planharden_daily_budget_usd,
             web_search=settings.planharden_web_search,
         ),
         replies=store,

@@ -37,9 +37,9 @@ async def test_a_stranger_is_refused_once_and_costs_nothing(app, model, repo):
     assert (model.calls, [command.reactions for command in commands]) == ([], [[], [], []])
 
 
-@pytest.mark.parametrize(("body", "author"), [("> /harden", "maintainer"), ("/harden", "helper[bot]")])
-async def test_what_is_no_command_is_dropped_without_asking_github(app, github, repo, body, author):
-    repo.open_issue(PLAN).comment(body, author=author)
+@pytest.mark.parametrize("body", ["> /harden", "<!-- planharden:reply v1 1 -->\n\n/harden"])
+async def test_what_is_no_command_is_dropped_without_asking_github(app, github, repo, body):
+    repo.open_issue(PLAN).comment(body)
     await app.settle()
     assert list(github.requests) == []
 

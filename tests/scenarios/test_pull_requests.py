@@ -107,7 +107,7 @@ async def test_a_plan_that_leaves_and_returns_keeps_its_findings(app, repo, scri
     await app.settle()
     pull.push({PATH: None})
     await app.settle()
-    assert "no longer adds or changes a plan" in sticky(pull)
+    assert "does not add or change a plan" in sticky(pull)
     pull.push({PATH: PLAN})
     await app.settle()
     assert ("| F1 |" in sticky(pull), len(pull.review_comments)) == (True, 1)

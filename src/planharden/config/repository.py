@@ -37,6 +37,7 @@ class RepoConfig(BaseModel):
     concurrency: int = Field(default=8, ge=1, le=32)
     drafts: bool = False
     max_auto_rounds: int = Field(default=5, ge=0)
+    trusted_bots: Words = ()
     protected: Words = ()
     confirm: bool = False
     panel: Literal["full", "single"] = "full"
@@ -44,6 +45,9 @@ class RepoConfig(BaseModel):
 
     def is_plan(self, path: str) -> bool:
         return globs.is_plan(path, self.plans, self.ignore)
+
+    def trusts(self, bot: str) -> bool:
+        return bot.lower().removesuffix("[bot]") in {name.lower().removesuffix("[bot]") for name in self.trusted_bots}
 
     def asks_for_review(self, label: str) -> bool:
         return self.always_answers(label) or _among(label, self.ticket_labels)

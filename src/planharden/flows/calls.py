@@ -18,7 +18,7 @@ Toolbox = Callable[[str, dict[str, Any]], Awaitable[tuple[str, bool]]]
 """Takes a tool's name and arguments; gives its output, and whether that is an error."""
 
 _CACHE_WAIT_SECONDS = 20
-_HOPELESS = ("bad-key", "spend-limit")
+_HOPELESS = ("bad-key", "spend-limit", "daily-budget")
 _TOOL_TURNS = 4
 _TOOLS_PER_TURN = 6
 _LAST_TURN = "\n\nThat was your last use of the tools. Answer now, from what you have."

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from planharden.config.commands import Command, parse_commands
+from planharden.config.repository import RepoConfig
 from planharden.findings.casefile import Casefile
-from planharden.flows.scene import Scene
+from planharden.flows.scene import Scene, read_config
 from planharden.ports import GitHub, GitHubError, Interruption, Interruptions, ThreadReader
 from planharden.render import markers
 from planharden.render.comments import reply_body, reply_text
@@ -28,9 +29,11 @@ async def acknowledge(github: GitHub, interruptions: Interruptions, comment_id: 
     comment = next((c for c in comments if (c.id, bool(c.path)) == (comment_id, inline)), None)
     if comment is None or not (commands := _commands_in(comment)):
         return False
-    if await github.permission(comment.author) != "write":
-        # Keyed by person, so that nobody can make the App fill a thread with refusals.
-        await reply(github, comments, f"refused:{comment.author}", reply_text("refusal"), comment)
+    config = (await read_config(github))[0] if comment.by_bot else RepoConfig()
+    if not await _may_command(github, comment, config):
+        # Keyed by person, so that nobody can make the App fill a thread with refusals. A bot might answer one.
+        if not comment.by_bot:
+            await reply(github, comments, f"refused:{comment.author}", reply_text("refusal"), comment)
         return False
     stop = any(command.verb.name == "stop" for command in commands)
     locks = tuple(lock for command in commands for lock in command.options.locks if lock)
@@ -46,8 +49,7 @@ async def open_orders(github: ThreadReader, scene: Scene, casefile: Casefile) ->
     """Oldest first. Reading them from the thread means that a lost or late delivery loses no command."""
     comments = sorted(scene.comments + scene.inline, key=lambda comment: (comment.created, comment.id))
     given = [(c, _commands_in(c)) for c in comments if not casefile.has_answered(c.id, bool(c.path))]
-    authors = sorted({comment.author for comment, commands in given if commands})
-    allowed = [author for author in authors if await github.permission(author) == "write"]
+    allowed = [c.author for c, commands in given if commands and await _may_command(github, c, scene.config)]
     # A command that was refused stays refused, even if its author is given permission later.
     refusals = {" ".join(words): (c.created, c.id) for c, words in markers.marked(comments, "reply")}
     return [
@@ -91,6 +93,8 @@ def _has_key(comments: Sequence[Comment], key: str) -> bool:
 
 
 def _commands_in(comment: Comment) -> list[Command]:
-    # Posted with a person's token, our own comments have that person as their author.
-    ours = comment.by_us and comment.body.startswith("<!-- planharden:")
-    return [] if comment.by_bot or ours else parse_commands(comment.body)
+    return [] if markers.is_marked(comment.body) else parse_commands(comment.body)
+
+
+async def _may_command(github: ThreadReader, comment: Comment, config: RepoConfig) -> bool:
+    return config.trusts(comment.author) if comment.by_bot else await github.permission(comment.author) == "write"

@@ -1,14 +1,15 @@
 """What a flow is given to work with."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from planharden.findings.report import Hold
+from planharden.flows.allowance import WithinAllowance
 from planharden.flows.calls import Line
 from planharden.flows.terms import Terms
 from planharden.panel.budget import Purse
 from planharden.panel.setup import Policy
-from planharden.ports import Casefiles, Interruptions, Model, Progress, Replies, Repositories
+from planharden.ports import Casefiles, Interruptions, Model, Progress, Replies, Repositories, Spending
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +23,14 @@ class Services:
     plans: Casefiles
     interruptions: Interruptions
     repositories: Repositories
+    # None where nothing outlasts a run, as on the command line.
+    spending: Spending | None = None
     progress: Progress = lambda name, state: None
+
+    def for_installation(self, installation: int) -> "Services":
+        if isinstance(self.model, Hold) or self.spending is None:
+            return self
+        return replace(self, model=WithinAllowance(self.model, self.spending, installation, self.policy.daily_budget))
 
     def line(self, scope: str, concurrency: int, terms: Terms) -> Line | Hold:
         if isinstance(self.model, Hold):

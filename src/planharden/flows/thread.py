@@ -13,6 +13,7 @@ from planharden.flows.agenda import Agenda, draw_up
 from planharden.flows.check_run import HeadCheck
 from planharden.flows.commands import open_orders, react, reply, with_answered
 from planharden.flows.family import Family
+from planharden.flows.proposals import proposed_problems
 from planharden.flows.publish import publish_comments
 from planharden.flows.record import Record
 from planharden.flows.scene import Scene, read_config, read_scene
@@ -78,6 +79,7 @@ async def _visit(github: GitHub, services: Services, terms: Terms) -> Summary | 
 
     # Commands count as answered only once their result is shown, so that a retry still acts on them.
     casefile, summary = with_answered(record.casefile, agenda.orders), _summary(record, problems)
+    summary = replace(summary, proposed=await proposed_problems(github, scene) if active else ())
     if active and pull and summary.reports and (now := (await github.thread()).pull) and now.head != pull.head:
         # A maintainer's word on a fork covers the commit that they saw, and no later one.
         await record.save(casefile if pull.fork else record.casefile)
@@ -96,7 +98,7 @@ def _has_news(summary: Summary, agenda: Agenda) -> bool:
     """Whether a first comment is called for. Silence on a ticket means that nothing was found, so a failure speaks."""
     if agenda.is_quiet:
         return any(r.counting or (not r.complete and r.hold != holds.NO_KEY) for r in summary.reports)
-    return bool(summary.reports) and agenda.hold != holds.DRAFT
+    return bool(summary.reports or summary.proposed) and agenda.hold != holds.DRAFT
 
 
 async def _map_to_update(github: GitHub, scene: Scene, agenda: Agenda) -> int:

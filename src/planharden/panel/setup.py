@@ -17,7 +17,7 @@ HOUSE_RULES = ("AGENTS.md", "CLAUDE.md")
 _SKILL_FOLDERS = (".agents/skills", ".claude/skills", "skills")
 _TOOL_SKILL = re.compile(r"\.agents/skills/([^/]+)-cli/SKILL\.md")
 _FRONT_MATTER = re.compile(r"\A\s*---\n.*?\n---\n", re.DOTALL)
-_MOST_FILES = 100
+MOST_CRITICS = 100
 # Every call pays for these, so a long one is cut, and the report says so.
 _LONGEST_GUIDE = 16_000
 
@@ -31,6 +31,7 @@ class Policy:
     # Empty allows any.
     allowed_models: tuple[str, ...] = ()
     review_budget: float = 3.0
+    daily_budget: float = 25.0
     web_search: bool = False
 
     def allows(self, model: str) -> bool:
@@ -53,18 +54,20 @@ class Setup:
 def setup_files(paths: Iterable[str]) -> list[str]:
     """The files to read first. Skills follow, once the critics have said which."""
     own = sorted(path for path in paths if path.startswith((CRITICS_FOLDER, ".agents/skills/")))
-    return [*HOUSE_RULES, *(path for path in own if _is_critic(path) or _TOOL_SKILL.fullmatch(path))][: 2 * _MOST_FILES]
+    return [*HOUSE_RULES, *(path for path in own if is_own_critic(path) or _TOOL_SKILL.fullmatch(path))][
+        : 2 * MOST_CRITICS
+    ]
 
 
 def with_own_critics(config: RepoConfig, files: Mapping[str, bytes]) -> Setup:
     """A broken file is reported, and stops no other critic."""
     critics = {critic.name: critic for critic in built_in_critics()}
     problems: list[Problem] = []
-    for index, path in enumerate(sorted(filter(_is_critic, files))):
+    for index, path in enumerate(sorted(filter(is_own_critic, files))):
         try:
             critic = parse_critic(path, files[path], built_in_critics())
-            if index >= _MOST_FILES:
-                raise ConfigError(Problem(path, 1, f"a repository may have at most {_MOST_FILES} critics"))
+            if index >= MOST_CRITICS:
+                raise ConfigError(Problem(path, 1, f"a repository may have at most {MOST_CRITICS} critics"))
             if critic.name in critics and critics[critic.name].path:
                 raise ConfigError(Problem(path, 1, f"`{critic.name}` is also the name of {critics[critic.name].path}"))
             critics[critic.name] = replace(critic, brief=masked(critic.brief), path=path)
@@ -112,5 +115,5 @@ def _skill_paths(skill: str) -> list[str]:
     return [f"{folder}/{skill}/SKILL.md" for folder in _SKILL_FOLDERS]
 
 
-def _is_critic(path: str) -> bool:
+def is_own_critic(path: str) -> bool:
     return path.startswith(CRITICS_FOLDER) and is_critic_file(path.rpartition("/")[2])

@@ -21,6 +21,9 @@ def check_state(summary: Summary, fail_on: FailOn) -> CheckState:
     summary = replace(summary, reports=[report for report in summary.reports if report.kind == "plan"])
     if any(problem.path == CONFIG_PATH for problem in summary.problems):
         return CheckState("failure", f"{CONFIG_PATH} cannot be read", summary_text(summary))
+    if summary.proposed:
+        # Merged, a broken configuration would fail every pull request, this one's remedy included.
+        return CheckState("failure", "This pull request would break planharden's configuration", summary_text(summary))
     if not summary.reports:
         return NO_PLAN
     holds = {report.hold.reason if report.hold else "" for report in summary.reports}

@@ -33,6 +33,11 @@ def marker(kind: str, *words: str) -> str:
     return " ".join(("<!-- planharden:" + kind, "v1", *words, "-->"))
 
 
+def is_marked(body: str) -> bool:
+    """Whoever wrote it, such a comment holds no command."""
+    return body.startswith("<!-- planharden:")
+
+
 def marked(comments: Sequence[Comment], kind: str) -> Iterator[tuple[Comment, list[str]]]:
     """A comment is ours when both its author and its marker are."""
     for comment in comments:

@@ -19,7 +19,8 @@ class Summary:
     reports: Sequence[Report]
     links: Links = field(default_factory=Links)
     problems: Sequence[Problem] = ()
-    notices: Sequence[str] = ()
+    # In the configuration and critics as this pull request would leave them.
+    proposed: Sequence[Problem] = ()
     # Findings that have a comment of their own.
     inline: Collection[str] = ()
     offers: Mapping[str, Offer] = field(default_factory=dict)

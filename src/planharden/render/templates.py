@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from planharden import resources
 from planharden.findings.triage import write_up_of
+from planharden.plan.masking import masked
 from planharden.render import escape, run, words
 from planharden.render.mermaid import graph_lines
 from planharden.text import counted, shorten
@@ -46,6 +47,7 @@ def _environment() -> Environment:
         code_cell=lambda text: Markup(escape.code(text, in_table=True)),
         fenced=lambda lines, info: Markup(escape.fenced(lines, info)),
         capitalize_first=lambda text: text[:1].upper() + text[1:],
+        masked=masked,
         link=_link,
         counted=counted,
         shorten=shorten,

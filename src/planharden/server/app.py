@@ -56,6 +56,7 @@ def _listen(host: str, port: int) -> socket.socket:
 def _build_app(settings: Settings, address: str) -> Starlette:
     github, services = wiring.github_app(settings), wiring.server_services(settings)
     debounce = settings.planharden_debounce_seconds
+    accounts = settings.planharden_allowed_accounts.replace(",", " ").split()
     queue_url = wiring.database_url(settings, "jobs.sqlite")
 
     @asynccontextmanager
@@ -68,7 +69,9 @@ def _build_app(settings: Settings, address: str) -> Starlette:
                 log.warning("ANTHROPIC_API_KEY is not set, so only the free checks will run")
             yield
 
-    webhook = Webhook(settings.github_webhook_secret.get_secret_value(), partial(jobs.enqueue, debounce=debounce))
+    webhook = Webhook(
+        settings.github_webhook_secret.get_secret_value(), partial(jobs.enqueue, debounce=debounce), accounts
+    )
     routes = [Route("/webhook", webhook.receive, methods=["POST"]), Route("/healthz", _alive)]
     return Starlette(routes=routes, lifespan=lifespan, max_body_size=limits.WEBHOOK_BYTES)
 

@@ -5,6 +5,7 @@ from typing import Any, NotRequired, TypedDict
 from planharden.config.commands import parse_commands
 from planharden.config.repository import SKIP_LABEL, RepoConfig, plain_label
 from planharden.flows.terms import text_digest
+from planharden.render.markers import is_marked
 from planharden.render.shown import CHECK_NAME
 
 
@@ -106,9 +107,9 @@ def _matters(event: str, payload: dict[str, Any]) -> bool:
     if event == "pull_request" and payload["action"] == "closed":
         return bool(payload["pull_request"].get("merged"))
     if event.endswith("_comment"):
-        # Our own comments come back as events too, from a sender of type Bot.
+        # Our own comments come back as events too. Whether another bot is trusted, only the job can tell.
         body = payload["comment"]["body"] or ""
-        return payload["sender"]["type"] != "Bot" and bool(parse_commands(body))
+        return not is_marked(body) and bool(parse_commands(body))
     if event == "check_run":
         return bool(payload["check_run"]["name"] == CHECK_NAME)
     if event == "pull_request" and payload["action"] in ("labeled", "unlabeled"):

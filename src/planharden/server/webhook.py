@@ -3,7 +3,7 @@
 import hashlib
 import hmac
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from urllib.parse import parse_qs
 
 import structlog
@@ -20,7 +20,9 @@ class NotStoredError(Exception):
 
 
 class Webhook:
-    def __init__(self, secret: str, enqueue: Callable[[Job], Awaitable[None]]) -> None:
+    def __init__(self, secret: str, enqueue: Callable[[Job], Awaitable[None]], accounts: Collection[str] = ()) -> None:
+        """With no `accounts`, every account that has installed the App is served."""
+        self._accounts = {account.lower() for account in accounts}
         self._secret = secret.encode()
         self._enqueue = enqueue
 
@@ -40,6 +42,8 @@ class Webhook:
             return PlainTextResponse(f"This is not a GitHub App's {event} payload.", 400)
         if job is None:
             return PlainTextResponse("Ignored.")
+        if self._accounts and job["repository"].partition("/")[0].lower() not in self._accounts:
+            return PlainTextResponse("Ignored: the operator does not serve this account.")
         try:
             await self._enqueue(job)
         except NotStoredError as error:

@@ -53,7 +53,8 @@ class Worker:
             label=job.get("label", ""),
             link_wait=min(_LINK_WAIT, self.debounce) if job.get("voucher") and not job.get("later") else 0,
         )
-        summary = await self._attempt(job, lambda github: thread.look(github, self._services, terms))
+        services = self._services.for_installation(job["installation"])
+        summary = await self._attempt(job, lambda github: thread.look(github, services, terms))
         if summary is None:
             await self._attempt(job, lambda github: thread.abandon(github, self._services, job["comment"]))
             return []

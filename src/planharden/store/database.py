@@ -4,7 +4,7 @@ import asyncio
 import json
 import sqlite3
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -90,6 +90,25 @@ class Database:
         content = await asyncio.to_thread(self._read, tables.interruptions, scope=scope, number=number)
         return _INTERRUPTIONS.validate_json(content or "[]")
 
+    async def reserve(self, account: int, day: date, dollars: float, limit: float) -> bool:
+        return dollars <= limit and await asyncio.to_thread(self._spend, account, day, dollars, limit)
+
+    async def correct(self, account: int, day: date, dollars: float) -> None:
+        await asyncio.to_thread(self._spend, account, day, dollars, None)
+
+    def _spend(self, account: int, day: date, dollars: float, limit: float | None) -> bool:
+        """One statement tests and adds, so that no two processes can both take the last of a budget."""
+        total = tables.spending.c.dollars + dollars
+        statement = self._insert(tables.spending).values(account=account, day=day, dollars=dollars)
+        adding = statement.on_conflict_do_update(
+            index_elements=["account", "day"], set_={"dollars": total}, where=None if limit is None else total <= limit
+        )
+        with self._engine.begin() as connection:
+            return connection.execute(adding.returning(tables.spending.c.account)).first() is not None
+
+    def _insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        return sqlite.insert(table) if self._engine.name == "sqlite" else postgresql.insert(table)
+
     def _read(self, table: Table, **key: str | int) -> str | None:
         with self._engine.connect() as connection:
             content: str | None = connection.scalar(select(table.c.content).filter_by(**key))
@@ -97,7 +116,7 @@ class Database:
 
     def _write(self, table: Table, content: str, **key: str | int) -> None:
         values = {"content": content, "saved_at": datetime.now(UTC)}
-        insert = sqlite.insert(table) if self._engine.name == "sqlite" else postgresql.insert(table)
+        insert = self._insert(table)
         with self._engine.begin() as connection:
             connection.execute(
                 insert.values(**key, **values).on_conflict_do_update(index_elements=list(key), set_=values)

@@ -1,6 +1,6 @@
 """The tables. A change here needs a migration in migrations/versions/."""
 
-from sqlalchemy import BigInteger, Column, DateTime, MetaData, String, Table, Text
+from sqlalchemy import BigInteger, Column, Date, DateTime, Double, MetaData, String, Table, Text
 
 metadata = MetaData()
 
@@ -29,4 +29,12 @@ interruptions = Table(
     Column("number", BigInteger, primary_key=True, autoincrement=False),
     Column("content", Text, nullable=False),
     Column("saved_at", DateTime(timezone=True), nullable=False),
+)
+
+spending = Table(
+    "spending",
+    metadata,
+    Column("account", BigInteger, primary_key=True, autoincrement=False),
+    Column("day", Date, primary_key=True),
+    Column("dollars", Double, nullable=False),
 )

@@ -1,0 +1,76 @@
+"""Who may spend the budget, and what a pull request may change about its own review."""
+
+import asyncio
+from datetime import date
+
+import pytest
+
+from planharden.store.database import Database, sqlite_url
+from tests.harness.app import check, ours, sticky
+from tests.harness.plans import PATH, PLAN
+from tests.harness.server import Server
+
+CONFIG = ".github/planharden.yml"
+
+
+async def test_past_the_daily_budget_no_call_starts_and_the_notice_says_when_it_resets(app, model, repo):
+    app.settings["planharden_daily_budget_usd"] = 0.01
+    app.lose_database()
+    pull = repo.open_pull({PATH: PLAN})
+    await app.settle()
+    assert ("resets at 00:00 UTC" in sticky(pull), check(pull).conclusion) == (True, "neutral")
+    assert [call.model for call in model.calls if "haiku" not in call.model] == []
+
+
+async def test_the_daily_budget_is_charged_what_calls_really_cost(app, repo):
+    app.settings["planharden_daily_budget_usd"] = 0.6
+    app.lose_database()
+    pulls = [repo.open_pull({PATH: f"{PLAN}- Item {n}.\n"}) for n in range(3)]
+    await app.settle()
+    assert [check(pull).conclusion for pull in pulls] == ["success"] * 3
+
+
+async def test_two_processes_cannot_both_take_the_last_of_a_budget(tmp_path):
+    url, day = sqlite_url(tmp_path / "a.sqlite"), date(2026, 1, 1)
+    databases = [Database.open(url), Database.open(url)]
+    granted = await asyncio.gather(*(databases[n % 2].reserve(1, day, 1.0, 10.0) for n in range(40)))
+    assert sum(granted) == 10
+    assert [await databases[0].reserve(*key, 1.0, 10.0) for key in ((2, day), (1, date(2026, 1, 2)))] == [True, True]
+
+
+def test_the_operator_can_restrict_the_accounts(github, model, script, repo, tmp_path):
+    repo.open_pull({PATH: PLAN})
+    github.create_repo("other/shop", files={"README.md": "# Shop\n"}).open_pull({PATH: PLAN})
+    with Server(github, model, tmp_path, PLANHARDEN_ALLOWED_ACCOUNTS="Acme, third") as server:
+        assert [server.deliver(delivery) for delivery in github.take_deliveries()] == [202, 200]
+
+
+@pytest.mark.parametrize(("bot", "comments"), [("helper[bot]", 1), ("unknown[bot]", 0)])
+async def test_only_a_trusted_bot_gives_commands_and_no_bot_is_answered_back(app, model, repo, bot, comments):
+    repo.commit({CONFIG: "trusted_bots: [Helper]\n"})
+    issue = repo.open_issue(PLAN)
+    issue.comment("/harden review", author=bot)
+    await app.settle()
+    assert (len(ours(issue, "")), bool(model.calls)) == (comments, bool(comments))
+
+
+async def test_a_plan_pushed_by_a_bot_is_reviewed(app, repo):
+    pull = repo.open_pull({PATH: PLAN}, author="coder[bot]")
+    await app.settle()
+    assert check(pull).conclusion == "success"
+
+
+@pytest.mark.parametrize(
+    ("path", "broken", "mended", "line"),
+    [
+        (CONFIG, "drafts: true\nmax_inline: lots\n", "drafts: true\n", 2),
+        (".github/planharden/critics/a.md", "---\nname: a\ncolour: red\n---\nLook.\n", "---\nname: a\n---\nLook.\n", 3),
+    ],
+)
+async def test_proposed_configuration_is_validated_at_its_line(app, model, repo, path, broken, mended, line):
+    pull = repo.open_pull({path: broken})
+    await app.settle()
+    assert (f"/blob/{pull.head}/{path}?plain=1#L{line}" in sticky(pull), check(pull).conclusion) == (True, "failure")
+    pull.push({path: mended})
+    await app.settle()
+    assert ("problem" in sticky(pull), model.calls) == (False, [])
