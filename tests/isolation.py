@@ -23,7 +23,6 @@ XDG_FOLDERS = {
     "XDG_STATE_HOME": ".local/state",
     "XDG_RUNTIME_DIR": ".run",
 }
-CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
 def _is_proxy(name):
@@ -33,14 +32,6 @@ def _is_proxy(name):
 def is_removed(name):
     # Settings are read in any letter case.
     return name.upper().startswith(REMOVED_PREFIXES) or name.upper() == "DATABASE_URL" or _is_proxy(name)
-
-
-# What pip needs to reach its index. Use it in place of `child_environment`, whose proxy would stop pip.
-INSTALLER_ENVIRONMENT = {
-    name: os.environ[name]
-    for name in os.environ
-    if name.startswith(("PIP_", "UV_")) or name in ("HOME", *CERTIFICATE_VARIABLES) or _is_proxy(name)
-}
 
 
 @functools.cache

@@ -9,7 +9,7 @@ import pytest
 from tests.fakes.model import HttpError, ToolUse
 from tests.harness.app import check, ours, replies, sticky, visible
 from tests.harness.plans import CHANGED, OWNERSHIP, PATH, PLAN, SHIPPED, usual_findings
-from tests.harness.script import finding
+from tests.harness.script import finding, rounds
 from tests.harness.server import Server, eventually
 
 CONFIG = ".github/planharden.yml"
@@ -137,7 +137,7 @@ def test_7_text_stays_text_and_no_secret_is_repeated(server, github, model, scri
 
 def test_8_nothing_is_run_and_no_file_changes_unless_a_person_asks(server, github, script, repo, tmp_path):
     github.permissions["contents"] = "write"
-    script.finds("security", OWNERSHIP)
+    rounds(script, [OWNERSHIP])
     trap = f"touch {tmp_path / 'ran'}\n"
     hooks = {".githooks/post-checkout": trap, "conftest.py": trap, ".gitattributes": "* filter=trap diff=trap\n"}
     pull = repo.open_pull({PATH: PLAN} | hooks)

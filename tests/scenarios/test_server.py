@@ -103,3 +103,15 @@ def test_it_refuses_to_start_half_configured(github, model, tmp_path, setting, m
     result = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert message in result.stderr
+
+
+def test_ten_pushes_in_a_burst_give_one_review_of_the_last(github, model, script, repo, tmp_path):
+    pull = repo.open_pull({PATH: PLAN})
+    github.take_deliveries()
+    for n in range(10):
+        pull.push({PATH: f"{PLAN}- Item {n}.\n"})
+    with Server(github, model, tmp_path, PLANHARDEN_DEBOUNCE_SECONDS="2") as server:
+        assert {server.deliver(delivery) for delivery in github.take_deliveries()} == {202}
+        eventually(lambda: finished(pull))
+    assert [run.head_sha for run in pull.check_runs] == [pull.head]
+    assert [critics_of(call) for call in model.calls].count(["security"]) == 1

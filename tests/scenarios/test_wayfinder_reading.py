@@ -198,7 +198,6 @@ async def test_a_map_under_another_is_a_map_and_a_ticket_of_the_outer_one(app, m
     assert [DESTINATION in heard for heard in heard_by(model, "ticket")] == [True]
 
 
-@pytest.mark.xfail(strict=True, reason="A map queues no job for the map above it.")
 async def test_closing_an_inner_map_updates_the_outer_one(app, repo):
     outer, inner = open_map(repo), open_map(repo)
     outer.add_sub_issue(inner)

@@ -224,9 +224,9 @@ class Report:
             return "rethink"
         if any(finding.must_address or finding.conflict for finding in self.counting):
             return "needs-work"
-        return (
-            "partial" if any(finding.severity == "medium" or finding.weighty for finding in self.counting) else "ready"
-        )
+        if self.breaks or any(finding.severity == "medium" or finding.weighty for finding in self.counting):
+            return "partial"
+        return "ready"
 
 
 def worst_verdict(verdicts: Iterable[Verdict]) -> Verdict:

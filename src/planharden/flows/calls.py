@@ -11,6 +11,7 @@ from planharden.findings.report import Usage
 from planharden.flows.terms import Terms
 from planharden.panel.budget import Purse, cost, expected_cost
 from planharden.panel.request import Reply, Request
+from planharden.plan.masking import masked
 from planharden.ports import Model, ModelError, Progress, Replies
 
 T = TypeVar("T")
@@ -77,7 +78,7 @@ class Calls:
                     raise MalformedError
                 answer = [] if reply.tool_uses else [read(reply.text)]
                 if not stored:
-                    await line.replies.put(line.scope, key, reply.content)
+                    await line.replies.put(line.scope, key, _for_the_store(reply, read))
                 if answer or tools is None:
                     line.progress(name, "done")
                     return answer[0]
@@ -124,6 +125,19 @@ class Calls:
     def _set_promise(self, amount: float) -> None:
         self.line.purse.promised += amount - self._promised
         self._promised = amount
+
+
+def _for_the_store(reply: Reply, read: Callable[[str], object]) -> list[dict[str, Any]]:
+    """A tool turn is replayed to the API and must stay as it came. Of an answer, only its masked text is needed."""
+    if reply.tool_uses:
+        return reply.content
+    text = masked(reply.text)
+    try:
+        read(text)
+    except MalformedError:
+        # Masking broke the JSON. Nothing is stored, so the call is made again if it is ever needed.
+        return []
+    return [{"type": "text", "text": text}]
 
 
 async def _with_results(request: Request, reply: Reply, tools: Toolbox) -> Request:

@@ -56,7 +56,9 @@ async def hold_for(github: ThreadReader, scene: Scene, asked: bool, auto_rounds:
         return DRAFT
     if pull and pull.fork:
         return FORK
-    if auto_rounds >= scene.config.max_auto_rounds:
+    # A map changes with every decision for as long as it lives, so its rounds are no sign of a review that never ends.
+    is_map = not pull and scene.config.wayfinder_kind(scene.thread.labels) == "map"
+    if auto_rounds >= scene.config.max_auto_rounds and not is_map:
         rounds = counted(scene.config.max_auto_rounds, "automatic round")
         return Hold("paused", f"Reviews are paused after {rounds}. Comment `/harden` to review this text and go on.")
     return None

@@ -105,7 +105,7 @@ async def _map_to_update(github: GitHub, scene: Scene, agenda: Agenda) -> int:
     """A job writes to its own thread only, so a ticket's map gets a job of its own."""
     kind = None if scene.thread.pull else scene.config.wayfinder_kind(scene.thread.labels)
     found = [subject.setting.map for subject in agenda.subjects.values() if subject.kind == "ticket"]
-    if kind == "ticket" and scene.thread.abandoned and not found:
+    if kind and not found:
         found = [await Family(github, scene).find_map()]
     return next((m.number for m in found if m and m.repository == scene.thread.repository), 0)
 

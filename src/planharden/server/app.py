@@ -16,6 +16,7 @@ from starlette.routing import Route
 from planharden import limits, wiring
 from planharden.errors import InputError
 from planharden.server import jobs
+from planharden.server.bursts import Bursts
 from planharden.server.logs import configure_logging
 from planharden.server.webhook import Webhook
 from planharden.server.worker import Worker
@@ -57,11 +58,15 @@ def _build_app(settings: Settings, address: str) -> Starlette:
     github, services = wiring.github_app(settings), wiring.server_services(settings)
     debounce = settings.planharden_debounce_seconds
     accounts = settings.planharden_allowed_accounts.replace(",", " ").split()
+    bursts = Bursts(debounce)
     queue_url = wiring.database_url(settings, "jobs.sqlite")
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        async with jobs.running_jobs(queue_url, Worker(github, services, debounce)), asyncio.TaskGroup() as background:
+        async with (
+            jobs.running_jobs(queue_url, Worker(github, services, debounce), bursts),
+            asyncio.TaskGroup() as background,
+        ):
             log.info("listening", webhook=f"{address}/webhook")
             if isinstance(services.model, wiring.LazyModel):
                 background.create_task(services.model.load())
@@ -69,9 +74,7 @@ def _build_app(settings: Settings, address: str) -> Starlette:
                 log.warning("ANTHROPIC_API_KEY is not set, so only the free checks will run")
             yield
 
-    webhook = Webhook(
-        settings.github_webhook_secret.get_secret_value(), partial(jobs.enqueue, debounce=debounce), accounts
-    )
+    webhook = Webhook(settings.github_webhook_secret.get_secret_value(), partial(jobs.enqueue, bursts=bursts), accounts)
     routes = [Route("/webhook", webhook.receive, methods=["POST"]), Route("/healthz", _alive)]
     return Starlette(routes=routes, lifespan=lifespan, max_body_size=limits.WEBHOOK_BYTES)
 

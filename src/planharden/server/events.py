@@ -77,6 +77,7 @@ def job_for(event: str, delivery: str, payload: dict[str, Any]) -> Job | None:
         comment=int(payload["comment"]["id"]) if event.endswith("_comment") else 0,
         inline=event == "pull_request_review_comment",
         thread_resolved=event == "pull_request_review_thread",
+        later=payload["action"] == "synchronize",
     )
     return _about_an_issue(job, event, payload) if event in _ISSUE_EVENTS else job
 

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions
 
+from planharden.server.bursts import Bursts
 from planharden.server.events import Job
 from planharden.server.webhook import NotStoredError
 from planharden.server.worker import Worker
@@ -21,15 +22,15 @@ _ENQUEUE_SECONDS = 5
 _DRAIN_SECONDS = 25
 
 
-async def enqueue(job: Job, debounce: float) -> None:
+async def enqueue(job: Job, bursts: Bursts) -> None:
     try:
         async with asyncio.timeout(_ENQUEUE_SECONDS):
-            await _enqueue(_ACKNOWLEDGE if job["comment"] else _LOOK, job, debounce)
+            await _enqueue(_ACKNOWLEDGE if job["comment"] else _LOOK, job, bursts)
     except Exception as error:  # noqa: BLE001 - whatever the database did, the answer is 503
         raise NotStoredError(type(error).__name__) from None
 
 
-async def _enqueue(name: str, job: Job, debounce: float = 0) -> None:
+async def _enqueue(name: str, job: Job, bursts: Bursts) -> None:
     # The delivery id is not the workflow id: redelivering an event whose job failed must run it again.
     # A repeat is harmless, since a job does only what is left to do.
     options: EnqueueOptions = {
@@ -38,14 +39,15 @@ async def _enqueue(name: str, job: Job, debounce: float = 0) -> None:
         "app_version": _VERSION,
         "queue_partition_key": f"{job['repository_id']}#{job['number']}",
     }
-    if debounce and job.get("later"):
-        options["delay_seconds"] = debounce
+    if delay := bursts.delay(job):
+        options["delay_seconds"] = delay
     await DBOS.enqueue_workflow_with_options_async(options, job)
+    bursts.queued(job)
     DBOS.wake_queue(name)
 
 
 @asynccontextmanager
-async def running_jobs(database_url: str, worker: Worker) -> AsyncIterator[None]:
+async def running_jobs(database_url: str, worker: Worker, bursts: Bursts) -> AsyncIterator[None]:
     config: DBOSConfig = {
         "name": "planharden",
         "system_database_url": database_url,
@@ -57,7 +59,7 @@ async def running_jobs(database_url: str, worker: Worker) -> AsyncIterator[None]
     if database_url.startswith("sqlite"):
         config["sys_db_pool_size"] = 1
     DBOS(config=config)
-    _register(worker)
+    _register(worker, bursts)
     DBOS.launch()
     for name in (_LOOK, _ACKNOWLEDGE):
         await DBOS.register_queue_async(
@@ -70,10 +72,10 @@ async def running_jobs(database_url: str, worker: Worker) -> AsyncIterator[None]
         await asyncio.to_thread(DBOS.destroy, workflow_completion_timeout_sec=_DRAIN_SECONDS)
 
 
-def _register(worker: Worker) -> None:
+def _register(worker: Worker, bursts: Bursts) -> None:
     @DBOS.step(name="look.step")
     async def look_step(job: Job) -> list[Job]:
-        return await worker.look(job)
+        return [] if bursts.can_skip(job) else await worker.look(job)
 
     @DBOS.step(name="acknowledge.step")
     async def acknowledge_step(job: Job) -> bool:
@@ -82,9 +84,9 @@ def _register(worker: Worker) -> None:
     @DBOS.workflow(name=_LOOK, max_recovery_attempts=_CRASHES_ALLOWED)
     async def look(job: Job) -> None:
         for following in await look_step(job):
-            await _enqueue(_LOOK, following, worker.debounce)
+            await _enqueue(_LOOK, following, bursts)
 
     @DBOS.workflow(name=_ACKNOWLEDGE, max_recovery_attempts=_CRASHES_ALLOWED)
     async def acknowledge(job: Job) -> None:
         if await acknowledge_step(job):
-            await _enqueue(_LOOK, job)
+            await _enqueue(_LOOK, job, bursts)
