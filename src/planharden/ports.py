@@ -37,6 +37,7 @@ MODEL_FAILURES = {
     "spend-limit": "the model account's spend limit was reached",
     "daily-budget": "this installation's daily budget is used up; it resets at 00:00 UTC",
     "stopped": "the run was stopped",
+    "out-of-time": "the job's time was up",
     "budget": "this run's budget was used up",
     "internal": "planharden itself failed; the log has the reason",
 }
@@ -145,6 +146,10 @@ class GitHubError(Exception):
         self.status = status
         self.transient = transient
         self.wait = wait
+
+
+class NotInstalledError(GitHubError):
+    pass
 
 
 class Relatives(Protocol):

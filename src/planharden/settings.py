@@ -53,6 +53,8 @@ class Settings(BaseSettings):
     planharden_review_budget_usd: float = Field(default=3.0, ge=0, allow_inf_nan=False)
     planharden_debounce_seconds: float = Field(default=15, ge=0, le=3600)
     planharden_daily_budget_usd: float = Field(default=25.0, ge=0, allow_inf_nan=False)
+    planharden_writes_per_minute: float = Field(default=60, gt=0, allow_inf_nan=False)
+    planharden_lease_seconds: float = Field(default=30, ge=2, le=3600)
     planharden_allowed_accounts: str = ""
     planharden_web_search: bool = False
     planharden_data_dir: Path = Field(default_factory=lambda: user_data_path("planharden"))

@@ -103,7 +103,9 @@ def database_url(settings: Settings, file_name: str) -> str:
 def github_app(settings: Settings) -> "App":
     from planharden.github.access import App
 
-    return App(settings.github_api_url, settings.github_app_id, settings.private_key())
+    return App(
+        settings.github_api_url, settings.github_app_id, settings.private_key(), settings.planharden_writes_per_minute
+    )
 
 
 def github_thread(settings: Settings, repository: str, number: int) -> AbstractAsyncContextManager[GitHub]:

@@ -42,6 +42,7 @@ class App:
             github_api_url=self.github.api_url,
             github_server_url=self.github.server_url,
             planharden_data_dir=self.folder / str(self.restarts),
+            planharden_writes_per_minute=1e6,
             **self.settings,
         )
         services = wiring.server_services(settings)

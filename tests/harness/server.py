@@ -19,6 +19,7 @@ def app_environment(github, model, folder, **more):
         "ANTHROPIC_API_KEY": model.api_key,
         "ANTHROPIC_BASE_URL": model.url,
         "PLANHARDEN_DEBOUNCE_SECONDS": "0",
+        "PLANHARDEN_WRITES_PER_MINUTE": "1000000",
         "PLANHARDEN_DATA_DIR": str(folder / "data"),
     }
     return child_environment(folder, **(settings | more))

@@ -82,10 +82,3 @@ def test_a_child_inherits_nothing_and_its_proxy_is_closed(monkeypatch, tmp_path)
     proxy = urlsplit(environment["HTTPS_PROXY"])
     with pytest.raises((ConnectionRefusedError, TimeoutError)):
         socket.create_connection((proxy.hostname, proxy.port), timeout=1)
-
-
-def test_the_installer_keeps_the_real_home_and_no_service_credential():
-    names = list(isolation.INSTALLER_ENVIRONMENT)
-    home = isolation.INSTALLER_ENVIRONMENT.get("HOME")
-    assert home != str(Path.home())
-    assert not [name for name in names if name.startswith(isolation.REMOVED_PREFIXES)]

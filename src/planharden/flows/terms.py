@@ -35,6 +35,8 @@ class Terms:
     locks: tuple[str, ...] = ()
     generation: int = 0
     listen: Listen = _silence
+    # Whether the job has run out of time and another will go on from it, for which its commands stay open.
+    to_be_continued: Callable[[], bool] = lambda: False
     # Who labelled or edited the issue in the event, and the digest of its text at that moment.
     voucher: str = ""
     vouched: str = ""

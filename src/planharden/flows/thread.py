@@ -78,7 +78,8 @@ async def _visit(github: GitHub, services: Services, terms: Terms) -> Summary | 
         await record.file_merged_plans()
 
     # Commands count as answered only once their result is shown, so that a retry still acts on them.
-    casefile, summary = with_answered(record.casefile, agenda.orders), _summary(record, problems)
+    answered = [] if terms.to_be_continued() else agenda.orders
+    casefile, summary = with_answered(record.casefile, answered), _summary(record, problems)
     summary = replace(summary, proposed=await proposed_problems(github, scene) if active else ())
     if active and pull and summary.reports and (now := (await github.thread()).pull) and now.head != pull.head:
         # A maintainer's word on a fork covers the commit that they saw, and no later one.
@@ -89,7 +90,7 @@ async def _visit(github: GitHub, services: Services, terms: Terms) -> Summary | 
     if active:
         await check.complete(summary)
     await record.save(replace(casefile, checking=""))
-    for comment in {order.comment for order in agenda.orders} - set(agenda.replies):
+    for comment in {order.comment for order in answered} - set(agenda.replies):
         await react(github, comment, "rocket")
     return replace(summary, map=await _map_to_update(github, scene, agenda))
 

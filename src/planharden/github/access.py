@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -12,9 +13,10 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from githubkit import AppAuthStrategy
 
 from planharden.errors import InputError
-from planharden.github.api import open_api
+from planharden.github.api import Api, open_api
+from planharden.github.pacing import Pace
 from planharden.github.thread import Identity, RestThread
-from planharden.ports import GitHubError
+from planharden.ports import GitHubError, NotInstalledError
 
 _EXPIRY_MARGIN_SECONDS = 300
 
@@ -29,7 +31,7 @@ class _Grant:
 class App:
     """Tokens are minted here because githubkit's own minting races, and mistakes some file paths for App routes."""
 
-    def __init__(self, api_url: str, app_id: str, private_key: str) -> None:
+    def __init__(self, api_url: str, app_id: str, private_key: str, writes_per_minute: float = 60) -> None:
         try:
             load_pem_private_key(private_key.encode(), password=None)
         except (ValueError, TypeError):
@@ -39,11 +41,37 @@ class App:
         self._grants: dict[tuple[int, int], _Grant] = {}
         self._minting = asyncio.Lock()
         self._slug = ""
+        self._paces: defaultdict[int, Pace] = defaultdict(lambda: Pace(writes_per_minute))
+
+    def api(self) -> AbstractAsyncContextManager[Api]:
+        """For the App's own routes."""
+        return open_api(self._api_url, auth=self._auth)
+
+    async def is_installed(self, installation: int, repository_id: int) -> bool:
+        try:
+            await self._mint(installation, repository_id)
+        except NotInstalledError:
+            return False
+        return True
 
     @asynccontextmanager
     async def thread(
-        self, installation: int, repository_id: int, repository: str, number: int, is_pull: bool
+        self,
+        installation: int,
+        repository_id: int,
+        repository: str,
+        number: int,
+        is_pull: bool,
+        before_write: Callable[[], None] = lambda: None,
     ) -> AsyncIterator[RestThread]:
+        """`before_write` may raise, to keep a write from being sent."""
+
+        @asynccontextmanager
+        async def turn() -> AsyncIterator[None]:
+            async with self._paces[installation].turn():
+                before_write()
+                yield
+
         async def token(refused: str) -> str:
             return (await self._grant(installation, repository_id, refused)).token
 
@@ -53,7 +81,7 @@ class App:
             app_slug=self._slug if grant.permissions.get("checks") == "write" else "",
             can_commit=grant.permissions.get("contents") == "write",
         )
-        async with open_api(self._api_url, token) as api:
+        async with open_api(self._api_url, token, turn=turn) as api:
             yield RestThread(api, identity, repository, number, is_pull)
 
     async def _grant(self, installation: int, repository_id: int, refused: str) -> _Grant:
@@ -70,10 +98,16 @@ class App:
         return bool(grant and grant.token != refused and grant.expires > time.time() + _EXPIRY_MARGIN_SECONDS)
 
     async def _mint(self, installation: int, repository_id: int) -> _Grant:
-        async with open_api(self._api_url, auth=self._auth) as api:
+        async with self.api() as api:
             self._slug = self._slug or (await api.get("/app"))["slug"]
             path = f"/app/installations/{installation}/access_tokens"
-            minted: dict[str, Any] = await api.write("POST", path, {"repository_ids": [repository_id]}, 201)
+            try:
+                minted: dict[str, Any] = await api.write("POST", path, {"repository_ids": [repository_id]}, 201)
+            except GitHubError as error:
+                # 404: the installation is gone. 422: it no longer has this repository.
+                if error.status in (404, 422):
+                    raise NotInstalledError("The App is not installed on this repository.", error.status) from None
+                raise
         expires = datetime.fromisoformat(minted["expires_at"]).timestamp()
         return _Grant(minted["token"], expires, minted.get("permissions", {}))
 

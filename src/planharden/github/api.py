@@ -4,7 +4,7 @@ import asyncio
 import ssl
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -25,10 +25,14 @@ _T = TypeVar("_T")
 Token = Callable[[str], Awaitable[str]]
 """Gives a token. Its argument is one that was just refused, or empty."""
 
+Turn = Callable[[], AbstractAsyncContextManager[None]]
+"""Is held for as long as a write lasts."""
+
 
 class Api:
-    def __init__(self, core: GitHubCore[Any], token: Token | None) -> None:
+    def __init__(self, core: GitHubCore[Any], token: Token | None, turn: Turn) -> None:
         self._core = core
+        self._turn = turn
         self._token = token
 
     @property
@@ -42,13 +46,15 @@ class Api:
         return (await self.request("GET", path, params=params)).json()
 
     async def pages(self, path: str, key: str = "", **params: str) -> list[Any]:
-        items: list[Any] = []
+        return [item async for page in self.each_page(path, key, **params) for item in page]
+
+    async def each_page(self, path: str, key: str = "", **params: str) -> AsyncIterator[list[Any]]:
         query: dict[str, str] = {**params, "per_page": "100"}
         while True:
             response = await self.request("GET", path, params=query)
-            items += response.json()[key] if key else response.json()
+            yield response.json()[key] if key else response.json()
             if "next" not in response.links:
-                return items
+                return
             # Only the query is taken from the link, so the token goes to no other address.
             query = dict(httpx.URL(response.links["next"]["url"]).params)
 
@@ -92,9 +98,11 @@ class Api:
         self, method: str, path: str, params: dict[str, str] | None, body: dict[str, Any] | None, token: str
     ) -> httpx.Response:
         headers = _VERSION | ({"Authorization": f"Bearer {token}"} if token else {})
+        reads = method == "GET" or (body or {}).get("query", "").lstrip().startswith("query")
         # githubkit's exceptions hold the request and its token, so they are not kept as causes.
         try:
-            response = await self._core.arequest(method, path, params=params or None, json=body, headers=headers)
+            async with nullcontext() if reads else self._turn():
+                response = await self._core.arequest(method, path, params=params or None, json=body, headers=headers)
         except RequestFailed as error:
             raise _refusal(error.response.raw_response) from None
         except RequestError as error:
@@ -106,7 +114,7 @@ class Api:
 
 @asynccontextmanager
 async def open_api(
-    base_url: str, token: Token | None = None, auth: BaseAuthStrategy | None = None
+    base_url: str, token: Token | None = None, auth: BaseAuthStrategy | None = None, turn: Turn = nullcontext
 ) -> AsyncIterator[Api]:
     """githubkit's defaults repeat POSTs, never time out and cache without bound, so each is turned off."""
     core = GitHubCore(
@@ -120,7 +128,7 @@ async def open_api(
         ssl_verify=_certificates(),
     )
     async with core:
-        yield Api(core, token)
+        yield Api(core, token, turn)
 
 
 @cache

@@ -28,7 +28,7 @@ class Worker:
     def __init__(self, app: "App", services: Services, debounce: float, waits: Sequence[float] = _WAITS) -> None:
         self._app = app
         self._waits = waits
-        self._debounce = debounce
+        self.debounce = debounce
         self._services = services
 
     async def acknowledge(self, job: Job) -> bool:
@@ -51,7 +51,7 @@ class Worker:
             voucher=job.get("voucher", ""),
             vouched=job.get("vouched", ""),
             label=job.get("label", ""),
-            link_wait=min(_LINK_WAIT, self._debounce) if job.get("voucher") and not job.get("later") else 0,
+            link_wait=min(_LINK_WAIT, self.debounce) if job.get("voucher") and not job.get("later") else 0,
         )
         services = self._services.for_installation(job["installation"])
         summary = await self._attempt(job, lambda github: thread.look(github, services, terms))

@@ -38,10 +38,12 @@ class Caller:
     permissions: dict[str, str] | None = None
     repository_ids: list[int] | None = None
     expires: float = float("inf")
+    installation: int = 0
 
     def reaches(self, repo):
         if self.kind == "installation":
-            return self.repository_ids is None or repo.id in self.repository_ids
+            chosen = self.repository_ids is None or repo.id in self.repository_ids
+            return chosen and repo.installation == self.installation
         return self.kind == "user" and repo.role(self.login) is not None
 
     def require_sight(self, repo):
@@ -73,15 +75,16 @@ class Credentials:
         self.tokens[token] = Caller("user", login)
         return token
 
-    def for_installation(self, permissions, repository_ids):
+    def for_installation(self, installation, permissions, repository_ids):
         token = f"ghs_{self.github.app_id}_" + ".".join(secrets.token_urlsafe(size) for size in (27, 240, 64))
         expires = time.time() + TOKEN_SECONDS
-        self.tokens[token] = Caller("installation", self.github.bot_login, permissions, repository_ids, expires)
+        login = self.github.bot_login
+        self.tokens[token] = Caller("installation", login, permissions, repository_ids, expires, installation)
         return token
 
-    def expire(self):
+    def expire(self, installation=None):
         for caller in self.tokens.values():
-            if caller.kind == "installation":
+            if caller.kind == "installation" and installation in (None, caller.installation):
                 caller.expires = 0
 
     def holder(self, token):

@@ -19,6 +19,7 @@ class Repository:
         self.path = github.folder / f"{full_name}.git"
         self.store = GitStore(self.path, default_branch)
         self.store.commit([f"refs/heads/{default_branch}"], [], files, "maintainer")
+        self.installation = None
         self.roles = {"maintainer": "write"}
         self.conversations: dict[int, Conversation] = {}
         self.check_runs: list[CheckRun] = []
@@ -38,6 +39,13 @@ class Repository:
         if role is not None and role not in ROLES:
             raise ValueError(f"Unknown role {role!r}.")
         self.roles[login.lower()] = role
+
+    @locked
+    def leave_installation(self):
+        removed = [{"id": self.id, "full_name": self.full_name}]
+        payload = {"action": "removed", "installation": {"id": self.installation}, "repositories_removed": removed}
+        self.installation = None
+        self.github.webhooks.emit("installation_repositories", payload)
 
     def role(self, login):
         return self.roles.get(login.lower()) or (None if self.private else "read")
@@ -107,7 +115,7 @@ class Repository:
         self.emit(event, action, by, **{event: shape(self, run)})
 
     def emit(self, event, action, by, **details):
-        if event in self.github.events:
+        if event in self.github.events and self.installation:
             self.github.webhooks.emit(
                 event,
                 {
@@ -115,6 +123,6 @@ class Repository:
                     **details,
                     "repository": shapes.repository(self),
                     "sender": shapes.user(self.github, by),
-                    "installation": {"id": self.github.installation_id},
+                    "installation": {"id": self.installation},
                 },
             )

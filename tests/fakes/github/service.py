@@ -45,6 +45,7 @@ class FakeGitHub:
         self.permissions = dict(manifest["default_permissions"])
         self.events = {*manifest["default_events"], "check_run", "check_suite"}
         self.repos: dict[str, Repository] = {}
+        self.installations = {self.installation_id}
         self.credentials, self.webhooks = Credentials(self), Webhooks(self)
         self.outbox: list[Delivery] = []
         self.delivered: list[tuple[Delivery, int]] = []
@@ -73,9 +74,20 @@ class FakeGitHub:
         return next(self._ids)
 
     @locked
-    def create_repo(self, full_name, files=None, private=True, default_branch="main"):
+    def create_repo(self, full_name, files=None, private=True, default_branch="main", installation=None):
         repo = self.repos[full_name.lower()] = Repository(self, full_name, files or {}, private, default_branch)
+        repo.installation = installation or self.installation_id
+        self.installations.add(repo.installation)
         return repo
+
+    @locked
+    def uninstall(self, installation=None):
+        installation = installation or self.installation_id
+        self.installations.remove(installation)
+        self.credentials.expire(installation)
+        for repo in self.repos.values():
+            repo.installation = None if repo.installation == installation else repo.installation
+        self.webhooks.emit("installation", {"action": "deleted", "installation": {"id": installation}})
 
     @locked
     def user_token(self, login):

@@ -4,6 +4,7 @@ import contextlib
 import hmac
 import http.client
 import json
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -22,9 +23,19 @@ class Delivery:
     headers: dict[str, str] = field(repr=False)
 
 
+@dataclass
+class Attempt:
+    id: int
+    delivery: Delivery
+    status: int
+    at: float
+    again: bool
+
+
 class Webhooks:
     def __init__(self, github):
         self.github = github
+        self.attempts: list[Attempt] = []
         self._target = None
         self._sender = ThreadPoolExecutor(max_workers=1, thread_name_prefix="webhooks")
 
@@ -68,4 +79,6 @@ class Webhooks:
             response = connection.getresponse()
             status = response.status
             response.read()
+        again = any(attempt.delivery is delivery for attempt in self.attempts)
+        self.attempts.append(Attempt(self.github.next_id(), delivery, status, time.time(), again))
         self.github.delivered.append((delivery, status))

@@ -9,20 +9,23 @@ from .routing import REPO, field, route
 
 @route("GET", "/app")
 def get_app(call):
-    return json_response(shapes.app(call.github) | {"client_id": call.github.client_id, "installations_count": 1})
+    github = call.github
+    return json_response(
+        shapes.app(github) | {"client_id": github.client_id, "installations_count": len(github.installations)}
+    )
 
 
 @route("POST", r"/app/installations/(?P<installation>\d+)/access_tokens")
 def mint_token(call, installation):
     github = call.github
-    if int(installation) != github.installation_id:
+    if int(installation) not in github.installations:
         raise not_found()
     permissions = field(call.json, "permissions", dict) or github.permissions
     if not all(level in LEVELS and covers(github.permissions, name, level) for name, level in permissions.items()):
         raise ApiError(422, "The permissions requested are not granted to this installation.")
     permissions = {"metadata": "read", **permissions}
-    repos = _narrowed(call)
-    token = github.credentials.for_installation(permissions, [repo.id for repo in repos] or None)
+    repos = _narrowed(call, int(installation))
+    token = github.credentials.for_installation(int(installation), permissions, [repo.id for repo in repos] or None)
     data = {
         "token": token,
         "expires_at": timestamp(github.credentials.holder(token).expires),
@@ -32,8 +35,8 @@ def mint_token(call, installation):
     return json_response(data | ({"repositories": list(map(shapes.repository, repos))} if repos else {}), 201)
 
 
-def _narrowed(call):
-    repos = call.github.repos.values()
+def _narrowed(call, installation):
+    repos = [repo for repo in call.github.repos.values() if repo.installation == installation]
     by_id, by_name = {repo.id: repo for repo in repos}, {repo.name: repo for repo in repos}
     chosen = [by_id.get(wanted) for wanted in field(call.json, "repository_ids", list) or ()]
     chosen += [by_name.get(wanted) for wanted in field(call.json, "repositories", list) or ()]
