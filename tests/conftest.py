@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -5,6 +7,7 @@ from tests.fakes.github import FakeGitHub
 from tests.fakes.model import FakeModel
 from tests.harness.app import running_app
 from tests.harness.command_line import CommandLine
+from tests.harness.postgres import MISSING, Postgres, programs
 from tests.harness.script import Script
 
 settings.register_profile(
@@ -50,3 +53,23 @@ async def app(github, model, script, tmp_path_factory):
 @pytest.fixture
 def cli(model, script, tmp_path_factory, monkeypatch, capsys):
     return CommandLine(model, tmp_path_factory, monkeypatch, capsys)
+
+
+def skip_without(found, notice):
+    """CI installs every program, so there a missing one is a failure."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(notice)
+
+
+@pytest.fixture
+def postgres():
+    skip_without(programs(), MISSING)
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres").url.replace("postgresql:", "postgresql+psycopg:")
+    return f"sqlite:///{tmp_path / 'planharden.sqlite'}"

@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class UnreadableError(InputError):
     """A file that cannot be read as a plan or as configuration."""
+
+
+class StoreError(Exception):
+    """The database is down, or its disk is full. The message holds no password and no stored text."""

@@ -1,5 +1,7 @@
 """Every fixed limit. Past one comes a refusal that names it; nothing is cut silently."""
 
+from datetime import timedelta
+
 KIB = 1024
 MIB = 1024 * KIB
 
@@ -11,6 +13,10 @@ CONFIG_BYTES = 256 * KIB
 WEBHOOK_BYTES = 25 * MIB
 POSTED_BYTES = 60_000
 MODEL_CALL_SECONDS = 300.0
+JOB_SECONDS = 900.0
+# Replies and finished jobs. Longer than GitHub lets an event be redelivered.
+KEPT = timedelta(days=14)
+HISTORY_KEPT = timedelta(days=90)
 
 
 def size(count: int) -> str:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from planharden.claude.client import Claude
     from planharden.github.access import App
     from planharden.store.database import Database
+    from planharden.store.sql import Sql
 
 
 class LazyModel:
@@ -51,20 +52,28 @@ async def command_line_services(settings: Settings, progress: Progress, use_mode
     if not (use_model and isinstance(services.model, LazyModel)):
         yield services
         return
-    from planharden.store.database import Database, sqlite_url
+    from planharden.store.database import Database
+    from planharden.store.sql import Sql, sqlite_url
 
-    database = Database.open(sqlite_url(settings.data_dir / "cli.sqlite"))
+    sql = Sql.open(sqlite_url(settings.data_dir / "cli.sqlite"))
+    database = Database(sql)
     try:
         yield replace(services, replies=database, plans=database, progress=progress)
     finally:
         await services.model.close()
-        database.close()
+        sql.close()
 
 
-def server_services(settings: Settings) -> Services:
+def server_database(settings: Settings) -> "Sql":
+    from planharden.store.sql import Sql
+
+    return Sql.open(database_url(settings, "planharden.sqlite"))
+
+
+def server_services(settings: Settings, sql: "Sql") -> Services:
     from planharden.store.database import Database
 
-    database = Database.open(database_url(settings, "planharden.sqlite"))
+    database = Database(sql)
     return replace(_services(settings, database), spending=database)
 
 
@@ -83,12 +92,16 @@ def _services(settings: Settings, store: "Memory | Database") -> Services:
         casefiles=store,
         plans=store,
         interruptions=store,
-        repositories=Cache(settings.data_dir / "git", settings.planharden_cache_mb * limits.MIB, process_environment()),
+        repositories=git_cache(settings),
     )
 
 
+def git_cache(settings: Settings) -> Cache:
+    return Cache(settings.data_dir / "git", settings.planharden_cache_mb * limits.MIB, process_environment())
+
+
 def database_url(settings: Settings, file_name: str) -> str:
-    from planharden.store.database import sqlite_url
+    from planharden.store.sql import sqlite_url
 
     scheme, _, rest = settings.database_url.get_secret_value().partition("://")
     if scheme.startswith("postgres"):

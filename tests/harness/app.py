@@ -15,6 +15,7 @@ from planharden.claude.client import Claude, Patience
 from planharden.server.webhook import Webhook
 from planharden.server.worker import Worker
 from planharden.settings import Settings
+from planharden.store.housekeeping import Housekeeping
 
 QUICK = Patience(first_wait=0.01, silence=1.0, deadline=20)
 
@@ -29,12 +30,12 @@ class App:
         self.settings = {}
         routes = [Route("/webhook", Webhook(github.webhook_secret, self._enqueue).receive, methods=["POST"])]
         self.client = httpx.AsyncClient(transport=httpx.ASGITransport(Starlette(routes=routes)), base_url="http://app")
-        self.database = None
+        self.sql = None
         self.lose_database()
 
     def lose_database(self):
-        if self.database:
-            self.database.close()
+        if self.sql:
+            self.sql.close()
         self.restarts += 1
         settings = Settings(
             github_app_id=str(self.github.app_id),
@@ -45,11 +46,10 @@ class App:
             planharden_writes_per_minute=1e6,
             **self.settings,
         )
-        services = wiring.server_services(settings)
+        self.sql = wiring.server_database(settings)
+        services = replace(wiring.server_services(settings, self.sql), model=self.claude)
         self.database = services.casefiles
-        self.worker = Worker(
-            wiring.github_app(settings), replace(services, model=self.claude), debounce=0, waits=(0, 0, 0)
-        )
+        self.worker = Worker(wiring.github_app(settings), services, Housekeeping(self.sql), 0, waits=(0, 0, 0))
 
     async def _enqueue(self, job):
         self.jobs.append(job)
@@ -82,7 +82,7 @@ async def running_app(github, model, folder):
         yield app
     finally:
         await claude.close()
-        app.database.close()
+        app.sql.close()
 
 
 def ours(thread, kind):
@@ -106,6 +106,10 @@ def check(pull):
     [run] = [run for run in pull.check_runs if run.head_sha == pull.head]
     assert run.status == "completed"
     return run
+
+
+def shown(pull):
+    return len(pull.comments), len(pull.reviews), len(pull.review_comments), check(pull).title
 
 
 def thread_of(pull, title):

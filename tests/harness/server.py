@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+import urllib.error
 import urllib.request
 
 from tests.isolation import child_environment
@@ -34,10 +35,15 @@ def eventually(condition, seconds=60):
     return result
 
 
+def finished(pull):
+    return any(run.head_sha == pull.head and run.status == "completed" for run in pull.check_runs)
+
+
 class Server:
     def __init__(self, github, model, folder, quiet=False, **more):
         self.quiet = quiet
         self.folder = folder
+        folder.mkdir(exist_ok=True)
         self.environment = app_environment(github, model, folder, **more)
         self.log_path = folder / "server.log"
         self.port = 0
@@ -63,8 +69,12 @@ class Server:
 
     def deliver(self, delivery):
         request = urllib.request.Request(self.webhook, delivery.body, delivery.headers)
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
-            return response.status
+        try:
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+                return response.status
+        except urllib.error.HTTPError as refusal:
+            with refusal:
+                return refusal.code
 
     def kill(self):
         self.process.kill()

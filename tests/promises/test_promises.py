@@ -7,7 +7,7 @@ import cmarkgfm
 import pytest
 
 from tests.fakes.model import HttpError, ToolUse
-from tests.harness.app import check, ours, replies, sticky, visible
+from tests.harness.app import check, ours, replies, shown, sticky, visible
 from tests.harness.plans import CHANGED, OWNERSHIP, PATH, PLAN, SHIPPED, usual_findings
 from tests.harness.script import finding, rounds
 from tests.harness.server import Server, eventually
@@ -31,21 +31,20 @@ def settle(server, github, looks):
     return deliveries
 
 
-def shown(pull):
-    return len(pull.comments), len(pull.reviews), len(pull.review_comments), check(pull).title
-
-
-@pytest.mark.parametrize("write", [("POST", "/comments$"), ("POST", "/reviews$"), ("PATCH", "/check-runs/")])
+@pytest.mark.parametrize("write", ["POST /check-runs$", "POST /comments$", "POST /reviews$", "PATCH /check-runs/"])
 def test_1_a_kill_at_any_write_loses_no_event_and_pays_for_no_reply_twice(server, github, model, script, repo, write):
     usual_findings(script)
-    github.on(*write, server.kill)
+    # The write takes effect, and the server is dead before it hears so.
+    github.on(*write.split(), server.kill)
     pull = repo.open_pull({PATH: PLAN})
     assert [server.deliver(delivery) for delivery in github.take_deliveries()] == [202]
     eventually(lambda: server.process.poll() is not None)
     calls = len(model.calls)
     server.start()
     eventually(lambda: server.logged("looked"))
-    assert (shown(pull), len(model.calls)) == ((1, 1, 3, "Needs work: 3 open, 3 new, 0 fixed"), calls)
+    assert shown(pull) == (1, 1, 3, "Needs work: 3 open, 3 new, 0 fixed")
+    # The check run is opened while the critics are still to answer.
+    assert len(model.calls) == calls or "check-runs$" in write
 
 
 def test_2_repeated_events_and_unclear_writes_end_in_the_same_comments(server, github, script, repo):

@@ -11,11 +11,7 @@ from tests.fakes.model import Held
 from tests.harness.app import check, ours, replies, sticky
 from tests.harness.plans import MENDED, PATH, PLAN, usual_findings
 from tests.harness.script import critics_of
-from tests.harness.server import Server, app_environment, eventually
-
-
-def finished(pull):
-    return any(run.head_sha == pull.head and run.status == "completed" for run in pull.check_runs)
+from tests.harness.server import Server, app_environment, eventually, finished
 
 
 def test_all_three_ways_in(github, model, script, repo, tmp_path):
@@ -87,7 +83,7 @@ def test_the_receiver_refuses_what_it_cannot_trust_or_hold(github, model, repo, 
         assert client.get(server.webhook.replace("webhook", "healthz")).status_code == 200
         server.process.terminate()
         server.process.wait(timeout=60)
-    assert github.reads == []
+    assert {read.path for read in github.reads} <= {"/app/hook/deliveries"}
 
 
 @pytest.mark.parametrize(

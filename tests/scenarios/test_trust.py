@@ -1,11 +1,8 @@
 """Who may spend the budget, and what a pull request may change about its own review."""
 
-import asyncio
-from datetime import date
 
 import pytest
 
-from planharden.store.database import Database, sqlite_url
 from tests.harness.app import check, ours, sticky
 from tests.harness.plans import PATH, PLAN
 from tests.harness.server import Server
@@ -28,14 +25,6 @@ async def test_the_daily_budget_is_charged_what_calls_really_cost(app, repo):
     pulls = [repo.open_pull({PATH: f"{PLAN}- Item {n}.\n"}) for n in range(3)]
     await app.settle()
     assert [check(pull).conclusion for pull in pulls] == ["success"] * 3
-
-
-async def test_two_processes_cannot_both_take_the_last_of_a_budget(tmp_path):
-    url, day = sqlite_url(tmp_path / "a.sqlite"), date(2026, 1, 1)
-    databases = [Database.open(url), Database.open(url)]
-    granted = await asyncio.gather(*(databases[n % 2].reserve(1, day, 1.0, 10.0) for n in range(40)))
-    assert sum(granted) == 10
-    assert [await databases[0].reserve(*key, 1.0, 10.0) for key in ((2, day), (1, date(2026, 1, 2)))] == [True, True]
 
 
 def test_the_operator_can_restrict_the_accounts(github, model, script, repo, tmp_path):

@@ -1,26 +1,30 @@
-from planharden.server.bursts import Bursts
+import pytest
+
+from planharden.server.bursts import delay, may_give_way, stands_for
 
 
-def job(delivery, **more):
-    return {"delivery": delivery, "repository_id": 1, "number": 2, "is_pull": False, "later": True} | more
+def job(**more):
+    return {"is_pull": False, "later": True} | more
 
 
-def skipped(*jobs, at=0):
-    now = [0]
-    bursts = Bursts(10, clock=lambda: now[0])
-    for each in jobs:
-        bursts.queued(each)
-    now[0] = at
-    return [bursts.can_skip(each) for each in jobs]
-
-
-def test_only_the_last_of_a_threads_burst_runs():
-    assert skipped(job("a"), job("other", number=3), job("b"), job("c")) == [True, False, True, False]
+def test_pushes_wait_less_than_edits_and_a_retry_waits_as_told():
+    jobs = [job(), job(is_pull=True), job(later=False), job(wait=120)]
+    assert [delay(each, 15) for each in jobs] == [15, 2, 0, 120]
 
 
 def test_a_thread_that_never_goes_quiet_is_still_looked_at():
-    assert skipped(job("a"), job("b"), at=81) == [False, False]
+    assert [may_give_way(job(), 10, seconds) for seconds in (79, 81)] == [True, False]
 
 
-def test_a_job_that_knows_more_or_was_not_delayed_is_never_skipped():
-    assert skipped(job("a", voucher="maintainer"), job("b", later=False), job("c")) == [False, False, False]
+@pytest.mark.parametrize(
+    ("newer", "older", "stands"),
+    [
+        (job(), job(), True),
+        (job(), job(voucher="maintainer"), False),
+        (job(voucher="other"), job(voucher="maintainer"), True),
+        (job(passed_on=True), job(), False),
+        (job(wait=3600), job(), False),
+    ],
+)
+def test_a_job_gives_way_only_to_one_that_will_do_as_much(newer, older, stands):
+    assert stands_for(newer, older) is stands

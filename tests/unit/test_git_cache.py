@@ -19,7 +19,7 @@ UNKNOWN = "1" * 40
 
 
 def origin(repo, pull=None, **changes):
-    token = repo.github.credentials.for_installation({"contents": "read"}, None)
+    token = repo.github.credentials.for_installation(repo.installation, {"contents": "read"}, None)
     commits = (pull.head, pull.base) if pull else ()
     return replace(Origin(repo.id, f"{repo.url}.git", token, repo.default_branch, *commits), **changes)
 

@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from planharden.errors import InputError
+from planharden.errors import InputError, StoreError
 
 app = typer.Typer(
     add_completion=False,
@@ -174,7 +174,7 @@ def run(arguments: list[str]) -> int:
         sys.stdout.flush()
     except typer.TyperException as error:
         return _refuse(error.format_message())
-    except InputError as error:
+    except (InputError, StoreError) as error:
         return _refuse(str(error))
     except typer.Abort:
         return 130

@@ -1,30 +1,51 @@
-"""An installation's daily budget, as a model that refuses calls past it."""
+"""What one job may use of the model: its installation's daily budget, and its own time."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from planharden.findings.report import Usage
 from planharden.panel.budget import cost, expected_cost
 from planharden.panel.request import Reply, Request
 from planharden.ports import Model, ModelError, Spending
+
+
+@dataclass
+class Allowance:
+    account: int
+    # By time.monotonic(). No call starts after it.
+    deadline: float
+    # Of the run's budget, by this job and those that it goes on from.
+    spent: float = 0.0
+    out_of_time: bool = False
 
 
 @dataclass(frozen=True)
 class WithinAllowance:
     model: Model
     spending: Spending
-    account: int
-    limit: float
+    allowance: Allowance
+    daily_budget: float
 
     async def send(self, request: Request, started: Callable[[], None]) -> Reply:
         """A call that is cut off by a crash stays counted at its expected cost, since it may have been billed."""
+        allowance = self.allowance
+        if time.monotonic() > allowance.deadline:
+            allowance.out_of_time = True
+            raise ModelError("out-of-time")
         day, expected = datetime.now(UTC).date(), expected_cost(request, cached=False)
-        if not await self.spending.reserve(self.account, day, expected, self.limit):
+        if not await self.spending.reserve(allowance.account, day, expected, self.daily_budget):
             raise ModelError("daily-budget")
+
+        async def settle(usage: Usage) -> None:
+            allowance.spent += cost(usage)
+            await self.spending.correct(allowance.account, day, cost(usage) - expected)
+
         try:
             reply = await self.model.send(request, started)
         except ModelError as error:
-            await self.spending.correct(self.account, day, cost(error.usage) - expected)
+            await settle(error.usage)
             raise
-        await self.spending.correct(self.account, day, cost(reply.usage) - expected)
+        await settle(reply.usage)
         return reply

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from planharden.findings.report import Hold
-from planharden.flows.allowance import WithinAllowance
+from planharden.flows.allowance import Allowance, WithinAllowance
 from planharden.flows.calls import Line
 from planharden.flows.terms import Terms
 from planharden.panel.budget import Purse
@@ -27,10 +27,14 @@ class Services:
     spending: Spending | None = None
     progress: Progress = lambda name, state: None
 
-    def for_installation(self, installation: int) -> "Services":
+    def within(self, allowance: Allowance) -> "Services":
         if isinstance(self.model, Hold) or self.spending is None:
             return self
-        return replace(self, model=WithinAllowance(self.model, self.spending, installation, self.policy.daily_budget))
+        return replace(
+            self,
+            model=WithinAllowance(self.model, self.spending, allowance, self.policy.daily_budget),
+            policy=replace(self.policy, review_budget=max(0.0, self.policy.review_budget - allowance.spent)),
+        )
 
     def line(self, scope: str, concurrency: int, terms: Terms) -> Line | Hold:
         if isinstance(self.model, Hold):

@@ -55,6 +55,14 @@ class Cache:
                 if bare.evict():
                     total -= sizes[bare]
 
+    def held(self) -> set[int]:
+        return {int(path.stem) for path in self._folder.glob("[0-9]*.git")}
+
+    def discard(self, repository_id: int) -> None:
+        """Unless it is in use. Blocks."""
+        with contextlib.suppress(OSError):
+            Bare(self._folder / f"{repository_id:d}.git").evict()
+
     async def _refresh(self, bare: Bare, origin: Origin, lock: int) -> Fetched:
         git = Git(bare.path, for_fetch(self._environment, origin.url, origin.token), locks=(lock,))
         if bare.path.exists() and (not bare.is_sound() or len(bare.pack_sizes()) > PACK_FILES):

@@ -1,10 +1,8 @@
 """`planharden serve`: the routes, and what starts and stops with them."""
 
-import asyncio
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 
 import structlog
 import uvicorn
@@ -13,13 +11,10 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from planharden import limits, wiring
+from planharden import limits
 from planharden.errors import InputError
-from planharden.server import jobs
-from planharden.server.bursts import Bursts
+from planharden.server.engine import Engine
 from planharden.server.logs import configure_logging
-from planharden.server.webhook import Webhook
-from planharden.server.worker import Worker
 from planharden.settings import Settings
 
 log = structlog.get_logger()
@@ -55,27 +50,15 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _build_app(settings: Settings, address: str) -> Starlette:
-    github, services = wiring.github_app(settings), wiring.server_services(settings)
-    debounce = settings.planharden_debounce_seconds
-    accounts = settings.planharden_allowed_accounts.replace(",", " ").split()
-    bursts = Bursts(debounce)
-    queue_url = wiring.database_url(settings, "jobs.sqlite")
+    engine = Engine(settings)
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        async with (
-            jobs.running_jobs(queue_url, Worker(github, services, debounce), bursts),
-            asyncio.TaskGroup() as background,
-        ):
+        async with engine.running():
             log.info("listening", webhook=f"{address}/webhook")
-            if isinstance(services.model, wiring.LazyModel):
-                background.create_task(services.model.load())
-            else:
-                log.warning("ANTHROPIC_API_KEY is not set, so only the free checks will run")
             yield
 
-    webhook = Webhook(settings.github_webhook_secret.get_secret_value(), partial(jobs.enqueue, bursts=bursts), accounts)
-    routes = [Route("/webhook", webhook.receive, methods=["POST"]), Route("/healthz", _alive)]
+    routes = [Route("/webhook", engine.webhook.receive, methods=["POST"]), Route("/healthz", _alive)]
     return Starlette(routes=routes, lifespan=lifespan, max_body_size=limits.WEBHOOK_BYTES)
 
 

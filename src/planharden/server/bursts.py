@@ -1,10 +1,4 @@
-"""Lets the last of a burst of delayed jobs stand for them all.
-
-Every job is on disk whatever is noted here, so a restart, which forgets this, costs at most an extra look.
-"""
-
-import time
-from collections.abc import Callable
+"""Lets the last of a burst of delayed jobs stand for them all."""
 
 from planharden.server.events import Job
 
@@ -13,34 +7,17 @@ _PUSH_WINDOW = 2.0
 _MOST_WINDOWS = 8
 
 
-class Bursts:
-    def __init__(self, window: float, clock: Callable[[], float] = time.monotonic) -> None:
-        self._window = window
-        self._clock = clock
-        # When each thread's burst began, and its newest job.
-        self._waiting: dict[tuple[int, int], tuple[float, Job]] = {}
-
-    def delay(self, job: Job) -> float:
-        if not job.get("later"):
-            return 0
-        return min(self._window, _PUSH_WINDOW) if job["is_pull"] else self._window
-
-    def queued(self, job: Job) -> None:
-        if self.delay(job):
-            began, _ = self._waiting.get(_thread(job), (self._clock(), job))
-            self._waiting[_thread(job)] = (began, job)
-
-    def can_skip(self, job: Job) -> bool:
-        if not self.delay(job) or _thread(job) not in self._waiting:
-            return False
-        began, newest = self._waiting[_thread(job)]
-        if newest == job or self._clock() - began > _MOST_WINDOWS * self.delay(job):
-            del self._waiting[_thread(job)]
-            return False
-        # The newer job must know all that this one does, and go as far.
-        knows = not job.get("voucher") or (bool(newest.get("voucher")) and not newest.get("label"))
-        return knows and (job.get("passed_on", False) or not newest.get("passed_on"))
+def delay(job: Job, window: float) -> float:
+    if job.get("wait") or not job.get("later"):
+        return job.get("wait", 0)
+    return min(window, _PUSH_WINDOW) if job["is_pull"] else window
 
 
-def _thread(job: Job) -> tuple[int, int]:
-    return job["repository_id"], job["number"]
+def may_give_way(job: Job, window: float, burst_seconds: float) -> bool:
+    return bool(job.get("later") and not job.get("wait")) and burst_seconds < _MOST_WINDOWS * delay(job, window)
+
+
+def stands_for(newer: Job, job: Job) -> bool:
+    """It must know all that the older one does, go as far, and not be waiting out a failure."""
+    knows = not job.get("voucher") or (bool(newer.get("voucher")) and not newer.get("label"))
+    return knows and not newer.get("wait") and (job.get("passed_on", False) or not newer.get("passed_on"))

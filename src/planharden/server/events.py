@@ -31,6 +31,14 @@ class Job(TypedDict):
     voucher: NotRequired[str]
     vouched: NotRequired[str]
     label: NotRequired[str]
+    # It follows a failure: the seconds to wait first, and how many tries have failed.
+    wait: NotRequired[float]
+    tries: NotRequired[int]
+    # It goes on from jobs that ran out of time: how many, and the dollars that they spent.
+    continues: NotRequired[int]
+    spent: NotRequired[float]
+    # It deletes the data of these repositories, or with none named, of the whole installation.
+    removed: NotRequired[list[int]]
 
 
 ACTIONS = {
@@ -51,6 +59,9 @@ ACTIONS = {
     "pull_request_review_comment": {"created"},
     "pull_request_review_thread": {"resolved", "unresolved"},
     "check_run": {"rerequested"},
+    "check_suite": {"rerequested"},
+    "installation": {"deleted"},
+    "installation_repositories": {"removed"},
 }
 
 _ISSUE_EVENTS = ("issues", "sub_issues", "issue_dependencies")
@@ -58,28 +69,35 @@ _ISSUE_EVENTS = ("issues", "sub_issues", "issue_dependencies")
 _TYPED_LABELS = set(RepoConfig().ticket_labels) - set(RepoConfig().labels)
 
 
-def job_for(event: str, delivery: str, payload: dict[str, Any]) -> Job | None:
+def jobs_for(event: str, delivery: str, payload: dict[str, Any]) -> list[Job]:
     """Raises KeyError, TypeError or ValueError if the payload lacks what its event promises."""
     if payload.get("action") not in ACTIONS[event] or not _matters(event, payload):
-        return None
-    if event == "check_run":
-        number, is_pull = payload["check_run"]["external_id"], True
-    else:
-        item = payload[_subject_key(event, payload["action"])]
-        number, is_pull = item["number"], event.startswith("pull_request") or "pull_request" in item
+        return []
+    installation = int(payload["installation"]["id"])
     job = Job(
-        delivery=delivery,
-        installation=int(payload["installation"]["id"]),
-        repository_id=int(payload["repository"]["id"]),
-        repository=str(payload["repository"]["full_name"]),
-        number=int(number),
-        is_pull=is_pull,
-        comment=int(payload["comment"]["id"]) if event.endswith("_comment") else 0,
-        inline=event == "pull_request_review_comment",
-        thread_resolved=event == "pull_request_review_thread",
-        later=payload["action"] == "synchronize",
+        delivery=delivery, installation=installation, repository_id=0, repository="", number=0, is_pull=False, comment=0
     )
-    return _about_an_issue(job, event, payload) if event in _ISSUE_EVENTS else job
+    if event.startswith("installation"):
+        job["removed"] = [int(repository["id"]) for repository in payload.get("repositories_removed", ())]
+        return [job]
+    job["repository_id"], job["repository"] = int(payload["repository"]["id"]), str(payload["repository"]["full_name"])
+    if event.startswith("check_"):
+        return [{**job, "number": number, "is_pull": True} for number in _pulls_checked(event, payload)]
+    item = payload[_subject_key(event, payload["action"])]
+    job["number"], job["is_pull"] = int(item["number"]), event.startswith("pull_request") or "pull_request" in item
+    job["comment"] = int(payload["comment"]["id"]) if event.endswith("_comment") else 0
+    job["inline"] = event == "pull_request_review_comment"
+    job["thread_resolved"] = event == "pull_request_review_thread"
+    job["later"] = payload["action"] == "synchronize"
+    return [_about_an_issue(job, event, payload) if event in _ISSUE_EVENTS else job]
+
+
+def _pulls_checked(event: str, payload: dict[str, Any]) -> list[int]:
+    if event == "check_run":
+        return [int(payload["check_run"]["external_id"])]
+    # The list also holds other repositories' pull requests that have the same head.
+    pulls = payload["check_suite"]["pull_requests"]
+    return [int(pull["number"]) for pull in pulls if pull["base"]["repo"]["id"] == payload["repository"]["id"]]
 
 
 def _subject_key(event: str, action: str) -> str:

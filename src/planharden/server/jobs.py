@@ -1,92 +1,218 @@
-"""The durable queue, on DBOS. Workflow, step and queue names are stored with queued jobs: never rename them."""
+"""The durable queue, on DBOS. Workflow, step and queue names are stored with queued jobs: never rename them.
+
+A job passes two queues. `admit` lets each installation have as many jobs under way as a worker can run, and `look` runs
+those, one at a time for each thread. So another installation's job waits for a free slot, not for a whole backlog.
+"""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import contextlib
+import time
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from datetime import datetime
+from typing import Any, TypeVar
 
-from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions
+import structlog
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
 
-from planharden.server.bursts import Bursts
+from planharden.server import bursts
 from planharden.server.events import Job
 from planharden.server.webhook import NotStoredError
-from planharden.server.worker import Worker
+from planharden.server.worker import GIVEN_UP, Worker
 
-# Commands have a queue of their own, so that a reaction never waits behind a running review.
+log = structlog.get_logger()
+T = TypeVar("T")
+
+_ADMIT = "admit"
 _LOOK = "look"
+# Commands have a queue of their own, so that a reaction never waits behind a running review.
 _ACKNOWLEDGE = "acknowledge"
 # DBOS's default version changes with the code, which would strand queued jobs at every upgrade.
 _VERSION = "1"
+_WAITING = ["DELAYED", "ENQUEUED"]
+_UNFINISHED = [*_WAITING, "PENDING"]
+_CRASHED = "MAX_RECOVERY_ATTEMPTS_EXCEEDED"
 _JOBS_AT_ONCE = 20
 _CRASHES_ALLOWED = 10
 _ENQUEUE_SECONDS = 5
+# While the database is down, each attempt to store a job holds a thread until it is back.
+_ENQUEUES_AT_ONCE = 100
 _DRAIN_SECONDS = 25
+_POLL_SECONDS = 0.25
+_REMOTE_POLL_SECONDS = 2
 
 
-async def enqueue(job: Job, bursts: Bursts) -> None:
-    try:
-        async with asyncio.timeout(_ENQUEUE_SECONDS):
-            await _enqueue(_ACKNOWLEDGE if job["comment"] else _LOOK, job, bursts)
-    except Exception as error:  # noqa: BLE001 - whatever the database did, the answer is 503
-        raise NotStoredError(type(error).__name__) from None
+class Queue:
+    def __init__(self, database_url: str, worker: Worker) -> None:
+        self._url = database_url
+        self._worker = worker
+        # With no other worker, DBOS's own id makes it recover the last process's jobs at launch.
+        self._executor = worker.lease.worker if worker.lease else "local"
+        self._storing: set[asyncio.Task[str]] = set()
+        self._running: set[str] = set()
+        self._idle: set[str] = set()
+        self._awaited: dict[str, asyncio.Event] = {}
+        self._draining = False
 
+    async def enqueue(self, job: Job) -> None:
+        if len(self._storing) >= _ENQUEUES_AT_ONCE:
+            raise NotStoredError("too many jobs are waiting for the database")
+        storing = asyncio.create_task(self._store(_ACKNOWLEDGE if job["comment"] else _ADMIT, job))
+        self._storing.add(storing)
+        storing.add_done_callback(self._storing.discard)
+        await asyncio.wait([storing], timeout=_ENQUEUE_SECONDS)
+        if not storing.done() or storing.exception():
+            raise NotStoredError(type(storing.exception()).__name__ if storing.done() else "the database is silent")
 
-async def _enqueue(name: str, job: Job, bursts: Bursts) -> None:
-    # The delivery id is not the workflow id: redelivering an event whose job failed must run it again.
-    # A repeat is harmless, since a job does only what is left to do.
-    options: EnqueueOptions = {
-        "workflow_name": name,
-        "queue_name": name,
-        "app_version": _VERSION,
-        "queue_partition_key": f"{job['repository_id']}#{job['number']}",
-    }
-    if delay := bursts.delay(job):
-        options["delay_seconds"] = delay
-    await DBOS.enqueue_workflow_with_options_async(options, job)
-    bursts.queued(job)
-    DBOS.wake_queue(name)
+    async def _store(self, name: str, job: Job) -> str:
+        options: EnqueueOptions = {
+            "workflow_name": name,
+            "queue_name": name,
+            "app_version": _VERSION,
+            "queue_partition_key": str(job["installation"]) if name == _ADMIT else _thread(job),
+        }
+        if name == _ADMIT:
+            # Not the delivery id: redelivering an event whose job failed must run it again.
+            # A repeat is harmless, since a job does only what is left to do.
+            options["workflow_id"] = f"{_thread(job)}/{uuid.uuid4().hex}"
+            if delay := bursts.delay(job, self._worker.debounce):
+                options["delay_seconds"] = delay
+        handle = await DBOS.enqueue_workflow_with_options_async(options, job)
+        if name != _ADMIT or len(self._awaited) < _JOBS_AT_ONCE:
+            DBOS.wake_queue(name)
+        return handle.workflow_id
 
-
-@asynccontextmanager
-async def running_jobs(database_url: str, worker: Worker, bursts: Bursts) -> AsyncIterator[None]:
-    config: DBOSConfig = {
-        "name": "planharden",
-        "system_database_url": database_url,
-        "application_version": _VERSION,
-        # The default, pickle, would store whatever an exception carries.
-        "serializer": DBOSPortableJSONSerializer(),
-        "log_level": "WARNING",
-    }
-    if database_url.startswith("sqlite"):
-        config["sys_db_pool_size"] = 1
-    DBOS(config=config)
-    _register(worker, bursts)
-    DBOS.launch()
-    for name in (_LOOK, _ACKNOWLEDGE):
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        config: DBOSConfig = {
+            "name": "planharden",
+            "system_database_url": self._url,
+            "application_version": _VERSION,
+            "executor_id": self._executor,
+            # The default, pickle, would store whatever an exception carries.
+            "serializer": DBOSPortableJSONSerializer(),
+            "log_level": "WARNING",
+            "sys_db_pool_size": 1 if self._url.startswith("sqlite") else 8,
+        }
+        DBOS(config=config)
+        self._register()
+        DBOS.launch()
         await DBOS.register_queue_async(
-            name, partition_concurrency=1, worker_concurrency=_JOBS_AT_ONCE, polling_interval_sec=0.25
+            _ADMIT, partition_worker_concurrency=_JOBS_AT_ONCE, polling_interval_sec=_POLL_SECONDS
         )
-    try:
-        yield
-    finally:
-        # On the event loop, this would block the very jobs that it waits for.
-        await asyncio.to_thread(DBOS.destroy, workflow_completion_timeout_sec=_DRAIN_SECONDS)
+        for name in (_LOOK, _ACKNOWLEDGE):
+            await DBOS.register_queue_async(
+                name, partition_concurrency=1, worker_concurrency=_JOBS_AT_ONCE, polling_interval_sec=_POLL_SECONDS
+            )
+        try:
+            yield
+        finally:
+            self._draining = True
+            log.info("draining", seconds=_DRAIN_SECONDS)
+            for finished in self._awaited.values():
+                finished.set()
+            # On the event loop, this would block the very jobs that it waits for.
+            await asyncio.to_thread(DBOS.destroy, workflow_completion_timeout_sec=_DRAIN_SECONDS)
+
+    def _register(self) -> None:
+        @DBOS.workflow(name=_ADMIT, max_recovery_attempts=None)
+        async def admit(job: Job) -> None:
+            with self._under_way() as own_id:
+                if not (job.get("later") and await _step("admit.gives_way", self._gives_way, job, own_id)):
+                    await _step("admit.wait", self._wait_for, await self._store(_LOOK, job))
+
+        @DBOS.workflow(name=_LOOK, max_recovery_attempts=_CRASHES_ALLOWED)
+        async def look(job: Job) -> None:
+            with self._under_way():
+                for following in await _step("look.step", self._worker.look, job):
+                    await self._store(_ADMIT, following)
+
+        @DBOS.workflow(name=_ACKNOWLEDGE, max_recovery_attempts=_CRASHES_ALLOWED)
+        async def acknowledge(job: Job) -> None:
+            with self._under_way():
+                if await _step("acknowledge.step", self._worker.acknowledge, job):
+                    await self._store(_ADMIT, job)
+
+    async def take_over(self, living: Callable[[], Awaitable[set[str]]]) -> None:
+        """A worker is known to be alive before it takes a job, so the jobs are listed first."""
+        under_way = await DBOS.list_workflows_async(status="PENDING", load_input=False, load_output=False)
+        dead = {each.executor_id or "" for each in under_way} - await living() - {self._executor}
+        if dead and (taken := await DBOS.recover_workflows_async(sorted(dead))):
+            log.warning("took over jobs", count=len(taken))
+
+    async def mend(self) -> None:
+        """Queues again what DBOS let drop, as it does when a full disk keeps it from recording a job's progress."""
+        own = await DBOS.list_workflows_async(status="PENDING", executor_id=self._executor, load_output=False)
+        # A job is idle for a moment between being taken and being started, so it must be seen so twice.
+        before, self._idle = self._idle, {each.workflow_id for each in own} - self._running
+        dropped = [each for each in own if each.workflow_id in before & self._idle]
+        for each in dropped + await DBOS.list_workflows_async(status=["ERROR", _CRASHED], load_output=False):
+            job = _job_of(each)
+            await self._store(_ADMIT, {**job, "tries": GIVEN_UP} if each.status == _CRASHED else job)
+            await DBOS.delete_workflow_async(each.workflow_id)
+            log.warning("queued again", delivery=job["delivery"], was=each.status)
+
+    async def expire(self, before: datetime) -> None:
+        while old := await DBOS.list_workflows_async(
+            status="SUCCESS", end_time=before.isoformat(), limit=500, load_input=False, load_output=False
+        ):
+            await DBOS.delete_workflows_async([each.workflow_id for each in old])
+
+    async def _gives_way(self, job: Job, own_id: str) -> bool:
+        """Whether a newer job for the thread stands for this one. That job is told when the burst began."""
+        listed = await DBOS.list_workflows_async(
+            name=_ADMIT, status=_UNFINISHED, workflow_id_prefix=f"{_thread(job)}/", load_output=False
+        )
+        listed.sort(key=lambda each: (each.created_at, each.workflow_id))
+        own, *newer = listed[[each.workflow_id for each in listed].index(own_id) :]
+        began = (own.attributes or {}).get("began", (own.created_at or 0) / 1000)
+        heirs = [each for each in newer if bursts.stands_for(_job_of(each), job)]
+        if not heirs or not bursts.may_give_way(job, self._worker.debounce, time.time() - began):
+            return False
+        await DBOS.update_workflow_attributes_async(heirs[0].workflow_id, {"began": began})
+        return True
+
+    async def _wait_for(self, look: str) -> None:
+        """A look that runs here says when it is done. One that runs elsewhere must be asked after."""
+        finished = self._awaited[look] = asyncio.Event()
+        try:
+            while not (self._draining or finished.is_set()):
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(finished.wait(), _REMOTE_POLL_SECONDS)
+                if not (finished.is_set() or look in self._running or await _is_unfinished(look)):
+                    return
+        finally:
+            del self._awaited[look]
+
+    @contextlib.contextmanager
+    def _under_way(self) -> Iterator[str]:
+        own_id = DBOS.workflow_id or ""
+        self._running.add(own_id)
+        try:
+            yield own_id
+        finally:
+            self._running.discard(own_id)
+            if own_id in self._awaited:
+                self._awaited[own_id].set()
 
 
-def _register(worker: Worker, bursts: Bursts) -> None:
-    @DBOS.step(name="look.step")
-    async def look_step(job: Job) -> list[Job]:
-        return [] if bursts.can_skip(job) else await worker.look(job)
+async def _step(name: str, work: Callable[..., Coroutine[Any, Any, T]], *arguments: object) -> T:
+    return await DBOS.run_step_async({"name": name}, work, *arguments)
 
-    @DBOS.step(name="acknowledge.step")
-    async def acknowledge_step(job: Job) -> bool:
-        return await worker.acknowledge(job)
 
-    @DBOS.workflow(name=_LOOK, max_recovery_attempts=_CRASHES_ALLOWED)
-    async def look(job: Job) -> None:
-        for following in await look_step(job):
-            await _enqueue(_LOOK, following, bursts)
+async def _is_unfinished(workflow: str) -> bool:
+    return bool(
+        await DBOS.list_workflows_async(
+            workflow_ids=[workflow], status=_UNFINISHED, load_input=False, load_output=False
+        )
+    )
 
-    @DBOS.workflow(name=_ACKNOWLEDGE, max_recovery_attempts=_CRASHES_ALLOWED)
-    async def acknowledge(job: Job) -> None:
-        if await acknowledge_step(job):
-            await _enqueue(_LOOK, job, bursts)
+
+def _thread(job: Job) -> str:
+    return f"{job['repository_id']}#{job['number']}"
+
+
+def _job_of(workflow: WorkflowStatus) -> Job:
+    assert workflow.input
+    job: Job = workflow.input["args"][0]
+    return job

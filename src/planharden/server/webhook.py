@@ -10,7 +10,7 @@ import structlog
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
-from planharden.server.events import ACTIONS, Job, job_for
+from planharden.server.events import ACTIONS, Job, jobs_for
 
 log = structlog.get_logger()
 
@@ -37,16 +37,20 @@ class Webhook:
         try:
             if request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
                 body = parse_qs(body.decode()).get("payload", [body.decode()])[0].encode()
-            job = job_for(event, request.headers.get("x-github-delivery", ""), json.loads(body))
+            jobs = jobs_for(event, request.headers.get("x-github-delivery", ""), json.loads(body))
         except (AttributeError, KeyError, TypeError, ValueError):
             return PlainTextResponse(f"This is not a GitHub App's {event} payload.", 400)
-        if job is None:
+        if not jobs:
             return PlainTextResponse("Ignored.")
-        if self._accounts and job["repository"].partition("/")[0].lower() not in self._accounts:
+        if not all(map(self._is_served, jobs)):
             return PlainTextResponse("Ignored: the operator does not serve this account.")
         try:
-            await self._enqueue(job)
+            for job in jobs:
+                await self._enqueue(job)
         except NotStoredError as error:
-            log.error("not stored", delivery=job["delivery"], reason=str(error))
+            log.error("not stored", delivery=jobs[0]["delivery"], reason=str(error))
             return PlainTextResponse("The job could not be stored. Redeliver this event.", 503)
         return PlainTextResponse("Queued.", 202)
+
+    def _is_served(self, job: Job) -> bool:
+        return not self._accounts or "removed" in job or job["repository"].partition("/")[0].lower() in self._accounts

@@ -1,92 +1,174 @@
-"""What a job does. It is one idempotent step, so trying again means starting from the top."""
+"""What a job does. It is one idempotent step, so trying again means starting from the top.
+
+No exception leaves a job: the queue would store it, and it may hold a token.
+"""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
 import structlog
 
+from planharden import limits
+from planharden.errors import StoreError
 from planharden.flows import commands, thread
+from planharden.flows.allowance import Allowance
 from planharden.flows.services import Services
 from planharden.flows.terms import Terms
-from planharden.ports import GitHub, GitHubError
+from planharden.github.access import App
+from planharden.ports import GitHub, GitHubError, NotInstalledError
 from planharden.server.events import Job
-
-if TYPE_CHECKING:
-    from planharden.github.access import App
+from planharden.server.lease import Lease, LeaseLostError
+from planharden.store.housekeeping import Housekeeping
 
 log = structlog.get_logger()
 T = TypeVar("T")
 
-_WAITS = (0.5, 2, 10, 30, 120)
+# A job whose `tries` is this or more only says that it failed.
+GIVEN_UP = 100
+_WAITS = (0.5, 2, 10, 30, 120, 600)
+# A longer wait is spent in the queue, where it holds no slot.
+_LONGEST_SLEEP = 10
+_HOUR = 3600
+# For how many hours a job is tried again while GitHub cannot even be told of its failure.
+_HOURS_OF_OUTAGE = 24
+_CONTINUATIONS = 3
 _LINK_WAIT = 3
-_LONGEST_WAIT = 3700
 
 
+@dataclass(frozen=True)
+class _Failure:
+    reason: str
+    transient: bool = False
+    wait: float = 0
+    uninstalled: bool = False
+
+
+@dataclass
 class Worker:
-    def __init__(self, app: "App", services: Services, debounce: float, waits: Sequence[float] = _WAITS) -> None:
-        self._app = app
-        self._waits = waits
-        self.debounce = debounce
-        self._services = services
+    app: App
+    services: Services
+    housekeeping: Housekeeping
+    debounce: float
+    # None where no other worker shares the database.
+    lease: Lease | None = None
+    waits: Sequence[float] = _WAITS
+    job_seconds: float = limits.JOB_SECONDS
 
     async def acknowledge(self, job: Job) -> bool:
         """Whether the thread is to be looked at. In doubt it is: that job asks for permission itself."""
-        return (
-            await self._attempt(
-                job,
-                lambda github: commands.acknowledge(
-                    github, self._services.interruptions, job["comment"], job.get("inline", False)
-                ),
-            )
-            is not False
-        )
+        comment, inline = job["comment"], job.get("inline", False)
+        stops = self.services.interruptions
+        result, _ = await self._persist(job, 0, lambda github: commands.acknowledge(github, stops, comment, inline))
+        return result is not False
 
     async def look(self, job: Job) -> list[Job]:
         """Gives the jobs that are to follow."""
+        if "removed" in job:
+            return await self._forget(job, job["removed"])
+        if job.get("tries", 0) >= GIVEN_UP:
+            return await self._after(job, _Failure("The process died each time that it ran this job."), GIVEN_UP)
         started = time.monotonic()
-        terms = Terms(
+        allowance = Allowance(job["installation"], started + self.job_seconds, job.get("spent", 0))
+        services, terms = self.services.within(allowance), self._terms(job, allowance)
+        summary, tries = await self._persist(job, job.get("tries", 0), lambda g: thread.look(g, services, terms))
+        if isinstance(summary, _Failure):
+            return await self._after({**job, "spent": allowance.spent}, summary, tries)
+        verdict = summary.verdict if summary.reports else "no plan"
+        log.info("looked", verdict=verdict, seconds=round(time.monotonic() - started, 2))
+        if terms.to_be_continued():
+            return [{**job, "continues": job.get("continues", 0) + 1, "spent": allowance.spent, "wait": 0, "tries": 0}]
+        return [_for_map(job, summary.map)] if summary.map and not job.get("passed_on") else []
+
+    def _terms(self, job: Job, allowance: Allowance) -> Terms:
+        return Terms(
             thread_resolved=job.get("thread_resolved", False),
             voucher=job.get("voucher", ""),
             vouched=job.get("vouched", ""),
             label=job.get("label", ""),
             link_wait=min(_LINK_WAIT, self.debounce) if job.get("voucher") and not job.get("later") else 0,
+            to_be_continued=lambda: allowance.out_of_time and job.get("continues", 0) < _CONTINUATIONS,
         )
-        services = self._services.for_installation(job["installation"])
-        summary = await self._attempt(job, lambda github: thread.look(github, services, terms))
-        if summary is None:
-            await self._attempt(job, lambda github: thread.abandon(github, self._services, job["comment"]))
-            return []
-        verdict = summary.verdict if summary.reports else "no plan"
-        log.info("looked", verdict=verdict, seconds=round(time.monotonic() - started, 2))
-        for_map = job.copy()
-        for_map.update({"number": summary.map, "comment": 0, "later": True, "voucher": "", "vouched": ""})
-        for_map["passed_on"] = True
-        return [for_map] if summary.map and not job.get("passed_on") else []
 
-    async def _attempt(self, job: Job, work: Callable[[GitHub], Awaitable[T]]) -> T | None:
-        """None if it failed for good. No exception leaves: the queue would store it, and it may hold a token."""
-        structlog.contextvars.bind_contextvars(
-            delivery=job["delivery"], repository=job["repository"], number=job["number"]
-        )
-        waits = list(self._waits)
+    async def _after(self, job: Job, failure: _Failure, tries: int) -> list[Job]:
+        if failure.uninstalled:
+            return await self._forget(job, [job["repository_id"]])
+        if failure.transient and tries <= len(self.waits):
+            return [{**job, "tries": tries, "wait": max(failure.wait, self.waits[tries - 1])}]
+        log.error("job failed", reason=failure.reason)
+        told, _ = await self._persist(job, 0, lambda github: thread.abandon(github, self.services, job["comment"]))
+        hours = tries - (GIVEN_UP if tries >= GIVEN_UP else len(self.waits))
+        if isinstance(told, _Failure) and told.transient and hours < _HOURS_OF_OUTAGE:
+            return [{**job, "tries": tries + (tries >= GIVEN_UP), "wait": _HOUR}]
+        return []
+
+    async def _persist(self, job: Job, tries: int, work: Callable[[GitHub], Awaitable[T]]) -> tuple[T | _Failure, int]:
+        """Tries again for as long as the waits are short. Also gives the number of tries that have failed."""
+        _name_in_log(job)
+        guard = self.lease.guard() if self.lease else lambda: None
+        where = job["installation"], job["repository_id"], job["repository"], job["number"], job["is_pull"]
         while True:
             try:
-                async with self._app.thread(
-                    job["installation"],
-                    job["repository_id"],
-                    job["repository"],
-                    job["number"],
-                    job["is_pull"],
-                ) as github:
-                    return await work(github)
-            except GitHubError as error:
-                if not (error.transient and waits and error.wait <= _LONGEST_WAIT):
-                    log.error("job failed", reason=str(error))
-                    return None
-                log.warning("job will start again", reason=str(error))
-                await asyncio.sleep(max(waits.pop(0), error.wait))
-            except Exception:
-                log.exception("job failed")
-                return None
+                async with self.app.thread(*where, guard) as github:
+                    await self.housekeeping.note_repository(job["installation"], job["repository_id"])
+                    return await work(github), tries
+            except Exception as error:  # noqa: BLE001 - logged, and given back as a value
+                failure, tries = _as_failure(error), tries + 1
+            if not failure.transient or tries > len(self.waits):
+                return failure, tries
+            if (wait := max(self.waits[tries - 1], failure.wait)) > _LONGEST_SLEEP:
+                return failure, tries
+            await asyncio.sleep(wait)
+
+    async def _forget(self, job: Job, repositories: list[int]) -> list[Job]:
+        """GitHub is asked first, since the event may be an old one and the App installed again."""
+        _name_in_log(job)
+        installation = job["installation"]
+        try:
+            for repository in repositories or await self.housekeeping.repositories_of(installation):
+                if not await self.app.is_installed(installation, repository):
+                    await self.housekeeping.forget(installation, repository)
+        except Exception as error:  # noqa: BLE001 - logged, and tried again
+            _as_failure(error)
+            tries = job.get("tries", 0) + 1
+            return [{**job, "removed": repositories, "tries": tries, "wait": _HOUR}] * (tries <= _HOURS_OF_OUTAGE)
+        log.info("uninstalled", installation=installation)
+        return []
+
+
+def _for_map(job: Job, number: int) -> Job:
+    return Job(
+        delivery=job["delivery"],
+        installation=job["installation"],
+        repository_id=job["repository_id"],
+        repository=job["repository"],
+        number=number,
+        is_pull=False,
+        comment=0,
+        later=True,
+        passed_on=True,
+    )
+
+
+def _name_in_log(job: Job) -> None:
+    structlog.contextvars.bind_contextvars(delivery=job["delivery"], repository=job["repository"], number=job["number"])
+
+
+def _as_failure(error: Exception) -> _Failure:
+    match error:
+        case NotInstalledError():
+            return _Failure(str(error), uninstalled=True)
+        case GitHubError():
+            failure = _Failure(str(error), error.transient, min(error.wait, 2 * _HOUR))
+        case StoreError():
+            failure = _Failure(str(error), transient=True)
+        case LeaseLostError():
+            # Long enough to go back to the queue, which alone knows whose turn it is.
+            failure = _Failure("The worker's lease had lapsed.", transient=True, wait=_LONGEST_SLEEP + 1)
+        case _:
+            log.error("try failed", exc_info=error)
+            return _Failure(f"{type(error).__name__}; the log has the traceback.")
+    log.warning("try failed", reason=failure.reason)
+    return failure

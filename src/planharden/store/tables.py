@@ -38,3 +38,28 @@ spending = Table(
     Column("day", Date, primary_key=True),
     Column("dollars", Double, nullable=False),
 )
+
+repositories = Table(
+    "repositories",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("installation", BigInteger, nullable=False, index=True),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("expires_at", DateTime(timezone=True), nullable=False),
+)
+
+chores = Table(
+    "chores",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("due_at", DateTime(timezone=True), nullable=False),
+    Column("content", Text, nullable=False),
+)
+
+# A scope is a repository's id, alone or followed by a colon and more. Uninstalling empties these of it.
+SCOPED = [table for table in metadata.sorted_tables if "scope" in table.c]

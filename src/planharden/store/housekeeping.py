@@ -1,0 +1,69 @@
+"""What the server stores about itself, and the removal of what has expired or been uninstalled."""
+
+from collections.abc import Collection
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import delete, func, or_, select, update
+
+from planharden import limits
+from planharden.store import tables
+from planharden.store.sql import Sql
+from planharden.store.tables import chores, repositories, workers
+
+
+class Housekeeping:
+    def __init__(self, sql: Sql) -> None:
+        self._sql = sql
+
+    async def note_repository(self, installation: int, repository: int) -> None:
+        if repository not in await self.repositories_of(installation, [repository]):
+            await self._sql.run(self._sql.upsert(repositories, {"id": repository}, installation=installation))
+
+    async def repositories_of(self, installation: int, among: Collection[int] = ()) -> list[int]:
+        found = select(repositories.c.id).filter_by(installation=installation)
+        return [row.id for row in await self._sql.rows(found.where(repositories.c.id.in_(among)) if among else found)]
+
+    async def known_repositories(self) -> set[int]:
+        return {row.id for row in await self._sql.rows(select(repositories.c.id))}
+
+    async def forget(self, installation: int, repository: int) -> None:
+        """Does nothing if the App has been installed on it again."""
+        if await self._sql.rows(
+            select(repositories.c.id).filter_by(id=repository).where(repositories.c.installation != installation)
+        ):
+            return
+        await self._sql.run(
+            *(
+                delete(table).where(or_(table.c.scope == str(repository), table.c.scope.startswith(f"{repository}:")))
+                for table in tables.SCOPED
+            ),
+            delete(repositories).filter_by(id=repository),
+        )
+
+    async def expire(self, now: datetime) -> None:
+        await self._sql.run(
+            *(delete(t).where(t.c.saved_at < now - limits.KEPT) for t in (tables.replies, tables.interruptions)),
+            delete(tables.spending).where(tables.spending.c.day < (now - limits.HISTORY_KEPT).date()),
+            delete(workers).where(workers.c.expires_at < now - limits.KEPT),
+        )
+
+    async def renew(self, worker: str, seconds: float) -> None:
+        """Postgres only. By its clock, since the machines' own may differ."""
+        expires = func.now() + timedelta(seconds=seconds)
+        await self._sql.run(self._sql.upsert(workers, {"id": worker}, expires_at=expires))
+
+    async def living(self) -> set[str]:
+        return {row.id for row in await self._sql.rows(select(workers.c.id).where(workers.c.expires_at > func.now()))}
+
+    async def claim(self, chore: str, seconds: float, early: bool = False) -> str | None:
+        """The chore's notes, to the one worker whose turn it is; None to the others."""
+        now = datetime.now(UTC)
+        due = now + timedelta(seconds=seconds)
+        first = self._sql.insert(chores).values(name=chore, due_at=due, content="")
+        claiming = first.on_conflict_do_update(
+            index_elements=["name"], set_={"due_at": due}, where=None if early else chores.c.due_at <= now
+        )
+        return next((row.content for row in await self._sql.rows(claiming.returning(chores.c.content))), None)
+
+    async def keep_notes(self, chore: str, content: str) -> None:
+        await self._sql.run(update(chores).filter_by(name=chore).values(content=content))

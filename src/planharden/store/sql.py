@@ -1,0 +1,98 @@
+"""The connection to the database. Transactions are short and run in threads, off the event loop."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any, TypeVar
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Connection, Engine, Executable, Row, Table, create_engine
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError, SQLAlchemyError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
+
+from planharden.errors import InputError, StoreError
+
+T = TypeVar("T")
+
+_SQLITE: dict[str, Any] = {"connect_args": {"timeout": 30}}
+_POSTGRES: dict[str, Any] = {
+    # Without the second, a query to a machine that has vanished waits for a quarter of an hour.
+    "connect_args": {"connect_timeout": 10, "tcp_user_timeout": 30_000},
+    "pool_pre_ping": True,
+}
+
+
+def sqlite_url(path: Path) -> str:
+    """Creates the file, private to its owner and in WAL mode, so that readers never wait for a writer."""
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        with closing(sqlite3.connect(path, timeout=30)) as connection:
+            connection.execute("PRAGMA journal_mode=WAL")
+    except (OSError, sqlite3.Error) as error:
+        raise InputError(f"{path} cannot be opened ({error}). Set PLANHARDEN_DATA_DIR to another folder.") from None
+    return f"sqlite:///{path}"
+
+
+class Sql:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    @classmethod
+    def open(cls, url: str, revision: str = "head") -> "Sql":
+        """Brings the schema up to that revision."""
+        config = Config()
+        config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+        is_sqlite = url.startswith("sqlite")
+        try:
+            options = _SQLITE if is_sqlite else _POSTGRES
+            engine = create_engine(url, hide_parameters=True, pool_size=4, max_overflow=0, **options)
+            with engine.begin() as connection:
+                # Processes that start together take turns; the number is arbitrary.
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else "SELECT pg_advisory_xact_lock(7420)")
+                config.attributes["connection"] = connection
+                command.upgrade(config, revision)
+        except CommandError:
+            raise InputError("The database was written by a newer planharden, or by another program.") from None
+        except (SQLAlchemyError, ValueError) as error:
+            raise InputError(f"The database cannot be opened: {_reason(error)}") from None
+        return cls(engine)
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other processes may be working from it."""
+        return self._engine.name != "sqlite"
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        return postgresql.insert(table) if self.is_shared else sqlite.insert(table)
+
+    def upsert(self, table: Table, key: dict[str, Any], **values: Any) -> Executable:
+        return self.insert(table).values(**key, **values).on_conflict_do_update(index_elements=list(key), set_=values)
+
+    async def rows(self, statement: Executable) -> list[Row[Any]]:
+        return await self.transaction(lambda connection: list(connection.execute(statement)))
+
+    async def run(self, *statements: Executable) -> None:
+        await self.transaction(lambda connection: [connection.execute(each).rowcount for each in statements])
+
+    async def transaction(self, work: Callable[[Connection], T]) -> T:
+        def committed() -> T:
+            with self._engine.begin() as connection:
+                return work(connection)
+
+        try:
+            return await asyncio.to_thread(committed)
+        except (OperationalError, InterfaceError, PoolTimeoutError) as error:
+            raise StoreError(f"The database failed: {_reason(error)}") from None
+
+
+def _reason(error: Exception) -> str:
+    return str(error.orig if isinstance(error, DBAPIError) else type(error).__name__).split("\n")[0]
