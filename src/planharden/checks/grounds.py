@@ -3,18 +3,15 @@
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pathspec import GitIgnoreSpec
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
 from planharden.checks.suffixes import SuffixIndex, suffixes
+from planharden.config.wildcards import Pattern, pattern_of, selects
 from planharden.plan.tree import Tree
 
 _PREFIX = re.compile(r"^(?:\.{1,3}/|@/|[@/])+")
-# Patterns become backtracking expressions, whose cost grows with each wildcard.
-_MOST_WILDCARDS = 4
 _MOST_PLACES = 20
 
 
@@ -79,7 +76,7 @@ class Grounds:
         return self.head.submodules | self.base.submodules | self.head.symlinks | self.base.symlinks
 
     @cached_property
-    def _ignore_rules(self) -> dict[str, GitIgnoreSpec]:
+    def _ignore_rules(self) -> dict[str, list[Pattern]]:
         return {folder: _rules(text) for folder, text in self.ignore_files.items()}
 
     def _is_behind(self, path: str) -> bool:
@@ -88,7 +85,7 @@ class Grounds:
     def _is_ignored(self, path: str) -> bool:
         for folder in parents(path):
             if (rules := self._ignore_rules.get(folder)) is not None:
-                ignored = rules.check_file(path[len(folder) :].lstrip("/")).include
+                ignored = selects(rules, path[len(folder) :].lstrip("/"))
                 if ignored is not None:
                     return ignored
         return False
@@ -109,13 +106,10 @@ def parents(path: str) -> list[str]:
     return ["/".join(segments[:end]) for end in reversed(range(len(segments)))]
 
 
-def _rules(text: str) -> GitIgnoreSpec:
-    patterns: list[GitIgnoreSpecPattern] = []
+def _rules(text: str) -> list[Pattern]:
+    patterns = []
     for line in text.splitlines():
-        if len(re.findall(r"\*+", line)) <= _MOST_WILDCARDS:
-            try:
-                patterns.append(GitIgnoreSpecPattern(line))
-            except (ValueError, re.error):
-                # Git skips a malformed pattern too.
-                continue
-    return GitIgnoreSpec(patterns, backend="simple")
+        # Git skips a malformed pattern too.
+        with suppress(ValueError):
+            patterns.append(pattern_of(line))
+    return list(filter(None, patterns))

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from pathspec import GitIgnoreSpec
+from planharden.config.wildcards import LONGEST_PATTERN, Pattern, pattern_of, selects
 
 DEFAULT_PLANS = (
     "**/plans/**/*.{md,html}",
@@ -21,14 +21,15 @@ _NEVER_PLANS = re.compile(r"(readme([._-].*)?|_?template|(plan[_-]template)|agen
 _OTHER_FOLDERS = ("skills", "commands", "templates", "testdata", "node_modules")
 _FINISHED_FOLDERS = {"completed", "archive", "archived", "done"}
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
-# Patterns become backtracking expressions, whose cost grows with each wildcard and alternative.
+# Every pattern is tried on every file of a pull request.
+_MOST_PATTERNS = 256
 _MOST_WILDCARDS = 5
 _MOST_ALTERNATIVES = 64
 
 
 def is_plan(path: str, plans: tuple[str, ...], ignore: tuple[str, ...]) -> bool:
     path = path.lower()
-    if not _spec(plans).match_file(path) or _spec(ignore).match_file(path):
+    if not selects(_spec(plans), path) or selects(_spec(ignore), path):
         return False
     *folders, name = path.split("/")
     named = " ".join(plans).lower()
@@ -47,11 +48,18 @@ def validated(patterns: tuple[str, ...]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=64)
-def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines([each for pattern in patterns for each in _expanded(pattern)])
+def _spec(patterns: tuple[str, ...]) -> tuple[Pattern, ...]:
+    lines: list[str] = []
+    for pattern in patterns:
+        lines += _expanded(pattern)
+        if len(lines) > _MOST_PATTERNS:
+            raise ValueError(f"there may be at most {_MOST_PATTERNS} patterns, counting each alternative")
+    return tuple(filter(None, map(pattern_of, lines)))
 
 
 def _expanded(pattern: str) -> list[str]:
+    if len(pattern) > LONGEST_PATTERN:
+        raise ValueError(f"a pattern may be at most {LONGEST_PATTERN} characters long")
     if len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS:
         raise ValueError(f"a pattern may hold at most {_MOST_WILDCARDS} wildcards")
     variants = [""]

@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from pathspec import GitIgnoreSpec
-
 from planharden import limits
+from planharden.config.wildcards import Pattern, pattern_of
 from planharden.text import decode, split_lines
 
 # GitHub uses the first of these that exists, and ignores it if it is larger than this.
@@ -15,21 +14,18 @@ OWNERS_BYTES = 3 * limits.MIB
 _FIELD = re.compile(r"(?:\\.|\S)+")
 _OWNER = re.compile(r"@[\w.-]+(?:/[\w.-]+)?|[^@\s]+@[^@\s]+")
 _UNSUPPORTED = re.compile(r"^!|^\\#|(?<!\\)\[")
-# Patterns become backtracking expressions, whose cost grows with each wildcard.
-_MOST_WILDCARDS = 5
 
 
 @dataclass(frozen=True)
 class _Rule:
-    spec: GitIgnoreSpec
+    pattern: Pattern
     # Unlike in .gitignore, `docs/*` owns the files in docs and not those in its subfolders.
     files_only: bool
     owners: tuple[str, ...]
 
     def matches(self, path: str) -> bool:
-        if not self.spec.match_file(path):
-            return False
-        return not (self.files_only and self.spec.match_file(path.rpartition("/")[0]))
+        itself, above = self.pattern.covers(path)
+        return itself or (above and not self.files_only)
 
 
 @dataclass(frozen=True)
@@ -54,11 +50,10 @@ def parse_codeowners(path: str, data: bytes) -> CodeOwners:
 
 
 def _rule(pattern: str, owners: tuple[str, ...]) -> _Rule | None:
-    too_wild = len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS or "***" in pattern
-    if too_wild or _UNSUPPORTED.search(pattern) or not all(map(_OWNER.fullmatch, owners)):
+    if "***" in pattern or _UNSUPPORTED.search(pattern) or not all(map(_OWNER.fullmatch, owners)):
         return None
     try:
-        spec = GitIgnoreSpec.from_lines([pattern])
+        parsed = pattern_of(pattern)
     except ValueError:
         return None
-    return _Rule(spec, pattern.endswith("/*") and "**/*" not in pattern, owners)
+    return _Rule(parsed, pattern.endswith("/*") and "**/*" not in pattern, owners) if parsed else None
