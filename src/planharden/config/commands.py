@@ -7,12 +7,13 @@ from itertools import takewhile
 
 from markdown_it import MarkdownIt
 
+from planharden.config.credentials import masked_line
 from planharden.config.options import OPTIONS, Options, with_option
 from planharden.errors import InputError
 
-_COMMAND = re.compile(r" {0,3}/harden(?:\s+(.*)|[.!]?)", re.IGNORECASE)
+_COMMAND = re.compile(r" {0,3}/harden(?:\s++(.*)|[.!]?)", re.IGNORECASE)
 _WORD = re.compile(r"""(?:'[^']*'(?!\w)|[^\s"“”`]|"[^"]*"|“[^”]*”|`[^`]*`)+""")
-_INLINE_HIDING = re.compile(r"<!--.*?-->|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
+_INLINE_HIDING = re.compile(r"<!--.*?-->|(?<!`)(`{1,80})(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 _IDS = re.compile(r"(?:[\s,]+#?F\d{1,6}\b)+", re.IGNORECASE)
 _LONGEST_ECHO = 20
 _HIDING_BLOCKS = {"blockquote_open", "fence", "code_block", "html_block"}
@@ -77,7 +78,7 @@ def parse_commands(body: str) -> list[Command]:
     for number, line in enumerate(lines):
         match = None if number in hidden else _COMMAND.fullmatch(line.rstrip())
         if match:
-            commands.append(_command(match[1] or ""))
+            commands.append(_command(masked_line(match[1] or "")))
         elif line.strip() and commands and commands[-1].verb.reviews:
             commands[-1] = replace(commands[-1], pasted=_unfenced(lines[number:]))
             break
@@ -88,7 +89,7 @@ def parse_commands(body: str) -> list[Command]:
             and not commands[-1].text
         ):
             paragraph = takewhile(lambda below: below.strip() and not _COMMAND.fullmatch(below), lines[number:])
-            commands[-1] = replace(commands[-1], text=" ".join(paragraph))
+            commands[-1] = replace(commands[-1], text=masked_line(" ".join(paragraph)))
     return commands
 
 
@@ -99,7 +100,9 @@ def _hidden_lines(lines: list[str]) -> set[int]:
         if token.map and token.type in _HIDING_BLOCKS:
             hidden.update(range(*token.map))
         elif token.map and token.type == "inline":
-            for span in _INLINE_HIDING.finditer(token.content):
+            # Each comment that never closes would be read to the end of the text.
+            closed, end, rest = token.content.rpartition("-->")
+            for span in _INLINE_HIDING.finditer(closed + end + rest.replace("<!--", "    ")):
                 first = token.map[0] + token.content.count("\n", 0, span.start()) + 1
                 hidden.update(range(first, first + span[0].count("\n")))
     return hidden

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from planharden.config.credentials import masked_line
 from planharden.errors import InputError
 
 MOST_TOPICS = 5
@@ -81,7 +82,7 @@ OPTIONS = {
 
 
 def with_option(options: Options, name: str, value: str) -> Options:
-    value = value.encode(errors="replace").decode()
+    value = masked_line(value.encode(errors="replace").decode())
     if len(value) > _LONGEST_VALUE:
         raise InputError(f"The value of `{name}` is longer than {_LONGEST_VALUE} characters.")
     return OPTIONS[name].take(options, value.strip().strip("\"'“”‘’`").strip())

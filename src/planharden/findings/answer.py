@@ -15,9 +15,10 @@ from pydantic import (
 )
 
 from planharden.findings.finding import CATEGORIES, SEVERITIES, Category, Severity
-from planharden.plan.masking import masked
+from planharden.plan.masking import masked, masked_json
 
-_FENCED = re.compile(r"```[a-zA-Z]*\s*(\{.*\})\s*```", re.DOTALL)
+_FENCE_OPENS = re.compile(r"```[a-zA-Z]*\s*(?=\{)")
+_FENCE_CLOSES = re.compile(r"(.*\})\s*```", re.DOTALL)
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
@@ -144,8 +145,17 @@ WireT = TypeVar("WireT", bound=Wire)
 
 
 def read_answer(shape: type[WireT], reply: str) -> WireT:
-    fenced = None if reply.lstrip().startswith("{") else _FENCED.search(reply)
     try:
-        return shape.model_validate(json.loads(fenced[1] if fenced else reply))
-    except (ValueError, ValidationError, RecursionError):
+        return shape.model_validate(json_in(reply))
+    except (ValidationError, RecursionError):
+        raise MalformedError from None
+
+
+def json_in(reply: str) -> Any:
+    """The JSON that a reply is, or holds in a fence, with its secrets masked."""
+    opening = None if reply.lstrip().startswith("{") else _FENCE_OPENS.search(reply)
+    fenced = _FENCE_CLOSES.match(reply, opening.end()) if opening else None
+    try:
+        return masked_json(json.loads(fenced[1] if fenced else reply))
+    except (ValueError, RecursionError):
         raise MalformedError from None

@@ -2,16 +2,17 @@
 
 import asyncio
 import contextlib
+import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from planharden.findings.answer import MalformedError, WireT, read_answer
+from planharden.findings.answer import MalformedError, WireT, json_in, read_answer
 from planharden.findings.report import Usage
 from planharden.flows.terms import Terms
 from planharden.panel.budget import Purse, cost, expected_cost
 from planharden.panel.request import Reply, Request
-from planharden.plan.masking import masked
+from planharden.plan.masking import masked, masked_json
 from planharden.ports import Model, ModelError, Progress, Replies
 
 T = TypeVar("T")
@@ -77,8 +78,8 @@ class Calls:
                 if reply.tool_uses and (tools is None or request.must_answer):
                     raise MalformedError
                 answer = [] if reply.tool_uses else [read(reply.text)]
-                if not stored:
-                    await line.replies.put(line.scope, key, _for_the_store(reply, read))
+                if not stored and (content := _for_the_store(reply, request)):
+                    await line.replies.put(line.scope, key, content)
                 if answer or tools is None:
                     line.progress(name, "done")
                     return answer[0]
@@ -127,16 +128,12 @@ class Calls:
         self._promised = amount
 
 
-def _for_the_store(reply: Reply, read: Callable[[str], object]) -> list[dict[str, Any]]:
-    """A tool turn is replayed to the API and must stay as it came. Of an answer, only its masked text is needed."""
+def _for_the_store(reply: Reply, request: Request) -> list[dict[str, Any]]:
+    """Of an answer, only its masked text is needed."""
     if reply.tool_uses:
-        return reply.content
-    text = masked(reply.text)
-    try:
-        read(text)
-    except MalformedError:
-        # Masking broke the JSON. Nothing is stored, so the call is made again if it is ever needed.
-        return []
+        # The API refuses a replayed turn that was changed, so one that holds a secret is not kept at all.
+        return reply.content if masked_json(reply.content) == reply.content else []
+    text = json.dumps(json_in(reply.text)) if request.schema else masked(reply.text)
     return [{"type": "text", "text": text}]
 
 

@@ -12,6 +12,7 @@ from planharden.checks.grounds import parents
 from planharden.panel.file_text import file_text, sendable
 from planharden.panel.prompts import as_data
 from planharden.panel.tools import REPOSITORY_TOOLS, looks_secret
+from planharden.plan.masking import masked
 from planharden.ports import Repository, RepositoryError
 from planharden.text import counted, shorten
 
@@ -78,6 +79,9 @@ async def _list_files(repository: Repository, folder: str, start: int) -> str:
 async def _search(repository: Repository, text: str, folder: str) -> str:
     if not text.strip() or "\n" in text:
         raise _Refused("`text` must be one line, and not blank.")
+    if masked(text) != text:
+        # It would be an argument to git, which any user of the machine can read.
+        raise _Refused("That text looks like a secret, and those are never searched for.")
     paths, folder = (await repository.tree()).paths, _from_root(folder)
     if folder in paths:
         _refuse_secret(folder)

@@ -30,7 +30,9 @@ def _as_list(value: object) -> object:
     )
 
 
-_Words = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+# Each is looked for in the whole plan, or in the repository.
+_MOST_WORDS = 500
+_Words = Annotated[tuple[str, ...], Field(max_length=_MOST_WORDS), BeforeValidator(_as_list)]
 
 
 class _FrontMatter(BaseModel):
@@ -90,7 +92,7 @@ def parse_critic(path: str, data: bytes, built_in: Sequence[Critic] = ()) -> Cri
     activation = _activation(front)
     critic = Critic(
         name=name,
-        description=" ".join(front.description.split()) or brief.split("\n")[0].lstrip("# "),
+        description=masked(" ".join(front.description.split()) or brief.split("\n")[0].lstrip("# ")),
         brief=brief,
         activation=activation,
         keywords=front.activation if activation == "keywords" else (),
