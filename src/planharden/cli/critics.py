@@ -11,13 +11,14 @@ from planharden.git.checkout import open_checkout
 from planharden.panel.setup import Setup
 from planharden.ports import RepositoryError
 from planharden.render.critics import critics_json, critics_table
+from planharden.render.escape import printable_json
 from planharden.settings import process_environment
 
 
 def run_critics(repo: Path | None, format_: str) -> None:
     setup = asyncio.run(_setup(root_of(repo, Path.cwd())))
     if format_ == "json":
-        print(critics_json(setup.critics, setup.config))
+        print(printable_json(critics_json(setup.critics, setup.config)))
     else:
         show(critics_table(setup.critics, setup.config))
     for problem in (*setup.problems, *setup.notices):

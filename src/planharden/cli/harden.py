@@ -23,6 +23,7 @@ from planharden.findings.triage import wanted_changes
 from planharden.flows.harden import harden
 from planharden.flows.review import review
 from planharden.flows.settling import Settling
+from planharden.render.escape import revealed
 from planharden.render.patch import patch_of
 from planharden.render.terminal import terminal_report, terminal_run
 
@@ -46,7 +47,9 @@ def run_harden(arguments: HardenArguments) -> int:
         if own := [change for change in changes if change.path == document.path]:
             patch = patch_of(document, target.saved[document.path][1] if target.saved else None, own, [])
             sys.stdout.flush()
-            sys.stdout.buffer.write(patch.data or patch.text.encode())
+            # A pipe or a file must get the bytes as they are, and a terminal must not obey them.
+            shown = revealed(patch.text.replace("\r\n", "\n")).encode() if sys.stdout.isatty() else None
+            sys.stdout.buffer.write(shown or patch.data or patch.text.encode())
     sys.stdout.flush()
     if arguments.write:
         _write(target, changes)

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from planharden.cli.targets import resolve_local
+from planharden.render.escape import printable_json
 from planharden.render.outline import outline_json, outline_text
 
 
 def run_outline(plan: str | None, repo: Path | None, format_: str) -> None:
     subject = resolve_local(plan, repo).subject
-    print(outline_json(subject) if format_ == "json" else outline_text(subject))
+    print(printable_json(outline_json(subject)) if format_ == "json" else outline_text(subject))

@@ -1,9 +1,11 @@
 """Prints results on standard output."""
 
+import sys
 from collections.abc import Sequence
 
 from rich.console import Console, RenderableType
 
+from planharden.render.escape import printable, printable_json
 from planharden.render.machine import reports_json
 from planharden.render.sarif import reports_sarif
 from planharden.render.summary import Summary, summary_text
@@ -17,11 +19,13 @@ def print_summary(summaries: Sequence[Summary], format_: str) -> None:
     for problem in dict.fromkeys(problem for summary in summaries for problem in summary.problems):
         notify(str(problem))
     if format_ == "json":
-        print(reports_json(reports))
+        print(printable_json(reports_json(reports)))
     elif format_ == "sarif":
         print(reports_sarif(reports))
     elif format_ == "markdown":
-        print("\n\n".join(summary_text(summary, most_bytes=None) for summary in summaries))
+        text = "\n\n".join(summary_text(summary, most_bytes=None) for summary in summaries)
+        # It may hold a patch, which a file must get as it is, and a terminal must not obey.
+        print(printable(text) if sys.stdout.isatty() else text)
     else:
         for index, report in enumerate(reports):
             print(end="\n" if index else "")

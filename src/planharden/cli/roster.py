@@ -7,12 +7,13 @@ from planharden.cli.desk import checkout_of
 from planharden.cli.targets import Local, resolve_local
 from planharden.flows.roster import roster
 from planharden.panel.roster.model import Roster
+from planharden.render.escape import printable_json
 from planharden.render.roster import roster_json, roster_markdown
 
 
 def run_roster(plan: str | None, repo: Path | None, format_: str) -> None:
     built_by = asyncio.run(_roster(resolve_local(plan, repo)))
-    print(roster_json(built_by) if format_ == "json" else roster_markdown(built_by))
+    print(printable_json(roster_json(built_by)) if format_ == "json" else roster_markdown(built_by))
 
 
 async def _roster(target: Local) -> Roster:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from planharden.findings.finding import Finding, rank
 from planharden.findings.report import Report, Status, Usage, Verdict
+from planharden.render.escape import revealed
 from planharden.text import counted
 
 VERDICT_NAMES: dict[Verdict, str] = {
@@ -114,7 +115,7 @@ def lines(finding: Finding) -> str:
 def diff_lines(finding: Finding) -> list[str]:
     if not finding.edit:
         return []
-    before, after = list(finding.edit.before), list(finding.edit.after)
+    before, after = list(map(revealed, finding.edit.before)), list(map(revealed, finding.edit.after))
     above = [f" {before.pop(0)}"] if before[:1] == after[:1] else []
     after = after[len(above) :]
     below = [f" {after.pop()}"] if before and before[-1:] == after[-1:] else []
