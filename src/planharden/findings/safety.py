@@ -10,6 +10,7 @@ from difflib import SequenceMatcher
 
 from planharden.findings.dependencies import new_dependency
 from planharden.findings.finding import Edit
+from planharden.findings.rendered import added_markup
 from planharden.findings.revised import revised
 from planharden.findings.vocabulary import pattern
 from planharden.plan.anchors import resolve
@@ -26,7 +27,7 @@ _LONGEST_QUOTE = 300
 _KEPT = 0.6
 _WORD = re.compile(r"[\u2e80-\ud7ff]|[^\s\u2e80-\ud7ff]+")
 _FENCE = re.compile(r"[ \t>]*(?:[-*+] |\d+[.)] )?(`{3,}|~{3,})([^`]*)")
-_CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)[^\n]*?(?<!`)\1(?!`)")
+_CODE_SPAN = re.compile(r"(?<![`\\])(`{1,16})(?!`)[^\n]*?(?<!`)\1(?!`)")
 _QUOTED = re.compile(r"\"[^\"\n]{0,200}\"|“[^”\n]{0,200}”|「[^」\n]{0,200}」")
 _QUESTION = re.compile(r"(?<=[\w)§])\?(?=[*_)]*(?:\s|$))|？")
 _HTML_SOURCE = re.compile(
@@ -35,7 +36,7 @@ _HTML_SOURCE = re.compile(
 )
 _MARKUP = {
     "a comment": re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL),
-    "an image": re.compile(r"!\[[^\]]*\](?:\([^)]*|\[[^\]]*)?"),
+    "an image": re.compile(r"!\[[^\[\]]*\](?:\([^)]*|\[[^\]]*)?"),
     "a link": re.compile(
         r"\]\([^)]*|^[ >]*\[[^\]\n]+\]:.*|(?:\b(?:https?|ftp)://|\bmailto:|\bwww\.)\S*[\w/]", re.I | re.M
     ),
@@ -142,7 +143,8 @@ def _hidden_content(change: _Change) -> str:
     for name, markup in _MARKUP.items():
         if Counter(markup.findall(after)) - Counter(markup.findall(before)):
             return f"the edit adds {name}"
-    return ""
+    name = added_markup(change.old.text, change.new.text)
+    return name and f"the edit adds {name}"
 
 
 def _invisible(lines: Sequence[str]) -> Counter[str]:
