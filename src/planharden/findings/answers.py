@@ -18,7 +18,6 @@ _LABEL = "**Decision:**"
 # Each try reads the whole plan again.
 _MOST_TRIES = 12
 _MARKER = re.compile(r"([ \t>]*)((?:[-*+]|\d+[.)])[ \t]{1,4})")
-_ROW_END = re.compile(r"\s*(?:(?<!\\)\|\s*)?$")
 
 
 def under_step(document: Document, line: int, text: str) -> Edit | None:
@@ -101,7 +100,8 @@ def _indent_under(document: Document, item: Block) -> str:
 
 
 def _in_last_cell(row: str, line: int, decision: str) -> Edit:
-    cells = _ROW_END.sub("", row, count=1)
+    cells = row.rstrip()
+    cells = cells if cells.endswith("\\|") else cells.removesuffix("|").rstrip()
     escaped = re.sub(r"(?<!\\)\|", r"\\|", decision)
     return Edit(line, (row,), (f"{cells} {escaped}{row[len(cells) :]}",))
 

@@ -13,6 +13,12 @@ from planharden.plan.model import Block, TooDeepError
 # A list and its item are a level each for the parser, and one for us.
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 8}).enable("table")
 _PARSER.disable(["inline", "text_join", "reference"])
+# The parser reads a line again at each level, so one that opens too many is refused first. A rule opens none.
+_TOO_DEEP = re.compile(
+    r"^ {0,3}+(?!([-*])[ \t]*+(?:\1[ \t]*+)++$)"
+    rf"(?:(?:>|(?:[-*+]|\d{{1,9}}[.)])[ \t]) {{0,3}}+){{{limits.NESTING + 1}}}",
+    re.MULTILINE,
+)
 _CHECKBOX = re.compile(r"\[([ xX~/-])\]\*?(?:[ \t]+|$)")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HTML_HEADING = re.compile(r"\s*<h([1-6])\b[^<>]*>([^\n]*)</h\1>\s*", re.IGNORECASE)
@@ -20,7 +26,10 @@ _HTML_HEADING = re.compile(r"\s*<h([1-6])\b[^<>]*>([^\n]*)</h\1>\s*", re.IGNOREC
 
 def markdown_blocks(lines: list[str]) -> list[Block]:
     reader = _Reader(lines)
-    tokens = _PARSER.parse("\n".join(as_markdown(without_code(lines))))
+    text = "\n".join(as_markdown(without_code(lines)))
+    if _TOO_DEEP.search(text):
+        raise TooDeepError
+    tokens = _PARSER.parse(text)
     for index, token in enumerate(tokens):
         reader.take(token, tokens[index - 1])
     return reader.blocks

@@ -20,7 +20,8 @@ _HEADINGS: dict[Part, tuple[str, ...]] = {
     "out of scope": ("out of scope",),
 }
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_REFERENCE = re.compile(r"(?:https?://[^/\s]+/([\w.-]+/[\w.-]+)/issues/|\b([\w.-]+/[\w.-]+)#|(?<![\w&/])#)(\d{1,9})\b")
+_REPOSITORY = r"([\w.-]{1,100}+/[\w.-]{1,100}+)"
+_REFERENCE = re.compile(rf"(?:https?://[^/\s]+/{_REPOSITORY}/issues/|\b{_REPOSITORY}#|(?<![\w&/])#)(\d{{1,9}})\b")
 _PARENT_LINE = re.compile(r"\W*(?:part of|parent|(?:wayfinder )?map|child of|belongs to)\b", re.IGNORECASE)
 _BLOCKED_LINE = re.compile(r"\W*blocked[ -]by\b", re.IGNORECASE)
 # A heading or a label of that one word: "Decision criteria" is part of the question.

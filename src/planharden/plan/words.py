@@ -32,7 +32,7 @@ _NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.)、]?\s|\d+[.、]|[IVX]+\.\s|[�
 _PARTS = re.compile(r"[/&:：—–(（,与與]| - | and ")
 _LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\([^()]{0,500}\)")
 _MARKUP = re.compile(
-    r"\*+|~~|`+|(?<!\w)_+|_+(?!\w)|</?(?:del|s|strike|b|i|em|strong|a|span|code)\b[^<>]{0,200}>|\{#[\w-]+\}"
+    r"\*+|~~|`+|(?<!\w)_+|(?<!_)_++(?!\w)|</?(?:del|s|strike|b|i|em|strong|a|span|code)\b[^<>]{0,200}>|\{#[\w-]+\}"
 )
 _MAY_BE_MARKUP = re.compile(r"[*~`_<{\[]")
 
