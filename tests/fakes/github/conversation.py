@@ -13,6 +13,7 @@ class Conversation:
         self.title, self.body, self.author = title, body, author
         self.state, self.closed_at = "open", None
         self.state_reason = None
+        self.is_locked = False
         self.created_at = self.updated_at = timestamp()
         self.labels: list[str] = []
         self.timeline: list[dict] = []

@@ -14,6 +14,25 @@ class Issue(Conversation):
         self.sub_issues: list[Issue] = []
         self.blocked_by: list[Issue] = []
         self.blocking: list[Issue] = []
+        self.deleted = False
+        self.moved_to: Issue | None = None
+
+    @locked
+    def delete(self, by="maintainer"):
+        self.deleted = True
+        self.announce("deleted", by)
+
+    @locked
+    def transfer(self, repo, by="maintainer"):
+        """The issue gets a new number there, and takes its comments and labels along."""
+        moved = self.moved_to = Issue(repo, self.title, self.body, self.author)
+        repo.conversations[moved.number] = moved
+        moved.labels, moved.timeline, moved.all_comments = self.labels[:], self.timeline[:], self.all_comments
+        self.all_comments = []
+        for comment in moved.all_comments:
+            comment.parent = moved
+        self.announce("transferred", by)
+        return moved
 
     @locked
     def add_sub_issue(self, child, by="maintainer"):

@@ -20,6 +20,7 @@ class Repository:
         self.store = GitStore(self.path, default_branch)
         self.store.commit([f"refs/heads/{default_branch}"], [], files, "maintainer")
         self.installation = None
+        self.archived = False
         self.roles = {"maintainer": "write"}
         self.conversations: dict[int, Conversation] = {}
         self.check_runs: list[CheckRun] = []
@@ -39,6 +40,14 @@ class Repository:
         if role is not None and role not in ROLES:
             raise ValueError(f"Unknown role {role!r}.")
         self.roles[login.lower()] = role
+
+    @locked
+    def rename(self, name, write_status=307):
+        """The old name redirects. A client replays a POST that is answered 301 as a GET."""
+        former = self.full_name.lower()
+        self.name, self.full_name = name, f"{self.owner}/{name}"
+        self.github.repos[self.full_name.lower()] = self.github.repos.pop(former)
+        self.github.former_names[former] = self, write_status
 
     @locked
     def leave_installation(self):

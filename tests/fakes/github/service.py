@@ -23,7 +23,7 @@ from .graphql.language import GraphError
 from .records import locked
 from .repository import Repository
 from .smart_http import GIT_PATH, serve_git
-from .traffic import Logged, RequestLog, Trigger
+from .traffic import Logged, RequestLog, Trigger, is_write
 from .webhooks import Delivery, Webhooks
 from .wire import ApiError, as_asgi, as_side_effect, not_found
 
@@ -45,16 +45,19 @@ class FakeGitHub:
         self.permissions = dict(manifest["default_permissions"])
         self.events = {*manifest["default_events"], "check_run", "check_suite"}
         self.repos: dict[str, Repository] = {}
+        self.former_names: dict[str, tuple[Repository, int]] = {}
         self.installations = {self.installation_id}
         self.credentials, self.webhooks = Credentials(self), Webhooks(self)
         self.outbox: list[Delivery] = []
+        # Those that were taken from the outbox.
+        self.sent: list[Delivery] = []
         self.delivered: list[tuple[Delivery, int]] = []
         self.requests, self.git_requests = RequestLog(), []
         self.unknown: list[tuple[str, str]] = []
         self.git_down = False
         # False acts as an older Enterprise Server, which has neither sub-issues nor dependencies.
         self.has_sub_issues = True
-        self._faults, self._callbacks, self._crashes = [], [], []
+        self._faults, self._write_faults, self._callbacks, self._crashes = [], [], [], []
         # GitHub's ids have outgrown 32 bits.
         self._ids = itertools.count(5_000_000_001)
 
@@ -69,6 +72,10 @@ class FakeGitHub:
     @property
     def writes(self):
         return self.requests.writes
+
+    def find_repo(self, full_name):
+        """Git and GraphQL answer to a former name as well."""
+        return self.repos.get(full_name.lower()) or self.former_names.get(full_name.lower(), [None])[0]
 
     def next_id(self):
         return next(self._ids)
@@ -102,6 +109,7 @@ class FakeGitHub:
     def take_deliveries(self):
         taken = self.outbox[:]
         self.outbox.clear()
+        self.sent += taken
         return taken
 
     def deliver_to(self, url):
@@ -128,6 +136,17 @@ class FakeGitHub:
             error = GraphError(message or kind, kind, headers)
         times = float("inf") if times is None else times
         self._faults.append(Trigger(method, path_regex, error.response, times, skip, after))
+
+    @locked
+    def fail_write(self, number, after=False):
+        """Answer 502 to the write that will have this index in `writes`."""
+        error = ApiError(502, "Bad Gateway").response
+        self._write_faults.append(Trigger("*", "", error, skip=number - len(self.writes), after=after))
+
+    @locked
+    def recover(self):
+        """Forget the faults that are still to come."""
+        self._faults.clear()
 
     @locked
     def on(self, method, path_regex, callback, skip=0):
@@ -203,7 +222,8 @@ class FakeGitHub:
         for callback in callbacks:
             callback()
         with self.lock:
-            fault = next((trigger for trigger in self._faults if trigger.fires(*call)), None)
+            faults = self._faults + (self._write_faults if is_write(*call, request.body) else [])
+            fault = next((trigger for trigger in faults if trigger.fires(*call)), None)
             if fault and not fault.after:
                 return fault.effect
             response = rest.dispatch(self, request)

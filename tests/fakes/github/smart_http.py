@@ -20,7 +20,7 @@ def serve_git(github, request):
         return _refusal(503, "Service Unavailable")
     match = GIT_PATH.fullmatch(request.path)
     with github.lock:
-        repo = github.repos.get(match[1].lower())
+        repo = github.find_repo(match[1])
         try:
             _authorize(github, repo, request.headers.get("authorization"))
         except ApiError as error:

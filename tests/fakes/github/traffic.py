@@ -5,6 +5,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 
+def _is_read(method, path, body):
+    """A GraphQL query is a POST, but changes nothing."""
+    if path == "/graphql":
+        return not re.search(rb'"query":\s*"(\s|\\n)*mutation\b', body)
+    return method == "GET"
+
+
+def is_write(method, path, body):
+    return not _is_read(method, path, body) and not path.startswith("/app/installations/")
+
+
 @dataclass(frozen=True)
 class Logged:
     method: str
@@ -17,10 +28,7 @@ class Logged:
 
     @property
     def is_read(self):
-        """A GraphQL query is a POST, but changes nothing."""
-        if self.path == "/graphql":
-            return not re.search(rb'"query":\s*"(\s|\\n)*mutation\b', self.body)
-        return self.method == "GET"
+        return _is_read(self.method, self.path, self.body)
 
 
 class RequestLog(list):
@@ -30,7 +38,7 @@ class RequestLog(list):
 
     @property
     def writes(self):
-        return [r for r in self[:] if not r.is_read and not r.path.startswith("/app/installations/")]
+        return [r for r in self[:] if is_write(r.method, r.path, r.body)]
 
 
 @dataclass

@@ -53,6 +53,10 @@ def not_found():
     return ApiError(404, "Not Found")
 
 
+def moved(url, status=301):
+    return ApiError(status, "Moved Permanently", headers={"location": url})
+
+
 def invalid(detail):
     return ApiError(422, f"Invalid request.\n\n{detail}")
 

@@ -43,7 +43,7 @@ def roots(call):
 
 
 def _find(call, full_name, permission, level):
-    repo = call.github.repos.get(full_name.lower())
+    repo = call.github.find_repo(full_name)
     try:
         call.caller.require_sight(repo)
         call.caller.require(repo, permission, level)

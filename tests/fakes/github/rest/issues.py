@@ -2,7 +2,7 @@
 
 from .. import shapes
 from ..records import timestamp
-from ..wire import ApiError, json_response
+from ..wire import ApiError, json_response, moved
 from .routing import REPO, body_text, field, first, route
 
 ISSUE = REPO + r"/issues/(?P<number>\d+)"
@@ -13,6 +13,11 @@ REACTIONS = ("+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes
 def _issue(call, number):
     issue = first(item for item in call.repo.conversations.values() if item.number == int(number))
     call.require("pull_requests" if issue.is_pull else "issues")
+    if not issue.is_pull and issue.deleted:
+        raise ApiError(410, "This issue was deleted")
+    if not issue.is_pull and (new := issue.moved_to):
+        call.caller.require_sight(new.repo)
+        raise moved(call.address_in(new.repo, ["issues", str(new.number), *call.request.path.split("/")[6:]]))
     return issue
 
 
@@ -57,7 +62,9 @@ def list_comments(call, number):
 
 @route("POST", ISSUE + "/comments")
 def create_comment(call, number):
-    comment = _issue(call, number).comment(body_text(call.json), call.caller.login)
+    issue = _issue(call, number)
+    call.require_unlocked(issue)
+    comment = issue.comment(body_text(call.json), call.caller.login)
     return json_response(shapes.comment(comment), 201)
 
 
@@ -80,6 +87,7 @@ def react_to_comment(call, comment_id):
 
 
 def react(call, comment):
+    call.require_unlocked(comment.parent)
     login, content = call.caller.login, field(call.json, "content", str, required=True, choices=REACTIONS)
     status = 200 if (login, content) in comment.reaction_ids else 201
     reaction_id = comment.reaction_ids.setdefault((login, content), call.github.next_id())

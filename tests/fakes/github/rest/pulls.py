@@ -62,6 +62,7 @@ def list_reviews(call, number):
 @route("POST", PULL + "/reviews", needs="pull_requests")
 def create_review(call, number):
     pull, data = _pull(call, number), call.json
+    call.require_unlocked(pull)
     event = field(data, "event", str, choices=STATES)
     body = body_text(data, required=event in ("COMMENT", "REQUEST_CHANGES"))
     commit = field(data, "commit_id", str) or pull.head
@@ -124,6 +125,7 @@ def list_comments(call, number):
 def create_reply(call, number, comment_id):
     pull = _pull(call, number)
     comment = first(comment for comment in pull.review_comments if comment.id == int(comment_id))
+    call.require_unlocked(pull)
     if comment.in_reply_to:
         raise _unprocessable("Replies to replies are not supported")
     _refuse_if_pending(call, pull)

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote, urlencode
 
 from ..auth import Caller
-from ..wire import ApiError, Request, invalid, json_response, not_found
+from ..wire import ApiError, Request, invalid, json_response, moved, not_found
 
 API_VERSION = "2022-11-28"
 BODY_CHARACTERS = 65_536
@@ -80,6 +80,15 @@ class Call:
     def require(self, permission):
         self.caller.require(self.repo, permission, "read" if self.request.method == "GET" else "write")
 
+    def address_in(self, repo, segments):
+        query = self.request.query_string
+        return "/".join([f"{self.github.api_url}/repositories/{repo.id}", *segments]) + (query and f"?{query}")
+
+    def require_unlocked(self, conversation):
+        """Only people with write access can add to a locked conversation. An App is not one."""
+        if conversation.is_locked and self.repo.permission(self.caller.login) not in ("write", "admin"):
+            raise ApiError(403, "Unable to create comment because issue is locked.")
+
     def require_editor(self, comment):
         """An App with write permission can edit anyone's comment, as can a person with write access."""
         login = self.caller.login
@@ -137,8 +146,14 @@ def _handle(github, request):
     identify = credentials.identify_app if request.path.startswith("/app") else credentials.identify
     call = Call(github, request, identify(request.headers.get("authorization")))
     if "repo" in arguments:
-        call.repo = github.repos.get(arguments.pop("repo").lower())
+        name = arguments.pop("repo").lower()
+        call.repo = github.find_repo(name)
         call.caller.require_sight(call.repo)
+        if name not in github.repos:
+            status = 301 if request.method == "GET" else github.former_names[name][1]
+            raise moved(call.address_in(call.repo, request.path.split("/")[4:]), status)
+        if call.repo.archived and request.method != "GET":
+            raise ApiError(403, "Repository was archived so is read-only.")
     if needs:
         call.require(needs)
     return handler(call, **arguments)
