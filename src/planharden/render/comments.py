@@ -4,6 +4,7 @@ from planharden import limits
 from planharden.findings.casefile import Casefile
 from planharden.plan.masking import masked
 from planharden.render import markers
+from planharden.render.fitting import fitted
 from planharden.render.summary import Summary, summary_text
 from planharden.render.templates import render
 
@@ -18,4 +19,4 @@ def reply_text(name: str, **values: object) -> str:
 
 
 def reply_body(key: str, text: str) -> str:
-    return f"{markers.marker('reply', key)}\n{masked(text)}"
+    return fitted(markers.marker("reply", key), masked(text))

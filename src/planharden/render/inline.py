@@ -35,9 +35,10 @@ class Thread:
         block = (self.change.edit.after, self.change.findings) if self.change else None
         return hashlib.sha256(repr((said, block)).encode()).hexdigest()[:8] + ("s" if self.change else "")
 
-    def body(self, links: Links) -> str:
+    def parts(self, links: Links) -> tuple[str, str]:
+        """Its marker and its text."""
         marker = markers.finding_marker(self.own, self.also, self.look, self.report, self.round)
-        return f"{marker}\n{render('finding', thread=self, report=self.report, links=links)}"
+        return marker, render("finding", thread=self, report=self.report, links=links)
 
 
 def suggestion_key(change: Change) -> str:

@@ -11,6 +11,7 @@ from planharden.findings.report import Report
 from planharden.findings.triage import wanted_changes
 from planharden.plan.subject import Subject
 from planharden.render import markers
+from planharden.render.fitting import fitted
 from planharden.render.hunks import Hunks
 from planharden.render.inline import Thread, suggestion_key
 from planharden.render.links import Links
@@ -120,7 +121,7 @@ class _Planner:
                 if change
                 else self._hunks[finding.path].visible_part(finding.start_line, finding.end_line)
             )
-            body = thread.body(self._page.links)
+            body = "\n".join(thread.parts(self._page.links))
             if lines and (own or change) and len(body.encode()) <= limits.POSTED_BYTES:
                 layout.new.append(InlineComment(finding.path, lines, body))
                 layout.with_comment.update(each.id for each in own)
@@ -141,7 +142,7 @@ class _Planner:
             superseded = old.look.endswith("s") and not change and any(f.counts for f in own + also)
             thread = Thread(report, own, also, change, old.round, superseded)
             if thread.look != old.look:
-                self.layout.updates.append((old.comment, thread.body(self._page.links)))
+                self.layout.updates.append((old.comment, fitted(*thread.parts(self._page.links))))
                 self.layout.newly_fixed += [old.comment.id] * all(f.state == "fixed" for f in own + also)
 
     def _is_plan(self, path: str) -> bool:

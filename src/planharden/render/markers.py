@@ -87,16 +87,22 @@ def summary_marker(casefile: Casefile) -> str:
         state = _pack(_slimmed(casefile, detail))
         if len(state) <= _COMFORTABLE_BYTES:
             return marker("summary", state)
-    state = _pack(_slimmed(casefile, 0))
-    bare = replace(casefile, reports=(), shelved=())
-    return marker("summary", state if len(state) <= _MOST_BYTES else _pack(bare))
+    for detail in (0, -1):
+        state = _pack(_slimmed(casefile, detail))
+        if len(state) <= _MOST_BYTES:
+            return marker("summary", state)
+    return marker("summary", _pack(replace(casefile, reports=(), shelved=())))
 
 
 def finding_marker(own: Sequence[Finding], also: Sequence[Finding], look: str, report: Report, round_: int) -> str:
     findings = tuple(replace(finding, votes=finding.votes if finding.conflict else ()) for finding in own)
-    holder = Report(subject=report.subject, kind=report.kind, round=report.round, findings=findings)
     ids = (*(finding.id for finding in own), *(f"+{finding.id}" for finding in also))
-    return marker("finding", *ids, look, _pack(Casefile(reports=(holder,), round=round_)))
+    for held in (findings, tuple(map(_trace, findings))):
+        holder = Report(subject=report.subject, kind=report.kind, round=report.round, findings=held)
+        state = _pack(Casefile(reports=(holder,), round=round_))
+        if len(state) <= _COMFORTABLE_BYTES:
+            break
+    return marker("finding", *ids, look, state)
 
 
 def recover(comments: Sequence[Comment], inline: Sequence[Comment]) -> Casefile:
@@ -124,7 +130,7 @@ def recover(comments: Sequence[Comment], inline: Sequence[Comment]) -> Casefile:
 
 
 def _slimmed(casefile: Casefile, detail: int) -> Casefile:
-    """3 keeps everything; 2 what is needed to go on; 1 enough to know each finding again; 0 dismissals."""
+    """3 keeps all; 2 enough to go on; 1 enough to know each finding again; 0 dismissals; -1 their trace."""
 
     def slim(report: Report) -> Report:
         report = replace(report, texts={}, graph=())
@@ -136,11 +142,15 @@ def _slimmed(casefile: Casefile, detail: int) -> Casefile:
                 report,
                 findings=tuple(replace(f, votes=()) if f.counts else _stub(f) for f in report.findings),
             )
-        kept = [f for f in report.findings if detail or f.state in ("dismissed", "withdrawn")]
+        kept = [f for f in report.findings if detail == 1 or f.state in ("dismissed", "withdrawn")]
         # Without its findings, a ledger would claim a review whose results are gone.
-        return replace(report, findings=tuple(map(_stub, kept)), ledger=(), digest="")
+        return replace(report, findings=tuple(map(_trace if detail < 0 else _stub, kept)), ledger=(), digest="")
 
-    return replace(casefile, reports=tuple(map(slim, casefile.reports)), shelved=tuple(map(slim, casefile.shelved)))
+    def slim_all(reports: Sequence[Report]) -> tuple[Report, ...]:
+        # Thousands of plans that were never read must not crowd out the few that were.
+        return tuple(r for r in map(slim, reports) if detail == 3 or r.findings or r.digest)
+
+    return replace(casefile, reports=slim_all(casefile.reports), shelved=slim_all(casefile.shelved))
 
 
 def _stub(finding: Finding) -> Finding:
@@ -155,6 +165,13 @@ def _stub(finding: Finding) -> Finding:
         votes=(),
         write_up=None,
     )
+
+
+def _trace(finding: Finding) -> Finding:
+    """The start of a quote still matches the whole of it."""
+    settled = finding.settled and replace(finding.settled, words=shorten(finding.settled.words, 40), note="")
+    title, quote = shorten(finding.title, 60), finding.quote[:60]
+    return replace(_stub(finding), title=title, quote=quote, settled=settled, proposed=None)
 
 
 def _pack(casefile: Casefile) -> str:
