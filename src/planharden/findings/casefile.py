@@ -14,6 +14,19 @@ INHERITED = "F0"
 
 
 @dataclass(frozen=True, kw_only=True)
+class Application:
+    """What an `apply` is about to commit."""
+
+    comment: int
+    parent: str
+    # The digest of each file as the commit leaves it.
+    files: dict[str, str] = field(default_factory=dict)
+    taken: tuple[str, ...]
+    left_out: tuple[tuple[str, str], ...]
+    suppressed: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Casefile:
     reports: tuple[Report, ...] = ()
     # Reports of plans that have left the pull request. If one returns, so do its ids.
@@ -29,6 +42,8 @@ class Casefile:
     answered_inline: int = 0
     # The last `apply` that made a commit, and the reply to it. A job that runs again goes on from there.
     committed: tuple[int, str] = (0, "")
+    # A commit that was sent, and whose answer has not come.
+    committing: Application | None = None
     # The first comments of the threads that were seen resolved. Each resolution counts once.
     resolved: tuple[int, ...] = ()
     # The comment that holds the pasted plan.

@@ -87,12 +87,20 @@ async def draw_up(github: ThreadReader, scene: Scene, casefile: Casefile, orders
     # A closed ticket is reviewed if it closed with a resolution.
     agenda.active |= any(subject.setting.has_resolution for subject in agenda.subjects.values())
     if agenda.candidates:
-        agenda.hold = await holds.hold_for(github, scene, agenda.asked, casefile.auto_rounds) or agenda.hold
+        resumed = terms.rerun and _critics_were_called(casefile, agenda)
+        agenda.hold = await holds.hold_for(github, scene, agenda.asked, casefile.auto_rounds, resumed) or agenda.hold
     for order in reviews:
         missing = [path for path in order.command.paths if path not in agenda.named]
         if missing or not agenda.candidates:
             agenda.answer(order, "no_plan", missing=missing, thread=scene.thread)
     return agenda
+
+
+def _critics_were_called(casefile: Casefile, agenda: Agenda) -> bool:
+    """On these very texts, with a failure. The button may belong to an older commit, so it vouches for no new text."""
+    reports = [(casefile.report(name), subject) for name, subject in agenda.subjects.items()]
+    called = [r for r, subject in reports if r and r.digest == subject.digest and r.hold in (None, holds.TOO_SHORT)]
+    return len(called) == len(reports) and any(report.failures for report in called)
 
 
 def _is_ticket(scene: Scene) -> bool:

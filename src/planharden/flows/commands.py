@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from planharden.config.commands import Command, parse_commands
 from planharden.config.repository import RepoConfig
 from planharden.findings.casefile import Casefile
+from planharden.flows.refusals import unless_refused
 from planharden.flows.scene import Scene, read_config
 from planharden.ports import GitHub, GitHubError, Interruption, Interruptions, ThreadReader
 from planharden.render import markers
@@ -25,6 +26,9 @@ class Order:
 async def acknowledge(github: GitHub, interruptions: Interruptions, comment_id: int, inline: bool) -> bool:
     """Reacts to a command at once, or refuses it, even while a review runs. True if it is to be carried out."""
     thread = await github.thread()
+    if thread.barrier:
+        # The look puts the reason in the check run.
+        return True
     comments = await github.comments() + (await github.inline_comments() if inline else [])
     comment = next((c for c in comments if (c.id, bool(c.path)) == (comment_id, inline)), None)
     if comment is None or not (commands := _commands_in(comment)):
@@ -78,9 +82,11 @@ async def reply(github: GitHub, comments: Sequence[Comment], key: str, text: str
     if _has_key(comments, key):
         return
     if to and to.path:
-        await github.reply_in_thread(to, reply_body(key, text))
-    else:
-        await github.post_comment(reply_body(key, text))
+        # The thread's first comment may have been deleted.
+        with unless_refused(404, 422):
+            await github.reply_in_thread(to, reply_body(key, text))
+            return
+    await github.post_comment(reply_body(key, text))
 
 
 async def react(github: GitHub, comment: Comment, content: str) -> None:

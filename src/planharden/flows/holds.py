@@ -27,6 +27,16 @@ STOPPED = Hold("stopped", "The run was stopped before every critic had answered.
 AWAITING_RUN = Hold("awaiting-run", "The panel below is waiting. Comment `/harden run` to start it.")
 BAD_CONFIG = Hold("config", f"Mend `{CONFIG_PATH}` on the default branch, then comment `/harden`.")
 NO_KEY = Hold("no-key", "The critics did not run, as there is no model key. Set `ANTHROPIC_API_KEY` to enable them.")
+BARRED = {
+    "locked": Hold(
+        "locked", "The conversation is locked, so no review can be posted. Unlock it and comment `/harden`."
+    ),
+    "archived": Hold("archived", "The repository is archived, so no review can be posted."),
+    "permission": Hold(
+        "permission",
+        "planharden may not comment here. Let it write to issues and pull requests, then comment `/harden`.",
+    ),
+}
 
 
 def over_budget(estimate: float, purse: Purse) -> Hold:
@@ -40,8 +50,8 @@ def over_budget(estimate: float, purse: Purse) -> Hold:
     )
 
 
-async def hold_for(github: ThreadReader, scene: Scene, asked: bool, auto_rounds: int) -> Hold | None:
-    """`asked` means that someone with write permission asked for this review."""
+async def hold_for(github: ThreadReader, scene: Scene, asked: bool, auto_rounds: int, resumed: bool) -> Hold | None:
+    """`asked` means that someone with write permission asked for this review; `resumed`, for the rest of it."""
     pull = scene.thread.pull
     if scene.problems:
         return BAD_CONFIG
@@ -52,6 +62,8 @@ async def hold_for(github: ThreadReader, scene: Scene, asked: bool, auto_rounds:
         if set_by and await github.permission(set_by.login) == "write":
             message = f"`{set_by.login}` skipped this review with the label `{label}`. Remove it to get one."
             return Hold("skipped", message)
+    if resumed:
+        return None
     if pull and pull.draft and not scene.config.drafts:
         return DRAFT
     if pull and pull.fork:

@@ -2,33 +2,33 @@
 
 from dataclasses import replace
 
-from planharden import limits
 from planharden.config.commands import Command
 from planharden.errors import InputError
 from planharden.findings import settle
+from planharden.findings.casefile import Application
 from planharden.findings.draft import Change, gather
 from planharden.findings.finding import rank
 from planharden.findings.report import Report
-from planharden.findings.rewrite import rewrite
 from planharden.findings.triage import open_decisions
 from planharden.flows import subjects
 from planharden.flows.agenda import Agenda
 from planharden.flows.commands import Order, has_reply
+from planharden.flows.committing import commit_edits, find_lost_commit
 from planharden.flows.record import Record
 from planharden.flows.roster import roster
 from planharden.flows.scene import Scene
 from planharden.flows.settling import Settling
 from planharden.plan.siblings import subject_of
 from planharden.plan.subject import Subject
-from planharden.ports import GitHub, GitHubError, Revisions
+from planharden.ports import GitHub, Revisions
 from planharden.render import markers
-from planharden.render.comments import reply_text
 from planharden.render.links import Links
 from planharden.render.roster import roster_markdown
 
 
 async def settle_findings(github: GitHub, record: Record, agenda: Agenda, settling: Settling) -> None:
     scene = record.scene
+    await find_lost_commit(github, record)
     for order in _since_the_commit(record, agenda, "accept", "answer", "dismiss", "skip"):
         ids = order.command.ids or markers.findings_of_thread(order.comment, scene.inline)[:1]
         if not ids:
@@ -90,17 +90,15 @@ async def apply_edits(github: GitHub, record: Record, agenda: Agenda, settling: 
     files = {change.path for change in changes} & {
         d.path for s in settling.subjects.values() if s.kind == "plan" for d in s.documents
     }
-    try:
-        commit = await _commit(github, scene, [change for change in changes if change.path in files], gathered[-1])
-    except InputError as error:
-        agenda.answer(gathered[-1], "error", message=str(error))
-        return
-    text = reply_text(
-        "applied", taken=landed, left_out=left_out, suppressed=suppressed, commit=commit, thread=scene.thread
+    last = gathered[-1]
+    application = Application(
+        comment=last.comment.id, parent=scene.head, taken=tuple(landed), left_out=tuple(left_out), suppressed=suppressed
     )
-    agenda.say(gathered[-1], text)
-    if commit:
-        await record.save(replace(record.casefile, reports=settling.reports, committed=(gathered[-1].comment.id, text)))
+    await record.save(replace(record.casefile, reports=settling.reports))
+    try:
+        agenda.say(last, await commit_edits(github, record, application, [c for c in changes if c.path in files], last))
+    except InputError as error:
+        agenda.answer(last, "error", message=str(error))
 
 
 def _with_its_thread(order: Order, scene: Scene) -> Command:
@@ -114,30 +112,6 @@ def _with_its_thread(order: Order, scene: Scene) -> Command:
 def _changes_of(report: Report, ids: list[str], settling: Settling) -> list[Change]:
     subject = settling.subjects.get(report.subject)
     return gather(subject, [f for f in sorted(report.findings, key=rank) if f.id in ids])[0] if subject else []
-
-
-async def _commit(github: GitHub, scene: Scene, changes: list[Change], order: Order) -> str:
-    """Empty where no commit can be made, in which case the edits are offered as suggestions."""
-    pull = scene.thread.pull
-    if not (pull and changes and github.can_commit and scene.thread.is_open) or pull.fork:
-        return ""
-    files = {}
-    for path in {change.path for change in changes}:
-        data = await github.file(path, pull.head, limits.PLAN_BYTES) or b""
-        files[path] = rewrite(data, [change.edit for change in changes if change.path == path])
-    # No word of a model goes into a commit message, where it could close an issue.
-    ids = ", ".join(id_ for change in changes for id_ in change.findings)
-    message = f"Apply plan review edits {ids}\n\nAsked for by {order.comment.author}."
-    try:
-        commit = await github.commit(pull.branch, pull.head, message, files)
-    except GitHubError as error:
-        # A protected branch refuses it.
-        if error.transient:
-            raise
-        return ""
-    if commit is None:
-        raise InputError("The branch has moved since it was reviewed, so nothing was committed. Ask again.")
-    return commit
 
 
 def show_next(scene: Scene, agenda: Agenda, settling: Settling) -> None:

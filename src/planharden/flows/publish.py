@@ -5,6 +5,7 @@ from dataclasses import replace
 from planharden import limits
 from planharden.findings.casefile import Casefile
 from planharden.flows.agenda import Agenda
+from planharden.flows.refusals import unless_refused
 from planharden.flows.scene import Scene
 from planharden.ports import GitHub, GitHubError
 from planharden.render import markers
@@ -21,6 +22,7 @@ async def publish_comments(
 ) -> Casefile:
     """Old suggestions go first, so that two never overlap; then the sticky comment, which holds every finding."""
     quiet = not agenda.orders and agenda.hold is not None and agenda.hold.reason in ("draft", "skipped")
+    quiet |= bool(scene.thread.barrier)
     page = Page(agenda.subjects, scene.files, scene.inline, summary.links, scene.config.max_inline, bool(agenda.orders))
     layout = lay_out(casefile, page, may_post=not quiet)
     await _update_inline(github, layout)
@@ -51,17 +53,18 @@ async def _body(github: GitHub, casefile: Casefile, summary: Summary, page: Page
 
 
 async def _update_inline(github: GitHub, layout: Layout) -> None:
-    """A thread is resolved before its comment says fixed, since that is how a retry knows that both are done."""
+    """A thread is resolved before its comment says fixed, since that is how a retry knows that both are done.
+
+    A refusal would come again on every later look, so it must not keep the summary from being written.
+    """
     if layout.newly_fixed and github.can_commit:
-        for thread in await github.review_threads():
-            if thread.comment in layout.newly_fixed and thread.resolved_by is None:
-                await github.resolve(thread)
+        with unless_refused():
+            for thread in await github.review_threads():
+                if thread.comment in layout.newly_fixed and thread.resolved_by is None:
+                    await github.resolve(thread)
     for comment, body in layout.updates:
-        try:
+        with unless_refused():
             await github.edit_comment(comment, body)
-        except GitHubError as error:
-            if error.status != 404:
-                raise
 
 
 async def _write_sticky(github: GitHub, sticky: Comment | None, body: str) -> Comment:

@@ -6,24 +6,26 @@ Every step reads before it writes, so the whole can run again from the top after
 from collections.abc import Sequence
 from dataclasses import replace
 
+from planharden.config.repository import RepoConfig
 from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
+from planharden.findings.casefile import Casefile
 from planharden.flows import holds
 from planharden.flows.agenda import Agenda, draw_up
-from planharden.flows.check_run import HeadCheck
+from planharden.flows.check_run import HeadCheck, close_failed
 from planharden.flows.commands import open_orders, react, reply, with_answered
 from planharden.flows.family import Family
 from planharden.flows.proposals import proposed_problems
 from planharden.flows.publish import publish_comments
 from planharden.flows.record import Record
+from planharden.flows.refusals import unless_refused
 from planharden.flows.scene import Scene, read_config, read_scene
 from planharden.flows.services import Services
 from planharden.flows.terms import Terms
 from planharden.flows.together import together
 from planharden.flows.visit import work_through
-from planharden.ports import GitHub
+from planharden.ports import GitHub, GitHubError
 from planharden.render import markers
-from planharden.render.check_run import unfinished
 from planharden.render.comments import reply_text
 from planharden.render.links import Links
 from planharden.render.summary import Summary
@@ -48,15 +50,14 @@ async def preview(github: GitHub, services: Services, terms: Terms) -> Summary:
 async def abandon(github: GitHub, services: Services, comment: int) -> None:
     """After a failure that retrying did not cure, says so wherever someone is waiting."""
     thread = await github.thread()
-    config, _ = await read_config(github)
+    try:
+        config, problems = await read_config(github)
+        fail_on = None if problems else config.fail_on
+    except GitHubError:
+        config, fail_on = RepoConfig(), None
     casefile = await services.casefiles.load(str(thread.repository_id), thread.number)
-    checking = casefile.checking if casefile else ""
-    gated = thread.pull.head if thread.pull and config.fail_on != "never" else ""
-    for head in sorted({checking, gated} - {""}) if github.can_check else []:
-        run = await github.check_run(head)
-        if run is None or run.state.conclusion is None:
-            await github.write_check(head, run, unfinished(reply_text("failed"), config.fail_on))
-    if comment or (not thread.pull and any(map(config.asks_for_review, thread.labels))):
+    await close_failed(github, thread, casefile or Casefile(), fail_on)
+    if not thread.barrier and (comment or (not thread.pull and any(map(config.asks_for_review, thread.labels)))):
         await reply(github, await github.comments(), f"failed:{comment}", reply_text("failed"))
 
 
@@ -64,9 +65,25 @@ async def _visit(github: GitHub, services: Services, terms: Terms) -> Summary | 
     """None if the head moved meanwhile, in which case no review was shown."""
     scene = await read_scene(github)
     record = await Record.of(scene, services.casefiles)
-    agenda = await draw_up(github, scene, record.casefile, await open_orders(github, scene, record.casefile), terms)
-    check, pull = HeadCheck(github, scene, record), scene.thread.pull
-    active = agenda.active
+    # Where nothing can be posted, commands stay open and no critic is paid.
+    barred = holds.BARRED.get(scene.thread.barrier)
+    orders = [] if barred else await open_orders(github, scene, record.casefile)
+    agenda = await draw_up(github, scene, record.casefile, orders, terms)
+    if barred and not (agenda.hold and agenda.hold.reason in ("skipped", "config")):
+        agenda.hold = barred
+    check = HeadCheck(github, scene, record)
+    try:
+        return await _review_and_show(github, services, record, agenda, check)
+    except GitHubError as error:
+        if not error.transient:
+            await check.give_up()
+        raise
+
+
+async def _review_and_show(
+    github: GitHub, services: Services, record: Record, agenda: Agenda, check: HeadCheck
+) -> Summary | None:
+    scene, pull, active = record.scene, record.scene.thread.pull, agenda.active
     await check.close_abandoned(active)
     problems: Sequence[Problem] = ()
     if active:
@@ -78,21 +95,34 @@ async def _visit(github: GitHub, services: Services, terms: Terms) -> Summary | 
         await record.file_merged_plans()
 
     # Commands count as answered only once their result is shown, so that a retry still acts on them.
-    answered = [] if terms.to_be_continued() else agenda.orders
+    answered = [] if agenda.terms.to_be_continued() else agenda.orders
     casefile, summary = with_answered(record.casefile, answered), _summary(record, problems)
     summary = replace(summary, proposed=await proposed_problems(github, scene) if active else ())
-    if active and pull and summary.reports and (now := (await github.thread()).pull) and now.head != pull.head:
+    # The list of files is that of the newest head, so even "no plan" may be about another commit.
+    decides = active and bool(summary.reports or scene.config.fail_on != "never")
+    if decides and pull and (now := (await github.thread()).pull) and now.head != pull.head:
         # A maintainer's word on a fork covers the commit that they saw, and no later one.
         await record.save(casefile if pull.fork else record.casefile)
         return None
-    if active and (markers.sticky_of(scene.comments) or _has_news(summary, agenda)):
-        casefile = await publish_comments(github, scene, agenda, casefile, summary)
     if active:
+        casefile = await _publish(github, scene, agenda, casefile, summary)
         await check.complete(summary)
-    await record.save(replace(casefile, checking=""))
+    await record.save(replace(casefile, checking=record.casefile.checking))
     for comment in {order.comment for order in answered} - set(agenda.replies):
         await react(github, comment, "rocket")
     return replace(summary, map=await _map_to_update(github, scene, agenda))
+
+
+async def _publish(github: GitHub, scene: Scene, agenda: Agenda, casefile: Casefile, summary: Summary) -> Casefile:
+    has_sticky = markers.sticky_of(scene.comments) is not None
+    if not scene.thread.barrier:
+        is_due = has_sticky or _has_news(summary, agenda)
+        return await publish_comments(github, scene, agenda, casefile, summary) if is_due else casefile
+    if has_sticky and scene.thread.barrier == "locked":
+        # A lock forbids new comments. An old one that may still be edited should not go on showing an old verdict.
+        with unless_refused():
+            return await publish_comments(github, scene, agenda, casefile, summary)
+    return casefile
 
 
 def _has_news(summary: Summary, agenda: Agenda) -> bool:

@@ -19,6 +19,7 @@ from planharden.github.thread import Identity, RestThread
 from planharden.ports import GitHubError, NotInstalledError
 
 _EXPIRY_MARGIN_SECONDS = 300
+_WRITTEN = ("checks", "issues", "pull_requests")
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,6 +27,10 @@ class _Grant:
     token: str
     expires: float
     permissions: dict[str, str]
+
+    @property
+    def lacks(self) -> frozenset[str]:
+        return frozenset(name for name in _WRITTEN if self.permissions.get(name) != "write")
 
 
 class App:
@@ -76,10 +81,14 @@ class App:
             return (await self._grant(installation, repository_id, refused)).token
 
         grant = await self._grant(installation, repository_id, "")
+        if grant.lacks:
+            # They may have been granted since, which only a new token shows.
+            grant = await self._grant(installation, repository_id, grant.token)
         identity = Identity(
             f"{self._slug}[bot]",
             app_slug=self._slug if grant.permissions.get("checks") == "write" else "",
             can_commit=grant.permissions.get("contents") == "write",
+            lacks=grant.lacks,
         )
         async with open_api(self._api_url, token, turn=turn) as api:
             yield RestThread(api, identity, repository, number, is_pull)

@@ -20,6 +20,7 @@ from planharden.ports import GitHubError
 _VERSION = {"X-GitHub-Api-Version": "2022-11-28"}
 _WAITS = (0.25, 1.0, 3.0)
 _SECONDARY_LIMIT_WAIT = 60.0
+_LACKS_PERMISSION = "not accessible by integration"
 _T = TypeVar("_T")
 
 Token = Callable[[str], Awaitable[str]]
@@ -60,8 +61,7 @@ class Api:
 
     async def write(self, method: str, path: str, body: dict[str, Any], expect: int) -> Any:
         response = await self.request(method, path, body=body)
-        # A POST that is redirected arrives as a GET, and would look like success.
-        if response.request.method != method or response.status_code != expect:
+        if response.status_code != expect:
             raise GitHubError(f"{method} {path} was answered {response.status_code}", transient=True)
         return response.json()
 
@@ -87,7 +87,8 @@ class Api:
             try:
                 return await send(token)
             except GitHubError as error:
-                if error.status == 401 and self._token and not renewed:
+                # A token gains no permission that was granted after it was minted.
+                if (error.status == 401 or _LACKS_PERMISSION in str(error)) and self._token and not renewed:
                     token, renewed = await self._token(token), True
                 elif error.transient and waits and error.wait <= _WAITS[-1]:
                     await asyncio.sleep(max(waits.pop(0), error.wait))
@@ -104,9 +105,11 @@ class Api:
             async with nullcontext() if reads else self._turn():
                 response = await self._core.arequest(method, path, params=params or None, json=body, headers=headers)
         except RequestFailed as error:
+            _require_method(error.response.raw_response, method)
             raise _refusal(error.response.raw_response) from None
         except RequestError as error:
             raise GitHubError(f"GitHub could not be reached ({type(error.exc).__name__})", transient=True) from None
+        _require_method(response.raw_response, method)
         if "json" not in response.headers.get("content-type", ""):
             raise GitHubError("The answer is not JSON; is GITHUB_API_URL the API's address?", response.status_code)
         return response.raw_response
@@ -144,6 +147,12 @@ def limit_wait(response: httpx.Response, limited: bool) -> float | None:
     if response.headers.get("x-ratelimit-remaining") == "0":
         return max(1.0, float(response.headers.get("x-ratelimit-reset", 0)) - time.time())
     return _SECONDARY_LIMIT_WAIT if limited else None
+
+
+def _require_method(response: httpx.Response, method: str) -> None:
+    """A POST that is answered 301 arrives as a GET, whose answer says nothing about it."""
+    if response.request.method != method:
+        raise GitHubError(f"A {method} was redirected", transient=True) from None
 
 
 def _refusal(response: httpx.Response) -> GitHubError:

@@ -13,6 +13,7 @@ from planharden.github.shapes import Json
 from planharden.ports import GitHubError, Permission
 from planharden.render.shown import (
     CHECK_NAME,
+    Barrier,
     ChangedFile,
     CheckRun,
     CheckState,
@@ -31,6 +32,8 @@ class Identity:
     # The App whose check runs are ours; empty where none may be written.
     app_slug: str = ""
     can_commit: bool = False
+    # The permissions that it is known to lack at the level of write.
+    lacks: frozenset[str] = frozenset()
 
 
 class RestThread:
@@ -65,6 +68,9 @@ class RestThread:
         if self._is_pull:
             item = await self._api.get(f"{self._repo}/pulls/{self._number}")
         repository = item["base"]["repo"] if self._is_pull else await self._api.get(self._repo)
+        # A transferred issue redirects to another repository, where it has another number and its own events.
+        if not self._is_pull and not item["repository_url"].lower().endswith(f"/{repository['full_name'].lower()}"):
+            raise GitHubError(f"The issue was transferred to {item['html_url']}", 410)
         # Reads follow a renamed repository's redirect, but writes do not.
         self._name = repository["full_name"]
         return Thread(
@@ -82,7 +88,16 @@ class RestThread:
             is_open=item["state"] == "open",
             labels=tuple(label["name"] for label in item.get("labels", [])),
             pull=shapes.pull(item) if self._is_pull else None,
+            barrier=self._barrier(item, repository),
         )
+
+    def _barrier(self, item: Json, repository: Json) -> Barrier:
+        if repository.get("archived"):
+            return "archived"
+        # A person with write access can comment in spite of a lock.
+        if item.get("locked") and self._identity.login.endswith("[bot]"):
+            return "locked"
+        return "permission" if ("pull_requests" if self._is_pull else "issues") in self._identity.lacks else ""
 
     async def files(self) -> list[ChangedFile]:
         return [
@@ -108,6 +123,10 @@ class RestThread:
         except GitHubError as error:
             if error.status == 404:
                 return None
+            if error.status == 403 and not error.transient:
+                raise UnreadableError(
+                    f"GitHub withholds {path}. Give planharden permission to read contents."
+                ) from None
             raise
         if isinstance(entry, list) or entry["type"] == "submodule":
             raise UnreadableError(f"{path} is a folder, not a file.")
@@ -129,8 +148,8 @@ class RestThread:
         return await graphql.review_threads(self._api, self._name, self._number)
 
     async def check_run(self, head: str) -> CheckRun | None:
-        runs = await self._api.pages(f"{self._repo}/commits/{head}/check-runs", "check_runs", check_name=CHECK_NAME)
-        for run in runs:
+        path = f"{self._repo}/commits/{head}/check-runs"
+        for run in await self._api.pages(path, "check_runs", check_name=CHECK_NAME, filter="all"):
             # Two pull requests can share a head, and each has a run of its own.
             ours = (run.get("app") or {}).get("slug") == self._identity.app_slug
             if ours and run.get("external_id") == str(self._number):
@@ -168,7 +187,8 @@ class RestThread:
         await self._api.write("PATCH", self._path_of(comment), {"body": body}, 200)
 
     async def react(self, comment: Comment, content: str) -> None:
-        await self._api.request("POST", f"{self._path_of(comment)}/reactions", body={"content": content})
+        # The same reaction twice is one reaction.
+        await self._api.post(f"{self._path_of(comment)}/reactions", {"content": content}, lambda _: None, repeat=True)
 
     async def post_review(self, head: str, body: str, comments: Sequence[InlineComment]) -> None:
         review = {

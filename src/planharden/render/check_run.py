@@ -12,6 +12,7 @@ from planharden.render.shown import CheckState, Conclusion
 from planharden.render.summary import Summary, summary_text
 
 _FOR_AGENTS = "The report as JSON, for coding agents:"
+SKIPPED_TITLE = "Review skipped"
 REVIEWING = CheckState(None, "Reviewing the plan", "The critics are reading.")
 NO_PLAN = CheckState("success", "No plan to review", "This pull request adds or changes no plan.")
 
@@ -28,7 +29,7 @@ def check_state(summary: Summary, fail_on: FailOn) -> CheckState:
         return NO_PLAN
     holds = {report.hold.reason if report.hold else "" for report in summary.reports}
     if holds == {"skipped"}:
-        return CheckState("neutral", "Review skipped", summary_text(summary))
+        return CheckState("neutral", SKIPPED_TITLE, summary_text(summary))
     verdict = summary.verdict
     # Neither a narrowed panel nor one with a broken critic is the review that the repository asks for.
     short = bool(summary.problems) or any(report.narrowed for report in summary.reports)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Conclusion = Literal["success", "neutral", "failure"]
+Barrier = Literal["", "locked", "archived", "permission"]
 CHECK_NAME = "planharden"
 
 
@@ -37,6 +38,8 @@ class Thread:
     private: bool
     labels: tuple[str, ...]
     pull: Pull | None
+    # Why we cannot comment here, where that is known beforehand.
+    barrier: Barrier = ""
 
     @property
     def name(self) -> str:
