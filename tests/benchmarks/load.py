@@ -95,6 +95,9 @@ def events(w):
 
 def memory(w):
     w.script.finds("security", finding("Anyone can set a price", "app/rules/region_2.py", "U2"))
+    # The start that makes the database also loads the migration library.
+    with w.server():
+        pass
     with w.server() as server:
         wait_for(review(w, server, [0]))
         time.sleep(2)

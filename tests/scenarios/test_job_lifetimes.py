@@ -1,6 +1,7 @@
 """Jobs that run out of time, fail for long, or belong to an App that is gone."""
 
 import time
+from types import SimpleNamespace
 
 from sqlalchemy import select
 
@@ -24,29 +25,19 @@ async def queued(app):
     return jobs
 
 
-async def test_a_job_out_of_time_publishes_what_it_has_and_the_next_does_the_rest(app, model, script, repo):
+async def test_a_job_out_of_time_shows_what_it_has_and_the_next_does_the_rest(app, model, script, repo, monkeypatch):
     repo.commit({".github/planharden.yml": "concurrency: 1\n"})
     usual_findings(script)
     pull = repo.open_pull({PATH: PLAN}, author="stranger", fork=True)
     command = pull.comment("/harden review")
     job = (await queued(app))[-1]
-    within = app.worker.services.within
-
-    def with_time_for_one_critic(allowance):
-        def respond(call):
-            allowance.deadline = 0 if critics_of(call) else allowance.deadline
-            return script(call)
-
-        model.respond = respond
-        return within(allowance)
-
-    services = app.worker.services
-    app.worker.services = type("Hurried", (), {"within": staticmethod(with_time_for_one_critic)})
+    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + 1000 * any(map(critics_of, model.calls)))
+    monkeypatch.setattr("planharden.flows.allowance.time", clock)
     [rest] = await app.worker.look(job)
     assert ("time was up" in sticky(pull), check(pull).conclusion, command.reactions) == (True, "neutral", [])
     assert rest["spent"] > 0
 
-    app.worker.services, model.respond = services, script
+    monkeypatch.undo()
     assert await app.worker.look(rest) == []
     asked = [critic for call in model.calls for critic in critics_of(call)]
     assert (len(asked), command.reactions) == (len(set(asked)), ["rocket"])

@@ -14,7 +14,7 @@ from planharden.ports import Model, ModelError, Spending
 @dataclass
 class Allowance:
     account: int
-    # By time.monotonic(). No call starts after it.
+    # By time.monotonic(). No critic starts after it.
     deadline: float
     # Of the run's budget, by this job and those that it goes on from.
     spent: float = 0.0
@@ -31,7 +31,8 @@ class WithinAllowance:
     async def send(self, request: Request, started: Callable[[], None]) -> Reply:
         """A call that is cut off by a crash stays counted at its expected cost, since it may have been billed."""
         allowance = self.allowance
-        if time.monotonic() > allowance.deadline:
+        # What the critics have found by then is still edited before it is shown.
+        if time.monotonic() > allowance.deadline and request.caller != "editor":
             allowance.out_of_time = True
             raise ModelError("out-of-time")
         day, expected = datetime.now(UTC).date(), expected_cost(request, cached=False)

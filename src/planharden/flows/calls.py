@@ -67,7 +67,7 @@ class Calls:
 
     async def converse(self, name: str, request: Request, read: Callable[[str], T], tools: Toolbox | None = None) -> T:
         """Each tool turn and the valid answer are stored as they arrive. A failure never is."""
-        line, name = self.line, self.label + name
+        line, request, name = self.line, replace(request, caller=name), self.label + name
         line.progress(name, "waiting")
         try:
             while True:

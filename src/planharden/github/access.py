@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+import jwt
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
-from githubkit import AppAuthStrategy
 
 from planharden.errors import InputError
 from planharden.github.api import Api, open_api
@@ -38,11 +39,15 @@ class App:
 
     def __init__(self, api_url: str, app_id: str, private_key: str, writes_per_minute: float = 60) -> None:
         try:
-            load_pem_private_key(private_key.encode(), password=None)
+            key = load_pem_private_key(private_key.encode(), password=None)
         except (ValueError, TypeError):
-            raise InputError("The App's private key is not the PEM file that GitHub gave you.") from None
+            key = None
+        if not isinstance(key, RSAPrivateKey):
+            raise InputError("The App's private key is not the PEM file that GitHub gave you.")
+        # Parsed once, as that takes far longer than signing does.
+        self._key = key
         self._api_url = api_url
-        self._auth = AppAuthStrategy(app_id, private_key)
+        self._app_id = app_id
         self._grants: dict[tuple[int, int], _Grant] = {}
         self._minting = asyncio.Lock()
         self._slug = ""
@@ -50,7 +55,12 @@ class App:
 
     def api(self) -> AbstractAsyncContextManager[Api]:
         """For the App's own routes."""
-        return open_api(self._api_url, auth=self._auth)
+        return open_api(self._api_url, self._jwt)
+
+    async def _jwt(self, _: str) -> str:
+        # A minute back, for a clock that is ahead of GitHub's.
+        issued = int(time.time()) - 60
+        return jwt.encode({"iss": self._app_id, "iat": issued, "exp": issued + 600}, self._key, "RS256")
 
     async def is_installed(self, installation: int, repository_id: int) -> bool:
         try:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import httpx
 from githubkit import GitHubCore
-from githubkit.auth import BaseAuthStrategy, UnauthAuthStrategy
+from githubkit.auth import UnauthAuthStrategy
 from githubkit.cache import MemCacheStrategy
 from githubkit.exception import RequestError, RequestFailed
 
@@ -116,12 +116,10 @@ class Api:
 
 
 @asynccontextmanager
-async def open_api(
-    base_url: str, token: Token | None = None, auth: BaseAuthStrategy | None = None, turn: Turn = nullcontext
-) -> AsyncIterator[Api]:
+async def open_api(base_url: str, token: Token | None = None, turn: Turn = nullcontext) -> AsyncIterator[Api]:
     """githubkit's defaults repeat POSTs, never time out and cache without bound, so each is turned off."""
     core = GitHubCore(
-        auth or UnauthAuthStrategy(),
+        UnauthAuthStrategy(),
         base_url=base_url,
         user_agent="planharden",
         timeout=30,

@@ -25,10 +25,13 @@ class Request:
     # Writing to the cache costs extra, so only a prefix that will be read again is marked.
     cache: bool = False
     web_search: bool = False
+    # Whose call it is, such as "editor". It is not sent.
+    caller: str = ""
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps(vars(self), sort_keys=True).encode()).hexdigest()
+        sent = {name: value for name, value in vars(self).items() if name != "caller"}
+        return hashlib.sha256(json.dumps(sent, sort_keys=True).encode()).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """`planharden serve`: the routes, and what starts and stops with them."""
 
 import socket
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -22,6 +23,8 @@ log = structlog.get_logger()
 
 def serve(settings: Settings, host: str, port: int) -> None:
     configure_logging()
+    # Each step of a database query gives up the GIL, and by default waits 5 ms to get it back from a busy review.
+    sys.setswitchinterval(0.0005)
     _require_credentials(settings)
     listener = _listen(host, port)
     app = _build_app(settings, f"http://{host}:{listener.getsockname()[1]}")
@@ -54,7 +57,7 @@ def _build_app(settings: Settings, address: str) -> Starlette:
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        async with engine.running():
+        with engine.running():
             log.info("listening", webhook=f"{address}/webhook")
             yield
 

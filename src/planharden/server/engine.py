@@ -2,12 +2,13 @@
 
 import asyncio
 import fcntl
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import IO
 
 import structlog
+from anyio.from_thread import start_blocking_portal
 
 from planharden import wiring
 from planharden.errors import InputError
@@ -35,8 +36,14 @@ class Engine:
         accounts = settings.planharden_allowed_accounts.replace(",", " ").split()
         self.webhook = Webhook(settings.github_webhook_secret.get_secret_value(), queue.enqueue, accounts)
 
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """On an event loop of its own. On the receiver's, every answer would wait behind twenty reviews' work."""
+        with start_blocking_portal(name="jobs") as portal, portal.wrap_async_context_manager(self._running()):
+            yield
+
     @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
+    async def _running(self) -> AsyncIterator[None]:
         async with self._upkeep.running(), asyncio.TaskGroup() as background:
             if isinstance(self._services.model, wiring.LazyModel):
                 background.create_task(self._services.model.load())

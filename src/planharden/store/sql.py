@@ -7,10 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-from sqlalchemy import Connection, Engine, Executable, Row, Table, create_engine
+from sqlalchemy import Connection, Engine, Executable, Row, Table, create_engine, inspect
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError, SQLAlchemyError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -19,6 +16,7 @@ from planharden.errors import InputError, StoreError
 
 T = TypeVar("T")
 
+_MIGRATIONS = Path(__file__).with_name("migrations")
 _SQLITE: dict[str, Any] = {"connect_args": {"timeout": 30}}
 _POSTGRES: dict[str, Any] = {
     # Without the second, a query to a machine that has vanished waits for a quarter of an hour.
@@ -44,10 +42,8 @@ class Sql:
         self._engine = engine
 
     @classmethod
-    def open(cls, url: str, revision: str = "head") -> "Sql":
-        """Brings the schema up to that revision."""
-        config = Config()
-        config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    def open(cls, url: str, revision: str = "") -> "Sql":
+        """Brings the schema up to that revision, by default the newest."""
         is_sqlite = url.startswith("sqlite")
         try:
             options = _SQLITE if is_sqlite else _POSTGRES
@@ -55,10 +51,7 @@ class Sql:
             with engine.begin() as connection:
                 # Processes that start together take turns; the number is arbitrary.
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else "SELECT pg_advisory_xact_lock(7420)")
-                config.attributes["connection"] = connection
-                command.upgrade(config, revision)
-        except CommandError:
-            raise InputError("The database was written by a newer planharden, or by another program.") from None
+                _migrate(connection, revision or max(file.name[:4] for file in _MIGRATIONS.glob("versions/0*.py")))
         except (SQLAlchemyError, ValueError) as error:
             raise InputError(f"The database cannot be opened: {_reason(error)}") from None
         return cls(engine)
@@ -92,6 +85,23 @@ class Sql:
             return await asyncio.to_thread(committed)
         except (OperationalError, InterfaceError, PoolTimeoutError) as error:
             raise StoreError(f"The database failed: {_reason(error)}") from None
+
+
+def _migrate(connection: Connection, revision: str) -> None:
+    known = inspect(connection).has_table("alembic_version")
+    if known and connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() == revision:
+        return
+    # Imported only when there is work for it, as it holds 10 MB for good.
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    try:
+        command.upgrade(config, revision)
+    except CommandError:
+        raise InputError("The database was written by a newer planharden, or by another program.") from None
 
 
 def _reason(error: Exception) -> str:
