@@ -92,7 +92,6 @@ async def test_a_failure_on_a_later_push_does_not_keep_the_earlier_pass(app, mod
     assert check(pull).conclusion == "success"
 
 
-@pytest.mark.xfail(strict=True, reason="a job does not yet say that it comes from the Re-run button")
 @pytest.mark.parametrize("held", [{"fork": True, "author": "stranger"}, {"draft": True}], ids=["fork", "draft"])
 async def test_re_run_finishes_a_review_that_was_asked_for(app, model, repo, script, held):
     script.answers("simplicity", Refusal())

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from planharden.findings.finding import SEVERITIES, Finding, position
 from planharden.findings.merge import alike
@@ -10,6 +11,8 @@ from planharden.plan.subject import Subject
 from planharden.text import shorten
 
 OSCILLATING = "it came back after its edit was applied"
+# Every fresh finding is compared with every earlier one.
+_fold = lru_cache(maxsize=2048)(fold)
 
 
 def join(earlier: Sequence[Finding], fresh: Sequence[Finding], digest: str) -> tuple[list[Finding], list[Finding]]:
@@ -67,8 +70,8 @@ def _likeness(new: Finding, old: Finding) -> int:
         same_quote = new.quote == old.quote
         same_place = same_quote or (new.anchor == old.anchor and new.critics != ("secret",))
         return (1 + same_quote) * ((new.critics, new.title) == (old.critics, old.title) and same_place)
-    same_words = fold(new.title) == fold(old.title) or alike(new.title, old.title)
-    shorter, longer = sorted((fold(new.quote), fold(old.quote)), key=len)
+    same_words = _fold(new.title) == _fold(old.title) or alike(new.title, old.title)
+    shorter, longer = sorted((_fold(new.quote), _fold(old.quote)), key=len)
     same_quote = (
         bool(shorter) and shorter in longer and new.start_line <= old.end_line and old.start_line <= new.end_line
     )

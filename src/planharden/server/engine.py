@@ -12,6 +12,7 @@ from anyio.from_thread import start_blocking_portal
 
 from planharden import wiring
 from planharden.errors import InputError
+from planharden.server.intake import Intake
 from planharden.server.jobs import Queue
 from planharden.server.lease import Lease
 from planharden.server.upkeep import Upkeep
@@ -34,7 +35,9 @@ class Engine:
         cache = wiring.git_cache(settings)
         self._upkeep = Upkeep(github, queue, store, cache, lease, settings.planharden_lease_seconds / 3)
         accounts = settings.planharden_allowed_accounts.replace(",", " ").split()
-        self.webhook = Webhook(settings.github_webhook_secret.get_secret_value(), queue.enqueue, accounts)
+        self.webhook = Webhook(
+            settings.github_webhook_secret.get_secret_value(), Intake(queue.enqueue).enqueue, accounts
+        )
 
     @contextmanager
     def running(self) -> Iterator[None]:

@@ -23,6 +23,8 @@ class Job(TypedDict):
     # The comment is an inline one.
     inline: NotRequired[bool]
     thread_resolved: NotRequired[bool]
+    # Someone pressed Re-run on the check.
+    rerun: NotRequired[bool]
     # It waits for the debounce window, so that a burst of changes is looked at once.
     later: NotRequired[bool]
     # Another issue's job queued it. It queues none itself, as maps may name each other as parents.
@@ -82,7 +84,7 @@ def jobs_for(event: str, delivery: str, payload: dict[str, Any]) -> list[Job]:
         return [job]
     job["repository_id"], job["repository"] = int(payload["repository"]["id"]), str(payload["repository"]["full_name"])
     if event.startswith("check_"):
-        return [{**job, "number": number, "is_pull": True} for number in _pulls_checked(event, payload)]
+        return [{**job, "number": number, "is_pull": True, "rerun": True} for number in _pulls_checked(event, payload)]
     item = payload[_subject_key(event, payload["action"])]
     job["number"], job["is_pull"] = int(item["number"]), event.startswith("pull_request") or "pull_request" in item
     job["comment"] = int(payload["comment"]["id"]) if event.endswith("_comment") else 0

@@ -17,7 +17,6 @@ from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions, W
 
 from planharden.server import bursts
 from planharden.server.events import Job
-from planharden.server.webhook import NotStoredError
 from planharden.server.worker import GIVEN_UP, Worker
 
 log = structlog.get_logger()
@@ -27,6 +26,8 @@ _ADMIT = "admit"
 _LOOK = "look"
 # Commands have a queue of their own, so that a reaction never waits behind a running review.
 _ACKNOWLEDGE = "acknowledge"
+# Several jobs that were stored as one.
+_UNPACK = "unpack"
 # DBOS's default version changes with the code, which would strand queued jobs at every upgrade.
 _VERSION = "1"
 _WAITING = ["DELAYED", "ENQUEUED"]
@@ -34,9 +35,6 @@ _UNFINISHED = [*_WAITING, "PENDING"]
 _CRASHED = "MAX_RECOVERY_ATTEMPTS_EXCEEDED"
 _JOBS_AT_ONCE = 20
 _CRASHES_ALLOWED = 10
-_ENQUEUE_SECONDS = 5
-# While the database is down, each attempt to store a job holds a thread until it is back.
-_ENQUEUES_AT_ONCE = 100
 _DRAIN_SECONDS = 25
 _POLL_SECONDS = 0.25
 _REMOTE_POLL_SECONDS = 2
@@ -48,29 +46,22 @@ class Queue:
         self._worker = worker
         # With no other worker, DBOS's own id makes it recover the last process's jobs at launch.
         self._executor = worker.lease.worker if worker.lease else "local"
-        self._storing: set[asyncio.Task[str]] = set()
         self._running: set[str] = set()
         self._idle: set[str] = set()
         self._awaited: dict[str, asyncio.Event] = {}
         self._draining = False
 
-    async def enqueue(self, job: Job) -> None:
-        if len(self._storing) >= _ENQUEUES_AT_ONCE:
-            raise NotStoredError("too many jobs are waiting for the database")
-        storing = asyncio.create_task(self._store(_ACKNOWLEDGE if job["comment"] else _ADMIT, job))
-        self._storing.add(storing)
-        storing.add_done_callback(self._storing.discard)
-        await asyncio.wait([storing], timeout=_ENQUEUE_SECONDS)
-        if not storing.done() or storing.exception():
-            raise NotStoredError(type(storing.exception()).__name__ if storing.done() else "the database is silent")
+    async def enqueue(self, jobs: list[Job]) -> None:
+        if len(jobs) == 1:
+            await self._route(*jobs)
+        else:
+            await DBOS.enqueue_workflow_with_options_async(_options(_UNPACK, _ACKNOWLEDGE, _UNPACK), jobs)
+
+    async def _route(self, job: Job) -> None:
+        await self._store(_ACKNOWLEDGE if job["comment"] else _ADMIT, job)
 
     async def _store(self, name: str, job: Job) -> str:
-        options: EnqueueOptions = {
-            "workflow_name": name,
-            "queue_name": name,
-            "app_version": _VERSION,
-            "queue_partition_key": str(job["installation"]) if name == _ADMIT else _thread(job),
-        }
+        options = _options(name, name, str(job["installation"]) if name == _ADMIT else _thread(job))
         if name == _ADMIT:
             # Not the delivery id: redelivering an event whose job failed must run it again.
             # A repeat is harmless, since a job does only what is left to do.
@@ -115,6 +106,12 @@ class Queue:
             await asyncio.to_thread(DBOS.destroy, workflow_completion_timeout_sec=_DRAIN_SECONDS)
 
     def _register(self) -> None:
+        @DBOS.workflow(name=_UNPACK, max_recovery_attempts=None)
+        async def unpack(jobs: list[Job]) -> None:
+            with self._under_way():
+                for job in jobs:
+                    await self._route(job)
+
         @DBOS.workflow(name=_ADMIT, max_recovery_attempts=None)
         async def admit(job: Job) -> None:
             with self._under_way() as own_id:
@@ -147,10 +144,10 @@ class Queue:
         before, self._idle = self._idle, {each.workflow_id for each in own} - self._running
         dropped = [each for each in own if each.workflow_id in before & self._idle]
         for each in dropped + await DBOS.list_workflows_async(status=["ERROR", _CRASHED], load_output=False):
-            job = _job_of(each)
-            await self._store(_ADMIT, {**job, "tries": GIVEN_UP} if each.status == _CRASHED else job)
+            for job in _jobs_of(each):
+                await self._store(_ADMIT, {**job, "tries": GIVEN_UP} if each.status == _CRASHED else job)
+                log.warning("queued again", delivery=job["delivery"], was=each.status)
             await DBOS.delete_workflow_async(each.workflow_id)
-            log.warning("queued again", delivery=job["delivery"], was=each.status)
 
     async def expire(self, before: datetime) -> None:
         while old := await DBOS.list_workflows_async(
@@ -166,7 +163,7 @@ class Queue:
         listed.sort(key=lambda each: (each.created_at, each.workflow_id))
         own, *newer = listed[[each.workflow_id for each in listed].index(own_id) :]
         began = (own.attributes or {}).get("began", (own.created_at or 0) / 1000)
-        heirs = [each for each in newer if bursts.stands_for(_job_of(each), job)]
+        heirs = [each for each in newer if bursts.stands_for(_jobs_of(each)[0], job)]
         if not heirs or not bursts.may_give_way(job, self._worker.debounce, time.time() - began):
             return False
         await DBOS.update_workflow_attributes_async(heirs[0].workflow_id, {"began": began})
@@ -212,7 +209,11 @@ def _thread(job: Job) -> str:
     return f"{job['repository_id']}#{job['number']}"
 
 
-def _job_of(workflow: WorkflowStatus) -> Job:
+def _jobs_of(workflow: WorkflowStatus) -> list[Job]:
     assert workflow.input
-    job: Job = workflow.input["args"][0]
-    return job
+    argument = workflow.input["args"][0]
+    return list(argument) if workflow.name == _UNPACK else [argument]
+
+
+def _options(name: str, queue: str, partition: str) -> EnqueueOptions:
+    return {"workflow_name": name, "queue_name": queue, "app_version": _VERSION, "queue_partition_key": partition}

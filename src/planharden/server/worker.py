@@ -85,6 +85,7 @@ class Worker:
     def _terms(self, job: Job, allowance: Allowance) -> Terms:
         return Terms(
             thread_resolved=job.get("thread_resolved", False),
+            rerun=job.get("rerun", False),
             voucher=job.get("voucher", ""),
             vouched=job.get("vouched", ""),
             label=job.get("label", ""),
