@@ -24,7 +24,7 @@ log = structlog.get_logger()
 def serve(settings: Settings, host: str, port: int) -> None:
     configure_logging()
     # Each step of a database query gives up the GIL, and by default waits 5 ms to get it back from a busy review.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
     _require_credentials(settings)
     listener = _listen(host, port)
     app = _build_app(settings, f"http://{host}:{listener.getsockname()[1]}")

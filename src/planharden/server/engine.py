@@ -27,11 +27,12 @@ log = structlog.get_logger()
 class Engine:
     def __init__(self, settings: Settings) -> None:
         github, sql = wiring.github_app(settings), wiring.server_database(settings)
+        queue_url = wiring.database_url(settings, "jobs.sqlite")
         self._lock = None if sql.is_shared else _alone_in(settings.data_dir)
         self._services, store = wiring.server_services(settings, sql), Housekeeping(sql)
         lease = Lease(store, settings.planharden_lease_seconds) if sql.is_shared else None
         worker = Worker(github, self._services, store, settings.planharden_debounce_seconds, lease)
-        queue = Queue(wiring.database_url(settings, "jobs.sqlite"), worker)
+        queue = Queue(queue_url, worker)
         cache = wiring.git_cache(settings)
         self._upkeep = Upkeep(github, queue, store, cache, lease, settings.planharden_lease_seconds / 3)
         accounts = settings.planharden_allowed_accounts.replace(",", " ").split()

@@ -13,7 +13,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 import structlog
-from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
+from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
 
 from planharden.server import bursts
 from planharden.server.events import Job
@@ -22,6 +22,7 @@ from planharden.server.worker import GIVEN_UP, Worker
 log = structlog.get_logger()
 T = TypeVar("T")
 
+_APPLICATION = "planharden"
 _ADMIT = "admit"
 _LOOK = "look"
 # Commands have a queue of their own, so that a reaction never waits behind a running review.
@@ -46,6 +47,15 @@ class Queue:
         self._worker = worker
         # With no other worker, DBOS's own id makes it recover the last process's jobs at launch.
         self._executor = worker.lease.worker if worker.lease else "local"
+        # The receiver has a connection of its own, which never waits behind the jobs' and fails without retrying.
+        self._receiver = DBOSClient(
+            system_database_url=database_url,
+            serializer=DBOSPortableJSONSerializer(),
+            application_name=_APPLICATION,
+            system_database_pool_size=1,
+            lazy=True,
+            retry_connection_errors=False,
+        )
         self._running: set[str] = set()
         self._idle: set[str] = set()
         self._awaited: dict[str, asyncio.Event] = {}
@@ -53,30 +63,40 @@ class Queue:
 
     async def enqueue(self, jobs: list[Job]) -> None:
         if len(jobs) == 1:
-            await self._route(*jobs)
+            options = self._options(jobs[0])
+            await self._receiver.enqueue_async(options, jobs[0])
         else:
-            await DBOS.enqueue_workflow_with_options_async(_options(_UNPACK, _ACKNOWLEDGE, _UNPACK), jobs)
+            options = _options(_UNPACK, _ACKNOWLEDGE, _UNPACK)
+            await self._receiver.enqueue_async(options, jobs)
+        self._wake(options["queue_name"])
 
-    async def _route(self, job: Job) -> None:
-        await self._store(_ACKNOWLEDGE if job["comment"] else _ADMIT, job)
-
-    async def _store(self, name: str, job: Job) -> str:
-        options = _options(name, name, str(job["installation"]) if name == _ADMIT else _thread(job))
-        if name == _ADMIT:
-            # Not the delivery id: redelivering an event whose job failed must run it again.
-            # A repeat is harmless, since a job does only what is left to do.
-            options["workflow_id"] = f"{_thread(job)}/{uuid.uuid4().hex}"
-            if delay := bursts.delay(job, self._worker.debounce):
-                options["delay_seconds"] = delay
+    async def _store(self, job: Job, name: str = "") -> str:
+        options = self._options(job, name)
         handle = await DBOS.enqueue_workflow_with_options_async(options, job)
-        if name != _ADMIT or len(self._awaited) < _JOBS_AT_ONCE:
-            DBOS.wake_queue(name)
+        self._wake(options["queue_name"])
         return handle.workflow_id
+
+    def _options(self, job: Job, name: str = "") -> EnqueueOptions:
+        name = name or (_ACKNOWLEDGE if job["comment"] else _ADMIT)
+        if name != _ADMIT:
+            return _options(name, name, _thread(job))
+        options = _options(name, name, str(job["installation"]))
+        # Not the delivery id: redelivering an event whose job failed must run it again.
+        # A repeat is harmless, since a job does only what is left to do.
+        options["workflow_id"] = f"{_thread(job)}/{uuid.uuid4().hex}"
+        if delay := bursts.delay(job, self._worker.debounce):
+            options["delay_seconds"] = delay
+        return options
+
+    def _wake(self, queue: str) -> None:
+        """With every slot taken, the next poll is soon enough."""
+        if queue == _ACKNOWLEDGE or len(self._awaited) < _JOBS_AT_ONCE:
+            DBOS.wake_queue(queue)
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         config: DBOSConfig = {
-            "name": "planharden",
+            "name": _APPLICATION,
             "system_database_url": self._url,
             "application_version": _VERSION,
             "executor_id": self._executor,
@@ -110,25 +130,25 @@ class Queue:
         async def unpack(jobs: list[Job]) -> None:
             with self._under_way():
                 for job in jobs:
-                    await self._route(job)
+                    await self._store(job)
 
         @DBOS.workflow(name=_ADMIT, max_recovery_attempts=None)
         async def admit(job: Job) -> None:
             with self._under_way() as own_id:
                 if not (job.get("later") and await _step("admit.gives_way", self._gives_way, job, own_id)):
-                    await _step("admit.wait", self._wait_for, await self._store(_LOOK, job))
+                    await _step("admit.wait", self._wait_for, await self._store(job, _LOOK))
 
         @DBOS.workflow(name=_LOOK, max_recovery_attempts=_CRASHES_ALLOWED)
         async def look(job: Job) -> None:
             with self._under_way():
                 for following in await _step("look.step", self._worker.look, job):
-                    await self._store(_ADMIT, following)
+                    await self._store(following, _ADMIT)
 
         @DBOS.workflow(name=_ACKNOWLEDGE, max_recovery_attempts=_CRASHES_ALLOWED)
         async def acknowledge(job: Job) -> None:
             with self._under_way():
                 if await _step("acknowledge.step", self._worker.acknowledge, job):
-                    await self._store(_ADMIT, job)
+                    await self._store(job, _ADMIT)
 
     async def take_over(self, living: Callable[[], Awaitable[set[str]]]) -> None:
         """A worker is known to be alive before it takes a job, so the jobs are listed first."""
@@ -145,7 +165,7 @@ class Queue:
         dropped = [each for each in own if each.workflow_id in before & self._idle]
         for each in dropped + await DBOS.list_workflows_async(status=["ERROR", _CRASHED], load_output=False):
             for job in _jobs_of(each):
-                await self._store(_ADMIT, {**job, "tries": GIVEN_UP} if each.status == _CRASHED else job)
+                await self._store({**job, "tries": GIVEN_UP} if each.status == _CRASHED else job, _ADMIT)
                 log.warning("queued again", delivery=job["delivery"], was=each.status)
             await DBOS.delete_workflow_async(each.workflow_id)
 
