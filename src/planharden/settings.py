@@ -56,6 +56,7 @@ class Settings(BaseSettings):
     planharden_writes_per_minute: float = Field(default=60, gt=0, allow_inf_nan=False)
     planharden_lease_seconds: float = Field(default=30, ge=2, le=3600)
     planharden_allowed_accounts: str = ""
+    planharden_dashboard_password: SecretStr = _UNSET
     planharden_web_search: bool = False
     planharden_data_dir: Path = Field(default_factory=lambda: user_data_path("planharden"))
     planharden_cache_mb: int = Field(default=2048, ge=1)
