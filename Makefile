@@ -26,6 +26,10 @@ lock:
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o deploy/requirements.lock
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dev \
 		-c deploy/requirements.lock -o deploy/requirements-dev.lock
+	for extra in bedrock vertex; do \
+		uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra $$extra \
+			-c deploy/requirements-dev.lock -o deploy/requirements-$$extra.lock || exit; \
+	done
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "planharden needs Python 3.11 or later; name one with PYTHON=...")'

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -47,6 +47,18 @@ class Settings(BaseSettings):
     github_token: Key = _UNSET
     anthropic_api_key: Key = _UNSET
     anthropic_base_url: Address = "https://api.anthropic.com"
+    planharden_provider: Literal["anthropic", "bedrock", "vertex"] = "anthropic"
+    # Other programs use these names too, so they are checked only once their provider is chosen.
+    aws_region: str = ""
+    aws_bearer_token_bedrock: SecretStr = _UNSET
+    aws_access_key_id: SecretStr = _UNSET
+    aws_secret_access_key: SecretStr = _UNSET
+    aws_session_token: SecretStr = _UNSET
+    anthropic_bedrock_base_url: Address | None = None
+    cloud_ml_region: str = ""
+    anthropic_vertex_project_id: str = ""
+    anthropic_vertex_base_url: Address | None = None
+    planharden_vertex_access_token: Key = _UNSET
     planharden_model: str = "claude-sonnet-5-6"
     planharden_judge_model: str = "claude-haiku-5-5"
     planharden_allowed_models: str = ""
@@ -65,6 +77,11 @@ class Settings(BaseSettings):
     @property
     def data_dir(self) -> Path:
         return self.planharden_data_dir.expanduser().resolve()
+
+    @property
+    def has_model(self) -> bool:
+        """A cloud may find its credentials on the machine, so choosing one is enough."""
+        return bool(self.anthropic_api_key) or self.planharden_provider != "anthropic"
 
     def private_key(self) -> str:
         if self.github_private_key or not self.github_private_key_path:
@@ -97,6 +114,11 @@ def for_command_line() -> Settings:
         redirected = getattr(settings, address.lower()) != Settings.model_fields[address.lower()].default
         if redirected and os.environ.get(credential) and not os.environ.get(address):
             raise InputError(f"{address} comes from .env but {credential} does not. Set both in the same place.")
+    if settings.planharden_provider != "anthropic":
+        # A cloud's credentials may come from the machine, so .env is never trusted with where they go.
+        address = f"ANTHROPIC_{settings.planharden_provider.upper()}_BASE_URL"
+        if getattr(settings, address.lower()) and not os.environ.get(address):
+            raise InputError(f"{address} comes from .env. Set it in the environment.")
     return settings
 
 

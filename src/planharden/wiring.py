@@ -2,6 +2,8 @@
 
 import asyncio
 import importlib
+import importlib.util
+import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import replace
@@ -14,15 +16,24 @@ from planharden.flows.services import Services
 from planharden.git.cache import Cache
 from planharden.panel.request import Reply, Request
 from planharden.panel.setup import Policy
-from planharden.ports import GitHub, Progress
+from planharden.ports import GitHub, ModelError, Progress
 from planharden.settings import Settings, process_environment
 from planharden.store.memory import Memory
 
 if TYPE_CHECKING:
     from planharden.claude.client import Claude
+    from planharden.claude.providers import Cloud
     from planharden.github.access import App
     from planharden.store.database import Database
     from planharden.store.sql import Sql
+
+
+class ProviderError(InputError, ModelError):
+    """The chosen cloud cannot be called as things are set up. The message says what to change."""
+
+    def __init__(self, message: str) -> None:
+        ModelError.__init__(self, "rejected")
+        self.args = (message,)
 
 
 class LazyModel:
@@ -32,17 +43,74 @@ class LazyModel:
 
     async def load(self) -> "Claude":
         if self._claude is None:
+            require_provider(self._settings)
             module = await asyncio.to_thread(importlib.import_module, "planharden.claude.client")
             key = self._settings.anthropic_api_key.get_secret_value()
-            self._claude = self._claude or module.Claude(key, self._settings.anthropic_base_url)
+            address, cloud = self._settings.anthropic_base_url, _cloud(self._settings)
+            self._claude = self._claude or module.Claude(key, address, cloud=cloud)
         return self._claude
 
     async def send(self, request: Request, started: Callable[[], None]) -> Reply:
         return await (await self.load()).send(request, started)
 
+    async def probe(self, model: str) -> None:
+        """Raises ModelError unless this model can be used with these credentials."""
+        if not self._settings.has_model:
+            raise ModelError("bad-key")
+        await (await self.load()).probe(model)
+
     async def close(self) -> None:
         if self._claude:
             await self._claude.close()
+
+
+def require_provider(settings: Settings) -> None:
+    """Loads no SDK, so that it can be asked at start."""
+    provider = settings.planharden_provider
+    if provider == "anthropic":
+        return
+    bedrock = provider == "bedrock"
+    if not _is_installed("boto3" if bedrock else "google.auth"):
+        raise ProviderError(
+            f"PLANHARDEN_PROVIDER={provider} needs an extra. In planharden's folder, run: pip install '.[{provider}]'"
+        )
+    for name in ("aws_region",) if bedrock else ("cloud_ml_region", "anthropic_vertex_project_id"):
+        # A region becomes part of a host's name, where a dot would send the credentials elsewhere.
+        if not re.fullmatch(r"[a-z0-9-]+" if name.endswith("region") else r"[a-z0-9.:-]+", getattr(settings, name)):
+            raise ProviderError(f"PLANHARDEN_PROVIDER={provider} needs a valid {name.upper()}.")
+    if bedrock and bool(settings.aws_access_key_id) != bool(settings.aws_secret_access_key):
+        raise ProviderError("Set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither.")
+    if bedrock and settings.planharden_web_search:
+        raise ProviderError("Bedrock has no web search. Unset PLANHARDEN_WEB_SEARCH.")
+
+
+def _is_installed(module: str) -> bool:
+    try:
+        return importlib.util.find_spec(module) is not None
+    except ModuleNotFoundError:
+        return False
+
+
+def _cloud(settings: Settings) -> "Cloud | None":
+    from planharden.claude.providers import Bedrock, Vertex
+
+    if settings.planharden_provider == "bedrock":
+        return Bedrock(
+            settings.aws_region,
+            settings.anthropic_bedrock_base_url or "",
+            settings.aws_bearer_token_bedrock.get_secret_value().strip(),
+            settings.aws_access_key_id.get_secret_value().strip(),
+            settings.aws_secret_access_key.get_secret_value().strip(),
+            settings.aws_session_token.get_secret_value().strip(),
+        )
+    if settings.planharden_provider == "vertex":
+        return Vertex(
+            settings.cloud_ml_region,
+            settings.anthropic_vertex_project_id,
+            settings.anthropic_vertex_base_url or "",
+            settings.planharden_vertex_access_token.get_secret_value(),
+        )
+    return None
 
 
 @asynccontextmanager
@@ -52,6 +120,7 @@ async def command_line_services(settings: Settings, progress: Progress, use_mode
     if not (use_model and isinstance(services.model, LazyModel)):
         yield services
         return
+    require_provider(settings)
     from planharden.store.database import Database
     from planharden.store.sql import Sql, sqlite_url
 
@@ -73,13 +142,14 @@ def server_database(settings: Settings) -> "Sql":
 def server_services(settings: Settings, sql: "Sql") -> Services:
     from planharden.store.database import Database
 
+    require_provider(settings)
     database = Database(sql)
     return replace(_services(settings, database), spending=database)
 
 
 def _services(settings: Settings, store: "Memory | Database") -> Services:
     return Services(
-        model=LazyModel(settings) if settings.anthropic_api_key else NO_KEY,
+        model=LazyModel(settings) if settings.has_model else NO_KEY,
         policy=Policy(
             model=settings.planharden_model,
             judge_model=settings.planharden_judge_model,

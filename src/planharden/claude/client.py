@@ -13,6 +13,7 @@ from anthropic.types import Message
 
 from planharden import limits
 from planharden.claude.failures import Failure, of_error, of_stop_reason
+from planharden.claude.providers import Client, Cloud, Vertex, lacks_credentials
 from planharden.findings.report import Usage
 from planharden.panel.prices import priced
 from planharden.panel.request import Reply, Request
@@ -26,7 +27,10 @@ _MORE_ROOM = 64_000
 _WITHOUT_EFFORT = ("claude-haiku-4-5",)
 # Called directly, and not from code that the service runs, which zero-retention accounts may not use.
 _WEB_SEARCH = {"type": "web_search_20260318", "name": "web_search", "max_uses": 3, "allowed_callers": ["direct"]}
+# The only version that Vertex offers.
+_BASIC_WEB_SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 3}
 _MOST_PAUSES = 3
+_PROBE_SECONDS = 20
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 
 
@@ -45,19 +49,40 @@ class Claude:
         base_url: str,
         patience: Patience | None = None,
         http_client: httpx2.AsyncClient | None = None,
+        cloud: Cloud | None = None,
     ) -> None:
+        """A cloud has credentials and an address of its own, so with one the first two arguments are not used."""
         self._patience = patience or Patience()
+        self._search = _BASIC_WEB_SEARCH if isinstance(cloud, Vertex) else _WEB_SEARCH
+        timeout = httpx2.Timeout(self._patience.silence, connect=10)
+        options: dict[str, Any] = {"max_retries": 0, "timeout": timeout, "http_client": http_client}
         # With the key and the address both given, the SDK looks for no credential of its own.
-        self._client = anthropic.AsyncAnthropic(
-            api_key=api_key,
-            base_url=base_url,
-            max_retries=0,
-            timeout=httpx2.Timeout(self._patience.silence, connect=10),
-            http_client=http_client,
+        self._client: Client = (
+            cloud.client(**options)
+            if cloud
+            else anthropic.AsyncAnthropic(api_key=api_key, base_url=base_url, **options)
         )
 
     async def close(self) -> None:
         await self._client.close()
+
+    async def probe(self, model: str) -> None:
+        """One attempt, as someone is waiting. The clouds describe no models, so there it costs a token."""
+        try:
+            async with asyncio.timeout(_PROBE_SECONDS):
+                if isinstance(self._client, anthropic.AsyncAnthropic):
+                    await self._client.models.retrieve(model)
+                else:
+                    await self._client.messages.create(
+                        model=model, max_tokens=1, messages=[{"role": "user", "content": "Hi"}]
+                    )
+        except TimeoutError:
+            raise ModelError("timeout") from None
+        except ValueError:
+            # The SDK refuses an id that cannot be part of an address.
+            raise ModelError("unknown-model") from None
+        except Exception as error:  # noqa: BLE001 - what is no failure of the call is raised again
+            raise ModelError(_failure(error).kind) from None
 
     async def send(self, request: Request, started: Callable[[], None]) -> Reply:
         spent: list[Usage] = []
@@ -99,20 +124,30 @@ class Claude:
     ) -> Message | Failure:
         message = None
         try:
-            async with self._client.messages.stream(**_parameters(request, room)) as stream:
+            async with self._client.messages.stream(**_parameters(request, room, self._search)) as stream:
                 async for event in stream:
                     message = stream.current_message_snapshot
                     if event.type == "content_block_start":
                         started()
-        except (anthropic.APIError, httpx2.TransportError) as error:
-            log.warning("A model call failed: %s", error)
-            return of_error(error)
+        except Exception as error:  # noqa: BLE001 - what is no failure of the call is raised again
+            return _failure(error)
         finally:
             spent.append(priced(_usage(message), request.model))
         return of_stop_reason(message.stop_reason if message else None) or message or Failure("unavailable")
 
 
-def _parameters(request: Request, room: int) -> dict[str, Any]:
+def _failure(error: Exception) -> Failure:
+    if lacks_credentials(error):
+        # Its text can quote the address that hands out credentials.
+        log.warning("No cloud credentials could be had: %s", type(error).__name__)
+        return Failure("bad-key")
+    if not isinstance(error, anthropic.APIError | httpx2.TransportError):
+        raise error
+    log.warning("A model call failed: %s", error)
+    return of_error(error)
+
+
+def _parameters(request: Request, room: int, search: dict[str, Any]) -> dict[str, Any]:
     output: dict[str, Any] = (
         {} if any(name in request.model for name in _WITHOUT_EFFORT) else {"effort": request.effort}
     )
@@ -128,7 +163,7 @@ def _parameters(request: Request, room: int) -> dict[str, Any]:
         messages[-1] = {"role": "user", "content": [*results, last | _CACHED]}
     optional = {
         "output_config": output,
-        "tools": [_WEB_SEARCH] if request.web_search else list(request.tools),
+        "tools": [search] if request.web_search else list(request.tools),
         "tool_choice": {"type": "none"} if request.must_answer else None,
     }
     fixed = {"model": request.model, "max_tokens": room, "system": request.system, "messages": messages}

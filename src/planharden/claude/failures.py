@@ -6,7 +6,14 @@ import anthropic
 import httpx2
 
 _OFTEN = 99
-_TRANSIENT_TYPES = ("overloaded_error", "api_error", "timeout_error")
+_TRANSIENT_TYPES = (
+    *("overloaded_error", "api_error", "timeout_error"),
+    # Bedrock's, in mid-stream.
+    *("internalServerException", "modelStreamErrorException", "modelTimeoutException", "serviceUnavailableException"),
+)
+_RATE_LIMIT_TYPES = ("rate_limit_error", "throttlingException")
+# Bedrock answers 403 both to bad credentials and to a model that they may not use.
+_BAD_KEY_WORDS = ("security token", "signature", "api key")
 _SPEND_WORDS = ("you have reached your specified", "credit balance")
 
 
@@ -40,15 +47,15 @@ def of_error(error: Exception) -> Failure:
     status, said = error.status_code, str(error.body).lower()
     if status == 402 or "spend_limit_reached" in said or any(words in said for words in _SPEND_WORDS):
         return Failure("spend-limit")
-    if status == 401:
+    if status == 401 or (status == 403 and any(words in said for words in _BAD_KEY_WORDS)):
         return Failure("bad-key")
-    if status == 429 or error.type == "rate_limit_error":
+    if status == 429 or error.type in _RATE_LIMIT_TYPES:
         return Failure("rate-limit", _OFTEN, _retry_after(error))
     if status >= 500 or status in (408, 409) or error.type in _TRANSIENT_TYPES:
         return Failure("unavailable", _OFTEN, _retry_after(error))
-    if status == 413 or "prompt is too long" in said:
+    if status == 413 or "prompt is too long" in said or "input is too long" in said:
         return Failure("too-long")
-    return Failure("unknown-model" if status == 404 else "rejected")
+    return Failure("unknown-model" if status == 404 or "model identifier is invalid" in said else "rejected")
 
 
 def _retry_after(error: anthropic.APIStatusError) -> float | None:
