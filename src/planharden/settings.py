@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -31,6 +31,7 @@ def _one_word(value: SecretStr) -> SecretStr:
 Address = Annotated[str, AfterValidator(_address)]
 Key = Annotated[SecretStr, AfterValidator(_one_word)]
 _UNSET = SecretStr("")
+_T = TypeVar("_T")
 
 
 class Settings(BaseSettings):
@@ -93,9 +94,36 @@ class Settings(BaseSettings):
             raise InputError(f"GITHUB_PRIVATE_KEY_PATH cannot be read: {error.strerror}.") from None
 
 
+class ActionsJob(BaseSettings):
+    """What a GitHub Actions runner, and the workflow, tell a step. No .env has a say in it."""
+
+    model_config = SettingsConfigDict(env_ignore_empty=True, extra="ignore", frozen=True)
+
+    github_event_name: str = ""
+    github_event_path: Path | None = None
+    github_run_attempt: int = 1
+    github_step_summary: Path | None = None
+    github_output: Path | None = None
+    planharden_signing_key: SecretStr = _UNSET
+    # `later` leaves a ticket's map to another job, and a number makes this that job.
+    planharden_map: str = Field(default="", pattern=r"^(later|[1-9][0-9]{0,8})?$")
+
+
 def load_settings() -> Settings:
+    return _loaded(Settings)
+
+
+def in_actions() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def actions_job() -> ActionsJob | None:
+    return _loaded(ActionsJob) if in_actions() else None
+
+
+def _loaded(load: Callable[[], _T]) -> _T:
     try:
-        return Settings()
+        return load()
     except ValidationError as error:
         problem = error.errors()[0]
         message = problem["msg"].removeprefix("Value error, ")
@@ -106,6 +134,9 @@ def load_settings() -> Settings:
 
 def for_command_line() -> Settings:
     """The command line runs inside other people's checkouts, whose .env must not steer your keys elsewhere."""
+    if in_actions():
+        # There the checkout may be a stranger's pull request.
+        return _loaded(lambda: Settings(_env_file=None))  # type: ignore[call-arg]
     settings = load_settings()
     for credential, address in (
         ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"),

@@ -17,13 +17,14 @@ from planharden.git.cache import Cache
 from planharden.panel.request import Reply, Request
 from planharden.panel.setup import Policy
 from planharden.ports import GitHub, ModelError, Progress
-from planharden.settings import Settings, process_environment
+from planharden.settings import ActionsJob, Settings, process_environment
 from planharden.store.memory import Memory
 
 if TYPE_CHECKING:
     from planharden.claude.client import Claude
     from planharden.claude.providers import Cloud
     from planharden.github.access import App
+    from planharden.github.workflow import Workflow
     from planharden.store.database import Database
     from planharden.store.sql import Sql
 
@@ -189,6 +190,15 @@ def github_app(settings: Settings) -> "App":
     return App(
         settings.github_api_url, settings.github_app_id, settings.private_key(), settings.planharden_writes_per_minute
     )
+
+
+def github_workflow(
+    settings: Settings, actions: ActionsJob, repository: str, repository_id: int
+) -> AbstractAsyncContextManager["Workflow"]:
+    from planharden.github.workflow import open_workflow
+
+    token, key = settings.github_token.get_secret_value(), actions.planharden_signing_key.get_secret_value().strip()
+    return open_workflow(settings.github_api_url, token, repository, repository_id, key)
 
 
 def github_thread(settings: Settings, repository: str, number: int) -> AbstractAsyncContextManager[GitHub]:

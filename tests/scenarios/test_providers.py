@@ -103,7 +103,7 @@ def test_credentials_that_cannot_be_had_leave_the_review_incomplete(cli, cloud, 
 def test_vertex_searches_with_its_basic_tool(cli, cloud, model, script):
     cli.set(PLANHARDEN_WEB_SEARCH="true")
     script.search = Text("Use idempotency keys.")
-    script.answers("security", ToolUse("look_up", {"topic": "idempotent webhooks"}))
+    script.answers("security", ToolUse(("look_up", {"topic": "idempotent webhooks"})))
     assert cli("review").status == 0
     assert [call.body["tools"][0]["type"] for call in calls_of(model, "search")] == ["web_search_20250305"]
 

@@ -6,6 +6,7 @@ import io
 import logging
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -72,7 +73,13 @@ def review(
     fail_on: Annotated[
         Literal["partial", "needs-work"] | None, typer.Option(help="Exit with 1 at this verdict or a worse one.")
     ] = None,
-    post: Annotated[bool, typer.Option("--post", help="Also post the review on the pull request or issue.")] = False,
+    post: Annotated[
+        bool,
+        typer.Option("--post", help="Also post the review. In GitHub Actions, with no target, review the job's event."),
+    ] = False,
+    only_plans: Annotated[
+        bool, typer.Option("--only-plans", help="Of the paths given, pass over those that are not plans. For hooks.")
+    ] = False,
     critics: Critics = None,
     focus: Focus = None,
     model: Model = None,
@@ -90,6 +97,7 @@ def review(
         checks_only=checks_only,
         fail_on=fail_on or "never",
         post=post,
+        only_plans=only_plans,
         auto=auto,
         draft=draft,
         panel=_pairs(critics=critics, focus=focus, model=model, fresh=[""] * fresh),
@@ -125,6 +133,23 @@ def list_critics(repo: Repo = None, format_: TextOrJson = "text") -> None:
     from planharden.cli.critics import run_critics
 
     run_critics(repo, format_)
+
+
+@app.command("check-config")
+def check_config(
+    repo: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The repository. By default, the one that you are in.")
+    ] = None,
+    schema: Annotated[bool, typer.Option("--schema", help="Print the configuration's JSON Schema instead.")] = False,
+) -> None:
+    """Validate a repository's configuration and critics."""
+    from planharden.cli.check_config import run_check_config
+    from planharden.config.schema import config_schema
+
+    if schema:
+        print(config_schema(), end="")
+    else:
+        raise typer.Exit(run_check_config(repo))
 
 
 @app.command()
@@ -169,6 +194,14 @@ def run(arguments: list[str]) -> int:
             stream.reconfigure(errors="replace", encoding=stream.encoding if stream.isatty() else "utf-8")
     # A retry's warning is clutter here, since the report says what failed. `serve` sets its own level.
     logging.getLogger("planharden").setLevel(logging.ERROR)
+    from planharden.cli.actions_output import defused_log
+    from planharden.settings import in_actions
+
+    with defused_log() if in_actions() else nullcontext():
+        return _dispatch(arguments)
+
+
+def _dispatch(arguments: list[str]) -> int:
     try:
         status = app(arguments, prog_name="planharden", standalone_mode=False)
         sys.stdout.flush()

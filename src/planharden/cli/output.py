@@ -21,7 +21,7 @@ def print_summary(summaries: Sequence[Summary], format_: str) -> None:
     if format_ == "json":
         print(printable_json(reports_json(reports)))
     elif format_ == "sarif":
-        print(reports_sarif(reports))
+        print(printable_json(reports_sarif(reports)))
     elif format_ == "markdown":
         text = "\n\n".join(summary_text(summary, most_bytes=None) for summary in summaries)
         # It may hold a patch, which a file must get as it is, and a terminal must not obey.

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from planharden import limits
+from planharden.cli.actions_output import add_failure, add_summaries
 from planharden.cli.desk import Desk, open_desk, terms_of
-from planharden.cli.output import print_summary
+from planharden.cli.output import notify, print_summary
 from planharden.cli.progress import showing_progress
-from planharden.cli.targets import Local, Remote, read_file, resolve_targets
+from planharden.cli.targets import Local, Remote, plans_among, read_file, resolve_targets
 from planharden.config.repository import FailOn
 from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
@@ -19,6 +20,7 @@ from planharden.flows.terms import Terms
 from planharden.ports import Progress
 from planharden.render.auto import auto_error, auto_score
 from planharden.render.summary import Summary
+from planharden.settings import ActionsJob, actions_job
 from planharden.text import decode
 
 _CHECKS_ONLY = Hold("checks-only", "Only the free checks ran. Leave out `--checks-only` to call the critics.")
@@ -32,6 +34,7 @@ class ReviewArguments:
     checks_only: bool
     fail_on: FailOn
     post: bool
+    only_plans: bool
     auto: bool
     draft: Path | None
     # Option names and values, as a comment would give them.
@@ -39,23 +42,52 @@ class ReviewArguments:
 
 
 def run_review(arguments: ReviewArguments) -> int:
+    actions = actions_job()
+    if arguments.only_plans and arguments.targets:
+        arguments = replace(arguments, targets=plans_among(arguments.targets, arguments.repo))
+        if not arguments.targets:
+            notify("None of these files is a plan.")
+            return 0
     try:
-        targets = resolve_targets(arguments.targets, arguments.repo)
-        if arguments.post and not all(isinstance(target, Remote) for target in targets):
-            raise InputError("--post needs a pull request or an issue to post on.")
-        with showing_progress() as progress:
-            summaries = asyncio.run(_review_all(targets, arguments, progress))
+        if actions and arguments.post and not arguments.targets:
+            summaries, status = _review_event(actions, arguments)
+        else:
+            summaries, status = _review_targets(arguments), 0
     except InputError as error:
+        if actions:
+            add_failure(actions, str(error))
         if arguments.auto:
             print(auto_error(str(error)))
         raise
+    if actions:
+        add_summaries(actions, summaries)
     print_summary(summaries, arguments.format)
     reports = [report for summary in summaries for report in summary.reports]
     # A broken critic file leaves the review short of what the repository asks for.
     problems = [problem for summary in summaries for problem in summary.problems]
     if arguments.auto:
         print(auto_error(str(problems[0])) if problems else auto_score(reports))
-    return _exit_status(reports, arguments) or int(bool(problems) and arguments.fail_on != "never")
+    return max(status, _exit_status(reports, arguments), int(bool(problems) and arguments.fail_on != "never"))
+
+
+def _review_targets(arguments: ReviewArguments) -> list[Summary]:
+    targets = resolve_targets(arguments.targets, arguments.repo)
+    if arguments.post and not all(isinstance(target, Remote) for target in targets):
+        raise InputError("--post needs a pull request or an issue to post on.")
+    with showing_progress() as progress:
+        return asyncio.run(_review_all(targets, arguments, progress))
+
+
+def _review_event(actions: ActionsJob, arguments: ReviewArguments) -> tuple[list[Summary], int]:
+    from planharden.cli.actions import review_event
+
+    if given := [name for name, _ in arguments.panel] + ["draft"] * bool(arguments.draft):
+        raise InputError(f"--{given[0]} needs a target. An event is reviewed as its comments and configuration say.")
+    with showing_progress() as progress:
+        outcome = asyncio.run(review_event(actions, progress, _CHECKS_ONLY if arguments.checks_only else None))
+    if not outcome.summary.reports:
+        notify("There is no plan to review.")
+    return [outcome.summary], outcome.status
 
 
 def _exit_status(reports: list[Report], arguments: ReviewArguments) -> int:

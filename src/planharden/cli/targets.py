@@ -44,6 +44,14 @@ def resolve_targets(words: list[str], repo: Path | None) -> list[Local | Remote]
     return [_resolve(word, repo) for word in dict.fromkeys(words or [_only_plan(root_of(repo, Path.cwd()))])]
 
 
+def plans_among(words: list[str], repo: Path | None) -> list[str]:
+    """By the repository's own patterns, and one file for each plan that has several."""
+    root = root_of(repo, Path.cwd())
+    config = config_of(root)
+    paths = {word: Path(os.path.relpath(word, root)).as_posix() for word in words if word}
+    return list({subject_of(path)[0]: word for word, path in paths.items() if config.is_plan(path)}.values())
+
+
 def _resolve(word: str, repo: Path | None) -> Local | Remote:
     path = Path(word)
     if url := _URL.fullmatch(word):

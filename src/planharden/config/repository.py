@@ -23,25 +23,43 @@ Globs = Annotated[Words, AfterValidator(globs.validated)]
 class RepoConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    plans: Globs = globs.DEFAULT_PLANS
-    ignore: Globs = ()
-    labels: Words = ("wayfinder:map", "wayfinder:ticket", "harden")
-    map_labels: Words = ("wayfinder:map",)
-    ticket_labels: Words = tuple(
-        f"wayfinder:{kind}" for kind in ("ticket", "research", "prototype", "grilling", "task")
+    plans: Globs = Field(default=globs.DEFAULT_PLANS, description="Patterns for plan files. They replace the defaults")
+    ignore: Globs = Field(default=(), description="Patterns for files that are never plans")
+    labels: Words = Field(
+        default=("wayfinder:map", "wayfinder:ticket", "harden"),
+        description="Labels that get an issue reviewed, and always answered",
     )
-    critics: dict[str, bool] = {}
-    checks: dict[CheckName, bool] = {}
-    fail_on: FailOn = "never"
-    max_inline: int = Field(default=8, ge=0, le=50)
-    concurrency: int = Field(default=8, ge=1, le=32)
-    drafts: bool = False
-    max_auto_rounds: int = Field(default=5, ge=0)
-    trusted_bots: Words = ()
-    protected: Words = ()
-    confirm: bool = False
-    panel: Literal["full", "single"] = "full"
-    language: str = Field(default="", max_length=40)
+    map_labels: Words = Field(
+        default=("wayfinder:map",), description="Labels of a wayfinder map, which is always answered"
+    )
+    ticket_labels: Words = Field(
+        default=tuple(f"wayfinder:{kind}" for kind in ("ticket", "research", "prototype", "grilling", "task")),
+        description="Labels of a ticket. One that is not in `labels` too gets a comment only if something is found",
+    )
+    critics: dict[str, bool] = Field(
+        default={}, description="`name: false` switches a critic off, and `name: true` always on"
+    )
+    checks: dict[CheckName, bool] = Field(
+        default={}, description="`name: false` switches a check off; `structure: false` the structure notes"
+    )
+    fail_on: FailOn = Field(default="never", description="`needs-work` or `partial` makes the check fail")
+    max_inline: int = Field(default=8, ge=0, le=50, description="Inline comments in one round")
+    concurrency: int = Field(default=8, ge=1, le=32, description="Model calls at once for one pull request or issue")
+    drafts: bool = Field(default=False, description="Review draft pull requests without being asked")
+    max_auto_rounds: int = Field(
+        default=5,
+        ge=0,
+        description="Rounds that call critics before the App pauses and waits for `/harden`. A map never pauses",
+    )
+    trusted_bots: Words = Field(default=(), description="Bots whose commands count, such as `helper[bot]`")
+    protected: Words = Field(default=(), description="Headings or ids of sections in which every edit is a decision")
+    confirm: bool = Field(
+        default=False, description="Post the ledger, and wait for `/harden run`. The command line does not wait"
+    )
+    panel: Literal["full", "single"] = Field(
+        default="full", description="`single` puts all chosen critics in one call, which is cheaper"
+    )
+    language: str = Field(default="", max_length=40, description="The language of findings. By default, the plan's")
 
     def is_plan(self, path: str) -> bool:
         return globs.is_plan(path, self.plans, self.ignore)

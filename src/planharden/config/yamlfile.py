@@ -95,7 +95,7 @@ def load(model: type[ModelT], text: str, path: str, first_line: int = 1) -> Mode
         return model.model_validate({k: v for k, v in (data or {}).items() if v is not None or k not in known})
     except ValidationError as error:
         problems = [
-            Problem(path, first_line + _line_of(root, detail["loc"]), _explain(model, detail))
+            Problem(path, first_line + line_of(root, detail["loc"]), _explain(model, detail))
             for detail in error.errors()[:_MOST_PROBLEMS]
         ]
         raise ConfigError(*sorted(problems, key=lambda problem: problem.line)) from None
@@ -170,7 +170,7 @@ def _refusal(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
 
 
-def _line_of(node: yaml.Node | None, location: Sequence[int | str]) -> int:
+def line_of(node: yaml.Node | None, location: Sequence[int | str]) -> int:
     line = 0
     for part in location:
         if isinstance(node, yaml.MappingNode):

@@ -65,6 +65,18 @@ async def open_orders(github: ThreadReader, scene: Scene, casefile: Casefile) ->
     ]
 
 
+def unheard(scene: Scene, casefile: Casefile, orders: Sequence[Order]) -> list[Comment]:
+    """The newest command of each person who may give none and has not been told so."""
+    comments, carried_out = scene.comments + scene.inline, {order.comment for order in orders}
+    newest = {
+        comment.author: comment
+        for comment in sorted(comments, key=lambda comment: (comment.created, comment.id))
+        if not (comment.by_bot or comment in carried_out or casefile.has_answered(comment.id, bool(comment.path)))
+        and _commands_in(comment)
+    }
+    return [comment for author, comment in newest.items() if not _has_key(comments, f"refused:{author}")]
+
+
 def with_answered(casefile: Casefile, orders: Sequence[Order]) -> Casefile:
     return replace(
         casefile,

@@ -137,11 +137,14 @@ async def thread_by_token(api_url: str, token: str, repository: str, number: int
         return token
 
     async with open_api(api_url, same_token) as api:
-        try:
-            login = (await api.get("/user"))["login"]
-        except GitHubError as error:
-            # A workflow's token belongs to no user, and is refused here.
-            if error.status != 403 or error.transient:
-                raise
-            login = "github-actions[bot]"
-        yield RestThread(api, Identity(login), repository, number, is_pull=None)
+        yield RestThread(api, Identity(await login_of(api)), repository, number, is_pull=None)
+
+
+async def login_of(api: Api) -> str:
+    try:
+        return str((await api.get("/user"))["login"])
+    except GitHubError as error:
+        # A workflow's token belongs to no user, and is refused here.
+        if error.status != 403 or error.transient:
+            raise
+        return "github-actions[bot]"

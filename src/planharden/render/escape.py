@@ -30,8 +30,8 @@ def revealed(text: str) -> str:
 
 
 def printable_json(text: str) -> str:
-    """The same JSON value, with escapes for what a terminal would act on."""
-    return _UNPRINTABLE.sub(lambda match: json.dumps(match[0])[1:-1], text)
+    """The same JSON value, with escapes for what a terminal or a CI runner would act on."""
+    return _UNPRINTABLE.sub(lambda match: json.dumps(match[0])[1:-1], text).replace("##[", "#\\u0023[")
 
 
 def inert(text: str, in_table: bool = False) -> str:

@@ -4,7 +4,7 @@ from typing import Any, NotRequired, TypedDict
 
 from planharden.config.commands import parse_commands
 from planharden.config.repository import SKIP_LABEL, RepoConfig, plain_label
-from planharden.flows.terms import text_digest
+from planharden.flows.terms import Terms, text_digest
 from planharden.render.markers import is_marked
 from planharden.render.shown import CHECK_NAME
 
@@ -92,6 +92,32 @@ def jobs_for(event: str, delivery: str, payload: dict[str, Any]) -> list[Job]:
     job["thread_resolved"] = event == "pull_request_review_thread"
     job["later"] = payload["action"] == "synchronize"
     return [_about_an_issue(job, event, payload) if event in _ISSUE_EVENTS else job]
+
+
+def terms_for(job: Job, link_wait: float) -> Terms:
+    """`link_wait` is how long a ticket that was just labelled may wait for the link to its map."""
+    return Terms(
+        thread_resolved=job.get("thread_resolved", False),
+        rerun=job.get("rerun", False),
+        voucher=job.get("voucher", ""),
+        vouched=job.get("vouched", ""),
+        label=job.get("label", ""),
+        link_wait=link_wait if job.get("voucher") and not job.get("later") else 0,
+    )
+
+
+def job_for_map(job: Job, number: int) -> Job:
+    return Job(
+        delivery=job["delivery"],
+        installation=job["installation"],
+        repository_id=job["repository_id"],
+        repository=job["repository"],
+        number=number,
+        is_pull=False,
+        comment=0,
+        later=True,
+        passed_on=True,
+    )
 
 
 def _pulls_checked(event: str, payload: dict[str, Any]) -> list[int]:

@@ -82,6 +82,11 @@ class Credentials:
         self.tokens[token] = Caller("installation", login, permissions, repository_ids, expires, installation)
         return token
 
+    def for_workflow(self, repo, **permissions):
+        """A job's GITHUB_TOKEN. Actions is an App like another, so the fake takes its name."""
+        self.github.slug = "github-actions"
+        return self.for_installation(repo.installation, {"metadata": "read", **permissions}, [repo.id])
+
     def expire(self, installation=None):
         for caller in self.tokens.values():
             if caller.kind == "installation" and installation in (None, caller.installation):

@@ -1,0 +1,32 @@
+"""The JSON Schema of .github/planharden.yml, for editors."""
+
+import json
+from typing import Any
+
+from planharden.config.repository import CONFIG_PATH, RepoConfig
+
+
+def config_schema() -> str:
+    keys = RepoConfig.model_json_schema()["properties"]
+    schema = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": CONFIG_PATH,
+        # An empty file is a valid one.
+        "type": ["object", "null"],
+        "additionalProperties": False,
+        "properties": {name: _as_parsed(key) for name, key in keys.items()},
+    }
+    return json.dumps(schema, indent=2) + "\n"
+
+
+def _as_parsed(key: dict[str, Any]) -> dict[str, Any]:
+    """The parser takes one string for a list, and nothing at all for the default."""
+    key = {name: value for name, value in key.items() if name != "title"}
+    key["type"] = [key["type"], *["string"] * (key["type"] == "array"), "null"]
+    if "enum" in key:
+        key["enum"] = [*key["enum"], None]
+    if "propertyNames" in key:
+        # Editors complete the names under `properties`.
+        key["properties"] = dict.fromkeys(key.pop("propertyNames")["enum"], key["additionalProperties"])
+        key["additionalProperties"] = False
+    return key
