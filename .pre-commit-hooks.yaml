@@ -6,6 +6,8 @@
   language: python
   types: [text]
   require_serial: true
+  # Findings that do not stop the commit would otherwise not be shown.
+  verbose: true
 
 - id: planharden-config
   name: planharden's configuration

@@ -54,9 +54,9 @@ def test_commands_whose_runs_were_dropped_are_answered(runner, repo, script):
     pull = repo.open_pull({PATH: PLAN})
     runner.last()
     pull.comment("/harden", author="stranger")
-    pull.comment("/harden dismiss F1 it is checked upstream")
+    pull.comment("/harden dismiss F1 we accept the risk")
     [second] = [comment for comment in pull.review_comments if " v1 F2 " in comment.body]
-    pull.reply(second, "/harden dismiss not needed")
+    pull.reply(second, "/harden dismiss the provider refuses a second refund")
     pull.comment("/harden help")
     pull.label("bug")
     assert runner.last().status == 0
@@ -74,6 +74,8 @@ def test_a_stranger_cannot_displace_a_review_or_pay_for_another(runner, repo, sc
     pull = repo.open_pull({PATH: PLAN})
     pull.comment("/harden", author="stranger")
     assert runner.last().status == 3
+    pull.push({"app/orders.py": "ORDERS = []\n"})
+    runner.last()
     calls = len(model.calls)
     pull.comment("/harden", author="stranger")
     assert (runner.last().status, len(model.calls), len(replies(pull))) == (3, calls, 1)

@@ -59,6 +59,8 @@ def test_the_hook_checks_plans_alone_and_calls_no_model(cli, model):
     cli.commit({PATH: PLAN, "docs/plans/README.md": PLAN, "app/other.py": "A = 1\n"})
     assert cli(*command, "docs/plans/README.md", "app/other.py").status == 0
     result = cli(*command, PATH, "app/other.py")
-    assert (result.status, "app/orders.py" in result.out) == (1, True)
+    assert (result.status, "app/orders.py" in result.out) == (0, True)
+    cli.write({PATH: f"{PLAN}\nSign in with ghp_{'a1B2c3' * 6}.\n"})
+    assert cli(*command, PATH).status == 1
     cli.write({".github/planharden.yml": f"ignore: {PATH}\n"})
     assert (cli(*command, PATH).status, model.calls) == (0, [])

@@ -46,7 +46,6 @@ def run_review(arguments: ReviewArguments) -> int:
     if arguments.only_plans and arguments.targets:
         arguments = replace(arguments, targets=plans_among(arguments.targets, arguments.repo))
         if not arguments.targets:
-            notify("None of these files is a plan.")
             return 0
     try:
         if actions and arguments.post and not arguments.targets:
