@@ -11,3 +11,7 @@ class UnreadableError(InputError):
 
 class StoreError(Exception):
     """The database is down, or its disk is full. The message holds no password and no stored text."""
+
+
+class LeaseLostError(Exception):
+    """Another worker may be doing this job by now."""

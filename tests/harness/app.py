@@ -49,7 +49,9 @@ class App:
         self.sql = wiring.server_database(settings)
         services = replace(wiring.server_services(settings, self.sql), model=self.claude)
         self.database = services.casefiles
-        self.worker = Worker(wiring.github_app(settings), services, Housekeeping(self.sql), 0, waits=(0, 0, 0))
+        self.worker = Worker(
+            wiring.github_app(settings), services, Housekeeping(self.sql), 0, waits=(0, 0, 0), settling_seconds=0
+        )
 
     async def _enqueue(self, job):
         self.jobs.append(job)
@@ -60,7 +62,9 @@ class App:
         ]
         while self.jobs:
             job = self.jobs.pop(0)
-            if not job["comment"] or await self.worker.acknowledge(job):
+            if job["comment"] and not job.get("acknowledged"):
+                self.jobs[:0] = await self.worker.acknowledge(job)
+            else:
                 following = await self.worker.look(job)
                 self.jobs += [each for each in following if each["number"] not in [j["number"] for j in self.jobs]]
         return statuses

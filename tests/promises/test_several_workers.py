@@ -4,6 +4,7 @@ import contextlib
 import signal
 import threading
 
+import psycopg
 import pytest
 
 from tests.fakes.model import Held
@@ -61,6 +62,15 @@ def test_a_dead_workers_job_is_taken_over(start, github, model, script, repo):
     eventually(lambda: finished(pull))
     asked = [critic for call in model.calls for critic in critics_of(call)]
     assert (shown(pull), {critic for critic in asked if asked.count(critic) > 1}) == (CLEAN, {"security"})
+
+
+def test_a_worker_that_is_stopped_gives_up_its_lease(start, postgres):
+    worker = start()
+    worker.process.terminate()
+    worker.process.wait(timeout=60)
+    with psycopg.connect(postgres.url) as database:
+        assert database.execute("SELECT expires_at <= now() FROM workers").fetchall() == [(True,)]
+    assert worker.logged("chore failed") == []
 
 
 def test_a_frozen_worker_that_wakes_writes_nothing(start, github, model, script, repo):

@@ -1,14 +1,20 @@
 """Jobs that run out of time, fail for long, or belong to an App that is gone."""
 
+import asyncio
+import sqlite3
 import time
+from contextlib import closing
+from dataclasses import replace
 from types import SimpleNamespace
 
 from sqlalchemy import select
 
+from planharden.errors import LeaseLostError
 from planharden.server.catch_up import catch_up
-from planharden.server.worker import GIVEN_UP
 from planharden.store import tables
-from tests.harness.app import check, ours, replies, shown, sticky
+from tests.fakes.github.webhooks import Attempt
+from tests.fakes.model import Stall
+from tests.harness.app import check, ours, shown, sticky
 from tests.harness.plans import PATH, PLAN, usual_findings
 from tests.harness.script import critics_of
 from tests.harness.server import Server, eventually, finished
@@ -76,11 +82,18 @@ async def test_a_job_is_dropped_after_a_day_of_outage(app, github, repo, monkeyp
     assert hours == 23
 
 
-async def test_a_job_that_keeps_killing_the_process_only_says_that_it_failed(app, model, repo):
+def test_a_job_that_keeps_killing_the_process_only_says_that_it_failed(github, model, repo, tmp_path):
+    model.respond = lambda call: Stall()
     pull = repo.open_pull({PATH: PLAN})
-    pull.comment("/harden")
-    assert await app.worker.look((await queued(app))[-1] | {"tries": GIVEN_UP}) == []
-    assert (len(replies(pull)), model.calls) == (1, [])
+    with Server(github, model, tmp_path, PLANHARDEN_LEASE_SECONDS=2) as server:
+        server.deliver(*github.take_deliveries())
+        eventually(lambda: model.calls and pull.check_runs)
+        server.kill()
+        with closing(sqlite3.connect(tmp_path / "data/jobs.sqlite")) as jobs, jobs:
+            jobs.execute("UPDATE workflow_status SET recovery_attempts = 11 WHERE name = 'look'")
+        server.start()
+        eventually(lambda: server.logged("job failed"))
+    assert (check(pull).conclusion, "process died" in server.logged("job failed")[0]["reason"]) == ("neutral", True)
 
 
 async def test_rerunning_all_checks_looks_again(app, repo):
@@ -144,3 +157,96 @@ async def test_a_delivery_that_keeps_failing_is_asked_for_ever_less_often(app, g
         asked_at += [minute] * (len(github.writes) - before)
     assert asked_at == [0, 2, 12, 72, 400, 1400, 2900]
     github.unknown.clear()
+
+
+async def test_a_long_delivery_log_is_read_a_part_at_a_time(app, github, repo):
+    repo.open_pull({PATH: PLAN})
+    repo.open_issue("Nothing to do with plans.")
+    missed, other = github.take_deliveries()
+    log = [(missed, 0)] + [(other, 200)] * 2500
+    github.webhooks.attempts += [Attempt(github.next_id(), *entry, time.time(), False) for entry in log]
+    notes = await catch_up(app.worker.app, "", time.time())
+    assert (len(github.reads), github.outbox) == (20, [])
+    await catch_up(app.worker.app, notes, time.time())
+    assert (len(github.reads), github.outbox) == (26, [missed])
+
+
+def with_model(app, send, **policy):
+    services = app.worker.services
+    return replace(
+        app.worker,
+        services=replace(services, model=SimpleNamespace(send=send), policy=replace(services.policy, **policy)),
+    )
+
+
+async def test_a_job_that_starts_again_does_not_get_its_budget_again(app, github, model, repo):
+    async def dear(request, started):
+        reply = await app.claude.send(request, started)
+        return replace(reply, usage=replace(reply.usage, dollars=0.06))
+
+    repo.open_pull({f"docs/plans/{n}.md": f"{PLAN}- Item {n}.\n" for n in range(4)})
+    calls = []
+    github.on("POST", "/comments$", lambda: calls.append(len(model.calls)))
+    github.fail("POST", "/comments$", times=3)
+    await with_model(app, dear, review_budget=0.7).look(*await queued(app))
+    assert (len(model.calls), 0 < calls[0] < 20) == (calls[0], True)
+
+
+async def test_an_error_in_one_plan_leaves_no_call_running_to_be_paid_twice(app, github, repo):
+    sent, failed = [], asyncio.Event()
+
+    async def slow(request, started):
+        sent.append(request.digest)
+        await failed.wait()
+        await asyncio.sleep(0.2)
+        return await app.claude.send(request, started)
+
+    base = repo.commit({"docs/plans/old.md": PLAN + "- Old.\n"})
+    repo.open_pull({PATH: PLAN, "docs/plans/old.md": PLAN + "- New.\n"})
+    # The first read is of the head, and the second of the base.
+    github.fail("GET", "/contents/docs/plans/old.md", status=429, headers={"retry-after": 4}, skip=1)
+    asyncio.get_running_loop().call_later(5, failed.set)
+    await with_model(app, slow).look(*await queued(app))
+    assert [r.query["ref"] for r in github.reads if r.status == 429] == [base]
+    assert len(sent) == len(set(sent)) > 0
+
+
+async def test_a_worker_that_has_lost_its_lease_stores_nothing_and_calls_nothing(app, repo, script):
+    usual_findings(script)
+    pull, lost, called_after = repo.open_pull({PATH: PLAN}), [], []
+
+    def check_lease():
+        if lost:
+            raise LeaseLostError
+
+    async def losing(request, started):
+        called_after.extend(lost)
+        reply = await app.claude.send(request, started)
+        lost.extend([True] * (request.caller == "editor"))
+        return reply
+
+    worker = replace(with_model(app, losing), lease=SimpleNamespace(guard=lambda: check_lease))
+    [again] = await worker.look(*await queued(app))
+    assert ((await app.database.load(str(repo.id), pull.number)).reports, called_after, pull.comments) == ((), [], [])
+    assert again["wait"] > 0
+
+
+async def test_an_old_installations_job_deletes_nothing_of_the_new_ones(app, github, repo):
+    repo.open_pull({PATH: PLAN})
+    [old] = await queued(app)
+    await app.worker.look(old)
+    github.uninstall()
+    github.installations.add(2)
+    repo.installation = 2
+    await app.worker.look(old | {"installation": 2})
+    await app.worker.look(old)
+    await app.settle()
+    assert await scopes(app) == {str(repo.id)}
+
+
+async def test_a_stop_that_meets_a_rate_limit_is_acknowledged_after_it(app, github, repo):
+    command = repo.open_pull({PATH: PLAN}).comment("/harden stop")
+    github.fail("GET", "/comments$", status=403, headers={"retry-after": 60})
+    [again] = await app.worker.acknowledge((await queued(app))[-1])
+    [look] = await app.worker.acknowledge(again)
+    assert (again["wait"], look["wait"], look["acknowledged"], command.reactions) == (60, 0, True, ["eyes"])

@@ -180,6 +180,14 @@ def serve(
     run_server(load_settings(), host, port)
 
 
+@app.command()
+def doctor() -> None:
+    """Test an installation, and say how to mend what is wrong."""
+    from planharden.cli.doctor import run_doctor
+
+    raise typer.Exit(run_doctor())
+
+
 def main() -> None:
     if sys.argv[1:2] != ["serve"]:
         # A short run spends a quarter of its time collecting garbage among objects that live until it exits.

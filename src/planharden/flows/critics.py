@@ -1,12 +1,13 @@
 """One call to one or more critics. Whatever goes wrong in it stays in it."""
 
-import asyncio
 import logging
 from dataclasses import dataclass, field, replace
 
+from planharden.errors import LeaseLostError, StoreError
 from planharden.findings.answer import CriticAnswer
 from planharden.findings.verify import author_of
 from planharden.flows.sitting import Sitting
+from planharden.flows.together import all_of
 from planharden.panel.bundles import Bundle
 from planharden.panel.critic import Critic
 from planharden.panel.gaps import gap
@@ -39,19 +40,17 @@ async def hear(bundle: Bundle, sitting: Sitting) -> Heard:
             for claim in answer.findings
             if isinstance(locate(sitting.subject, claim.anchor, claim.quote), Place)
         }
-        again = await asyncio.gather(
-            *(
-                _close_gap(c, answer, heard, sitting)
-                for c in bundle.critics
-                if c.name not in found and c.name not in sitting.since
-            )
-        )
+        silent = (c for c in bundle.critics if c.name not in found and c.name not in sitting.since)
+        again = await all_of(_close_gap(critic, answer, heard, sitting) for critic in silent)
         answers = [answer, *filter(None, again)]
         heard.answer = answer.model_copy(
             update={part: [item for a in answers for item in getattr(a, part)] for part in ("findings", "clean")}
         )
     except ModelError as error:
         heard.failure = error.kind
+    except (StoreError, LeaseLostError):
+        # No failure of the critic's: the whole job starts again.
+        raise
     except Exception:
         log.exception("The call to %s failed", ", ".join(bundle.names))
         heard.failure = "internal"

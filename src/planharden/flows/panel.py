@@ -1,6 +1,5 @@
 """Seats the panel, and runs the critics that have not yet answered on this text."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,6 +8,7 @@ from planharden.findings.verify import author_of
 from planharden.flows import holds
 from planharden.flows.critics import Heard, hear
 from planharden.flows.sitting import Sitting
+from planharden.flows.together import all_of
 from planharden.panel import bundles
 from planharden.panel.budget import expected_cost
 from planharden.panel.prompts import critic_request, editor_request, judge_request
@@ -81,18 +81,18 @@ def _standing(seats: Sequence[Seat], sitting: Sitting) -> dict[str, LedgerEntry]
 async def _run(due: list[Seat], sitting: Sitting, hearing: Hearing) -> list[Seat]:
     """Critics with a call of their own start beside the judge; the bundles wait for its choice."""
     setup = sitting.bench.setup
-    together = sitting.brief or sitting.subject.setting.quiet or setup.config.panel == "single"
-    first = bundles.own_calls([seat for seat in due if seat.chosen and not together])
+    in_one_call = sitting.brief or sitting.subject.setting.quiet or setup.config.panel == "single"
+    first = bundles.own_calls([seat for seat in due if seat.chosen and not in_one_call])
     started = [name for bundle in first for name in bundle.names]
 
     async def judged_and_bundled() -> list[Heard]:
         due[:] = await _judge(due, sitting, hearing)
         rest = [seat for seat in due if seat.chosen and seat.critic.name not in started]
-        packed = bundles.single_call(rest) if together else bundles.shared_calls(rest)
+        packed = bundles.single_call(rest) if in_one_call else bundles.shared_calls(rest)
         packed = bundles.with_tool_skills(packed, setup.tool_skills, sitting.words, setup.critics)
-        return await asyncio.gather(*(hear(bundle, sitting) for bundle in packed))
+        return await all_of(hear(bundle, sitting) for bundle in packed)
 
-    own, shared = await asyncio.gather(asyncio.gather(*(hear(b, sitting) for b in first)), judged_and_bundled())
+    own, shared = await together(all_of(hear(b, sitting) for b in first), judged_and_bundled())
     hearing.heard = [*own, *shared]
     sitting.calls.line.asked_critics |= bool(hearing.answered)
     return due

@@ -1,6 +1,5 @@
 """The reports of one pull request or issue: one for each subject on its agenda, and those that stand."""
 
-import asyncio
 from dataclasses import replace
 
 from planharden.findings.casefile import Casefile
@@ -13,6 +12,7 @@ from planharden.flows.harden import harden
 from planharden.flows.record import Record
 from planharden.flows.review import review
 from planharden.flows.subjects import Candidate
+from planharden.flows.together import all_of
 from planharden.plan.siblings import subject_of
 from planharden.plan.subject import Subject
 from planharden.ports import ThreadReader
@@ -34,7 +34,7 @@ async def review_candidates(github: ThreadReader, record: Record, agenda: Agenda
             )
         return await review(candidate.subject, bench, earlier, agenda.label(candidate))
 
-    reports = await asyncio.gather(*map(report, agenda.candidates))
+    reports = await all_of(map(report, agenda.candidates))
     skipped = agenda.hold and agenda.hold.reason == "skipped"
     return [replace(report, hold=agenda.hold) for report in reports] if skipped else reports
 

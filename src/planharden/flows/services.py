@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from planharden.findings.report import Hold
-from planharden.flows.allowance import Allowance, WithinAllowance
+from planharden.flows.allowance import Allowance, GuardedCasefiles, WithinAllowance
 from planharden.flows.calls import Line
 from planharden.flows.terms import Terms
 from planharden.panel.budget import Purse
@@ -25,19 +25,19 @@ class Services:
     repositories: Repositories
     # None where nothing outlasts a run, as on the command line.
     spending: Spending | None = None
+    allowance: Allowance | None = None
     progress: Progress = lambda name, state: None
 
     def within(self, allowance: Allowance) -> "Services":
-        if isinstance(self.model, Hold) or self.spending is None:
-            return self
-        return replace(
-            self,
-            model=WithinAllowance(self.model, self.spending, allowance, self.policy.daily_budget),
-            policy=replace(self.policy, review_budget=max(0.0, self.policy.review_budget - allowance.spent)),
-        )
+        model = self.model
+        if self.spending and not isinstance(model, Hold):
+            model = WithinAllowance(model, self.spending, allowance, self.policy.daily_budget)
+        return replace(self, model=model, casefiles=GuardedCasefiles(self.casefiles, allowance), allowance=allowance)
 
     def line(self, scope: str, concurrency: int, terms: Terms) -> Line | Hold:
         if isinstance(self.model, Hold):
             return self.model
-        slots, purse = asyncio.Semaphore(concurrency), Purse(self.policy.review_budget)
+        # A job that starts again from the top does not get its budget again.
+        purse = Purse(self.policy.review_budget, spent=self.allowance.spent if self.allowance else 0.0)
+        slots = asyncio.Semaphore(concurrency)
         return Line(self.model, self.replies, scope, slots, purse, terms, self.progress)

@@ -1,7 +1,7 @@
-"""Runs two things at once."""
+"""Runs things at once."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterable
 from typing import TypeVar
 
 A = TypeVar("A")
@@ -16,3 +16,13 @@ async def together(one: Awaitable[A], other: Awaitable[B]) -> tuple[A, B]:
     if isinstance(second, BaseException):
         raise second
     return first, second
+
+
+async def all_of(several: Iterable[Awaitable[A]]) -> list[A]:
+    """The same, for any number."""
+    results = []
+    for outcome in await asyncio.gather(*several, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        results.append(outcome)
+    return results

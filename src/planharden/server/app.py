@@ -1,4 +1,4 @@
-"""`planharden serve`: the routes, and what starts and stops with them."""
+"""`planharden serve`: listens, and starts and stops what stands behind the routes."""
 
 import socket
 import sys
@@ -8,14 +8,13 @@ from contextlib import asynccontextmanager
 import structlog
 import uvicorn
 from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
 
-from planharden import limits
+from planharden import limits, wiring
 from planharden.errors import InputError
+from planharden.server.credentials import missing_credentials, names_an_app, with_stored
 from planharden.server.engine import Engine
 from planharden.server.logs import configure_logging
+from planharden.server.site import Site
 from planharden.settings import Settings
 
 log = structlog.get_logger()
@@ -25,21 +24,33 @@ def serve(settings: Settings, host: str, port: int) -> None:
     configure_logging()
     # Each step of a database query gives up the GIL, and by default waits 5 ms to get it back from a busy review.
     sys.setswitchinterval(0.0002)
-    _require_credentials(settings)
-    listener = _listen(host, port)
-    app = _build_app(settings, f"http://{host}:{listener.getsockname()[1]}")
+    site, complete = Site(settings), with_stored(settings)
+    listener, engine = _listen(host, port), None
+    if names_an_app(complete):
+        if missing := ", ".join(missing_credentials(complete)):
+            raise InputError(f"The App cannot start without {missing}. docs/install.md says how to get them.")
+        engine = Engine(complete, site.metrics)
+    else:
+        # A database that cannot be opened is better found now than after the App has been created.
+        wiring.server_database(settings).close()
+    shown = {"0.0.0.0": "localhost", "::": "localhost"}.get(host, f"[{host}]" if ":" in host else host)
+    address = f"http://{shown}:{listener.getsockname()[1]}"
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        if engine:
+            site.run(engine)
+            log.info("listening", webhook=f"{address}/webhook")
+        else:
+            print(f"To set planharden up, open {address}/setup?token={site.setup.token}", flush=True)
+        try:
+            yield
+        finally:
+            site.stop()
+
+    app = Starlette(routes=site.routes, lifespan=lifespan, max_body_size=limits.WEBHOOK_BYTES)
     config = uvicorn.Config(app, log_config=None, access_log=False, lifespan="on", timeout_graceful_shutdown=5)
     uvicorn.Server(config).run([listener])
-
-
-def _require_credentials(settings: Settings) -> None:
-    given = {
-        "GITHUB_APP_ID": settings.github_app_id,
-        "GITHUB_PRIVATE_KEY or GITHUB_PRIVATE_KEY_PATH": settings.private_key(),
-        "GITHUB_WEBHOOK_SECRET": settings.github_webhook_secret.get_secret_value().strip(),
-    }
-    if missing := [name for name, value in given.items() if not value]:
-        raise InputError(f"The App cannot start without {', '.join(missing)}. docs/install.md says how to get them.")
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -50,20 +61,3 @@ def _listen(host: str, port: int) -> socket.socket:
     # Accepted connections inherit this; without it each answer waits 40 ms for a delayed acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-def _build_app(settings: Settings, address: str) -> Starlette:
-    engine = Engine(settings)
-
-    @asynccontextmanager
-    async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        with engine.running():
-            log.info("listening", webhook=f"{address}/webhook")
-            yield
-
-    routes = [Route("/webhook", engine.webhook.receive, methods=["POST"]), Route("/healthz", _alive)]
-    return Starlette(routes=routes, lifespan=lifespan, max_body_size=limits.WEBHOOK_BYTES)
-
-
-async def _alive(_: Request) -> Response:
-    return PlainTextResponse("ok")

@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
@@ -11,34 +12,60 @@ import structlog
 from anyio.from_thread import start_blocking_portal
 
 from planharden import wiring
-from planharden.errors import InputError
+from planharden.errors import InputError, StoreError
 from planharden.server.intake import Intake
 from planharden.server.jobs import Queue
+from planharden.server.journal import Journal
 from planharden.server.lease import Lease
+from planharden.server.metrics import Metrics
 from planharden.server.upkeep import Upkeep
 from planharden.server.webhook import Webhook
 from planharden.server.worker import Worker
 from planharden.settings import Settings
+from planharden.store.history import History
 from planharden.store.housekeeping import Housekeeping
 
 log = structlog.get_logger()
 
+_PROBE_SECONDS = 3
+
 
 class Engine:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, metrics: Metrics) -> None:
+        wiring.require_provider(settings)
         github, sql = wiring.github_app(settings), wiring.server_database(settings)
         queue_url = wiring.database_url(settings, "jobs.sqlite")
         self._lock = None if sql.is_shared else _alone_in(settings.data_dir)
-        self._services, store = wiring.server_services(settings, sql), Housekeeping(sql)
-        lease = Lease(store, settings.planharden_lease_seconds) if sql.is_shared else None
-        worker = Worker(github, self._services, store, settings.planharden_debounce_seconds, lease)
-        queue = Queue(queue_url, worker)
-        cache = wiring.git_cache(settings)
-        self._upkeep = Upkeep(github, queue, store, cache, lease, settings.planharden_lease_seconds / 3)
-        accounts = settings.planharden_allowed_accounts.replace(",", " ").split()
-        self.webhook = Webhook(
-            settings.github_webhook_secret.get_secret_value(), Intake(queue.enqueue).enqueue, accounts
+        self._services, self._store, self.history = (
+            wiring.server_services(settings, sql),
+            Housekeeping(sql),
+            History(sql),
         )
+        lease = Lease(self._store, settings.planharden_lease_seconds) if sql.is_shared else None
+        journal = Journal(self.history, metrics, keeps_details=bool(settings.planharden_dashboard_password))
+        debounce, interval = settings.planharden_debounce_seconds, settings.planharden_lease_seconds / 3
+        queue = Queue(queue_url, Worker(github, self._services, self._store, debounce, lease, journal=journal))
+        self._upkeep = Upkeep(github, queue, self._store, wiring.git_cache(settings), lease, metrics, interval)
+        accounts = settings.planharden_allowed_accounts.replace(",", " ").split()
+        secret = settings.github_webhook_secret.get_secret_value()
+        self.webhook = Webhook(secret, Intake(queue.enqueue).enqueue, accounts)
+        self._probe: tuple[float, asyncio.Task[str]] | None = None
+
+    async def trouble(self) -> str:
+        """Why a job could not be stored now, if it could not. However often this is asked, it writes once a second."""
+        if self._probe is None or (self._probe[1].done() and time.monotonic() > self._probe[0] + 1):
+            self._probe = time.monotonic(), asyncio.create_task(self._try_a_write())
+        probe = self._probe[1]
+        await asyncio.wait([probe], timeout=_PROBE_SECONDS)
+        return probe.result() if probe.done() else "The database does not answer."
+
+    async def _try_a_write(self) -> str:
+        try:
+            await self._store.claim("probe", 0, early=True)
+        except StoreError as error:
+            log.warning("not ready", reason=str(error))
+            return "The database cannot be written."
+        return ""
 
     @contextmanager
     def running(self) -> Iterator[None]:

@@ -20,6 +20,8 @@ class Job(TypedDict):
     is_pull: bool
     # The comment that holds a command, or 0.
     comment: int
+    # Its command has had its reaction.
+    acknowledged: NotRequired[bool]
     # The comment is an inline one.
     inline: NotRequired[bool]
     thread_resolved: NotRequired[bool]

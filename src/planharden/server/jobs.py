@@ -43,6 +43,9 @@ _REMOTE_POLL_SECONDS = 2
 
 class Queue:
     def __init__(self, database_url: str, worker: Worker) -> None:
+        if not database_url.startswith("sqlite"):
+            # Without this, a write to a machine that has vanished waits for a quarter of an hour.
+            database_url += f"{'&' if '?' in database_url else '?'}tcp_user_timeout=30000"
         self._url = database_url
         self._worker = worker
         # With no other worker, DBOS's own id makes it recover the last process's jobs at launch.
@@ -66,7 +69,7 @@ class Queue:
             options = self._options(jobs[0])
             await self._receiver.enqueue_async(options, jobs[0])
         else:
-            options = _options(_UNPACK, _ACKNOWLEDGE, _UNPACK)
+            options = _options(_UNPACK, _UNPACK)
             await self._receiver.enqueue_async(options, jobs)
         self._wake(options["queue_name"])
 
@@ -77,20 +80,19 @@ class Queue:
         return handle.workflow_id
 
     def _options(self, job: Job, name: str = "") -> EnqueueOptions:
-        name = name or (_ACKNOWLEDGE if job["comment"] else _ADMIT)
-        if name != _ADMIT:
-            return _options(name, name, _thread(job))
-        options = _options(name, name, str(job["installation"]))
-        # Not the delivery id: redelivering an event whose job failed must run it again.
-        # A repeat is harmless, since a job does only what is left to do.
-        options["workflow_id"] = f"{_thread(job)}/{uuid.uuid4().hex}"
-        if delay := bursts.delay(job, self._worker.debounce):
+        name = name or (_ACKNOWLEDGE if job["comment"] and not job.get("acknowledged") else _ADMIT)
+        options = _options(name, str(job["installation"]) if name == _ADMIT else _thread(job))
+        if name == _ADMIT:
+            # Not the delivery id: redelivering an event whose job failed must run it again.
+            # A repeat is harmless, since a job does only what is left to do.
+            options["workflow_id"] = f"{_thread(job)}/{uuid.uuid4().hex}"
+        if name != _LOOK and (delay := bursts.delay(job, self._worker.debounce)):
             options["delay_seconds"] = delay
         return options
 
     def _wake(self, queue: str) -> None:
         """With every slot taken, the next poll is soon enough."""
-        if queue == _ACKNOWLEDGE or len(self._awaited) < _JOBS_AT_ONCE:
+        if queue in (_ACKNOWLEDGE, _UNPACK) or len(self._awaited) < _JOBS_AT_ONCE:
             DBOS.wake_queue(queue)
 
     @contextlib.asynccontextmanager
@@ -111,7 +113,7 @@ class Queue:
         await DBOS.register_queue_async(
             _ADMIT, partition_worker_concurrency=_JOBS_AT_ONCE, polling_interval_sec=_POLL_SECONDS
         )
-        for name in (_LOOK, _ACKNOWLEDGE):
+        for name in (_LOOK, _ACKNOWLEDGE, _UNPACK):
             await DBOS.register_queue_async(
                 name, partition_concurrency=1, worker_concurrency=_JOBS_AT_ONCE, polling_interval_sec=_POLL_SECONDS
             )
@@ -147,8 +149,8 @@ class Queue:
         @DBOS.workflow(name=_ACKNOWLEDGE, max_recovery_attempts=_CRASHES_ALLOWED)
         async def acknowledge(job: Job) -> None:
             with self._under_way():
-                if await _step("acknowledge.step", self._worker.acknowledge, job):
-                    await self._store(job, _ADMIT)
+                for following in await _step("acknowledge.step", self._worker.acknowledge, job):
+                    await self._store(following)
 
     async def take_over(self, living: Callable[[], Awaitable[set[str]]]) -> None:
         """A worker is known to be alive before it takes a job, so the jobs are listed first."""
@@ -165,9 +167,15 @@ class Queue:
         dropped = [each for each in own if each.workflow_id in before & self._idle]
         for each in dropped + await DBOS.list_workflows_async(status=["ERROR", _CRASHED], load_output=False):
             for job in _jobs_of(each):
-                await self._store({**job, "tries": GIVEN_UP} if each.status == _CRASHED else job, _ADMIT)
+                await self._store({**job, "tries": GIVEN_UP, "acknowledged": True} if each.status == _CRASHED else job)
                 log.warning("queued again", delivery=job["delivery"], was=each.status)
             await DBOS.delete_workflow_async(each.workflow_id)
+
+    async def age(self) -> float:
+        """The seconds for which the oldest job that is due has waited."""
+        oldest = await DBOS.list_workflows_async(status="ENQUEUED", limit=50, load_input=False, load_output=False)
+        due = [max(each.created_at or 0, each.delay_until_epoch_ms or 0) / 1000 for each in oldest]
+        return max([0.0, *(time.time() - moment for moment in due)])
 
     async def expire(self, before: datetime) -> None:
         while old := await DBOS.list_workflows_async(
@@ -235,5 +243,5 @@ def _jobs_of(workflow: WorkflowStatus) -> list[Job]:
     return list(argument) if workflow.name == _UNPACK else [argument]
 
 
-def _options(name: str, queue: str, partition: str) -> EnqueueOptions:
-    return {"workflow_name": name, "queue_name": queue, "app_version": _VERSION, "queue_partition_key": partition}
+def _options(name: str, partition: str) -> EnqueueOptions:
+    return {"workflow_name": name, "queue_name": name, "app_version": _VERSION, "queue_partition_key": partition}

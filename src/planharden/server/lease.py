@@ -4,11 +4,8 @@ import time
 import uuid
 from collections.abc import Callable
 
+from planharden.errors import LeaseLostError
 from planharden.store.housekeeping import Housekeeping
-
-
-class LeaseLostError(Exception):
-    """Another worker may be doing this job by now."""
 
 
 class Lease:

@@ -17,6 +17,7 @@ from planharden.ports import GitHubError
 from planharden.server.catch_up import catch_up
 from planharden.server.jobs import Queue
 from planharden.server.lease import Lease
+from planharden.server.metrics import Metrics
 from planharden.store.housekeeping import Housekeeping
 
 log = structlog.get_logger()
@@ -33,6 +34,7 @@ class Upkeep:
     store: Housekeeping
     cache: Cache
     lease: Lease | None
+    metrics: Metrics
     # How often the queue and the cache are looked over.
     seconds: float
     _just_started: bool = True
@@ -46,7 +48,8 @@ class Upkeep:
                 stack.push_async_callback(_try, self.lease.give_up)
                 stack.callback(_repeat(self.lease.renew, self.lease.seconds / 6).cancel)
             await stack.enter_async_context(self.queue.running())
-            for chore in (self.queue.mend, self._discard_uninstalled, *([self._take_over] if self.lease else [])):
+            shared = [self._take_over] if self.lease else []
+            for chore in (self.queue.mend, self._measure_queue, self._discard_uninstalled, *shared):
                 stack.callback(_repeat(chore, self.seconds).cancel)
             stack.callback(_repeat(self._catch_up, _CATCH_UP_SECONDS).cancel)
             stack.callback(_repeat(self._expire, _EXPIRY_SECONDS).cancel)
@@ -54,6 +57,9 @@ class Upkeep:
 
     async def _take_over(self) -> None:
         await self.queue.take_over(self.store.living)
+
+    async def _measure_queue(self) -> None:
+        self.metrics.queue_age.set(await self.queue.age())
 
     async def _catch_up(self) -> None:
         early, self._just_started = self._just_started, False

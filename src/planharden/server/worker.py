@@ -12,7 +12,7 @@ from typing import TypeVar
 import structlog
 
 from planharden import limits
-from planharden.errors import StoreError
+from planharden.errors import LeaseLostError, StoreError
 from planharden.flows import commands, thread
 from planharden.flows.allowance import Allowance
 from planharden.flows.services import Services
@@ -20,11 +20,13 @@ from planharden.flows.terms import Terms
 from planharden.github.access import App
 from planharden.ports import GitHub, GitHubError, NotInstalledError
 from planharden.server.events import Job
-from planharden.server.lease import Lease, LeaseLostError
+from planharden.server.journal import Journal
+from planharden.server.lease import Lease
 from planharden.store.housekeeping import Housekeeping
 
 log = structlog.get_logger()
 T = TypeVar("T")
+Guard = Callable[[], None]
 
 # A job whose `tries` is this or more only says that it failed.
 GIVEN_UP = 100
@@ -36,6 +38,7 @@ _HOUR = 3600
 _HOURS_OF_OUTAGE = 24
 _CONTINUATIONS = 3
 _LINK_WAIT = 3
+_CRASHING = "The process died each time that it ran this job."
 
 
 @dataclass(frozen=True)
@@ -56,31 +59,44 @@ class Worker:
     lease: Lease | None = None
     waits: Sequence[float] = _WAITS
     job_seconds: float = limits.JOB_SECONDS
+    # A write that got no clear answer may still land, so the thread is not read again at once.
+    settling_seconds: float = _LONGEST_SLEEP
+    journal: Journal | None = None
 
-    async def acknowledge(self, job: Job) -> bool:
-        """Whether the thread is to be looked at. In doubt it is: that job asks for permission itself."""
-        comment, inline = job["comment"], job.get("inline", False)
-        stops = self.services.interruptions
-        result, _ = await self._persist(job, 0, lambda github: commands.acknowledge(github, stops, comment, inline))
-        return result is not False
+    async def acknowledge(self, job: Job) -> list[Job]:
+        """Gives the job that is to follow. In doubt that is a look, which asks for permission itself."""
+        comment, inline, stops = job["comment"], job.get("inline", False), self.services.interruptions
+        result, tries = await self._persist(
+            job, job.get("tries", 0), self._guard(), lambda github: commands.acknowledge(github, stops, comment, inline)
+        )
+        if isinstance(result, _Failure) and (again := self._again(job, result, tries)):
+            return again
+        return [{**job, "acknowledged": True, "tries": 0, "wait": 0}] if result else []
 
     async def look(self, job: Job) -> list[Job]:
         """Gives the jobs that are to follow."""
         if "removed" in job:
             return await self._forget(job, job["removed"])
+        deadline = time.monotonic() + self.job_seconds
+        allowance = Allowance(job["installation"], deadline, job.get("spent", 0), self._guard())
         if job.get("tries", 0) >= GIVEN_UP:
-            return await self._after(job, _Failure("The process died each time that it ran this job."), GIVEN_UP)
-        started = time.monotonic()
-        allowance = Allowance(job["installation"], started + self.job_seconds, job.get("spent", 0))
+            return await self._after(job, _Failure(_CRASHING), job["tries"], allowance)
         services, terms = self.services.within(allowance), self._terms(job, allowance)
-        summary, tries = await self._persist(job, job.get("tries", 0), lambda g: thread.look(g, services, terms))
+        summary, tries = await self._persist(
+            job, job.get("tries", 0), allowance.guard, lambda github: thread.look(github, services, terms)
+        )
         if isinstance(summary, _Failure):
-            return await self._after({**job, "spent": allowance.spent}, summary, tries)
+            return await self._after({**job, "spent": allowance.spent}, summary, tries, allowance)
+        if self.journal:
+            await self.journal.reviewed(job, summary, allowance)
         verdict = summary.verdict if summary.reports else "no plan"
-        log.info("looked", verdict=verdict, seconds=round(time.monotonic() - started, 2))
+        log.info("looked", verdict=verdict, seconds=round(time.monotonic() - allowance.began, 2))
         if terms.to_be_continued():
             return [{**job, "continues": job.get("continues", 0) + 1, "spent": allowance.spent, "wait": 0, "tries": 0}]
         return [_for_map(job, summary.map)] if summary.map and not job.get("passed_on") else []
+
+    def _guard(self) -> Guard:
+        return self.lease.guard() if self.lease else lambda: None
 
     def _terms(self, job: Job, allowance: Allowance) -> Terms:
         return Terms(
@@ -93,35 +109,51 @@ class Worker:
             to_be_continued=lambda: allowance.out_of_time and job.get("continues", 0) < _CONTINUATIONS,
         )
 
-    async def _after(self, job: Job, failure: _Failure, tries: int) -> list[Job]:
+    def _again(self, job: Job, failure: _Failure, tries: int) -> list[Job]:
+        if not failure.transient or tries > len(self.waits):
+            return []
+        return [{**job, "tries": tries, "wait": max(failure.wait, self.waits[tries - 1])}]
+
+    async def _after(self, job: Job, failure: _Failure, tries: int, allowance: Allowance) -> list[Job]:
         if failure.uninstalled:
             return await self._forget(job, [job["repository_id"]])
-        if failure.transient and tries <= len(self.waits):
-            return [{**job, "tries": tries, "wait": max(failure.wait, self.waits[tries - 1])}]
+        again = self._again(job, failure, tries)
+        if self.journal:
+            await self.journal.failed(job, failure.reason, allowance, for_good=not again)
+        if again:
+            return again
+        told, _ = await self._persist(
+            job, 0, allowance.guard, lambda github: thread.abandon(github, self.services, job["comment"])
+        )
         log.error("job failed", reason=failure.reason)
-        told, _ = await self._persist(job, 0, lambda github: thread.abandon(github, self.services, job["comment"]))
         hours = tries - (GIVEN_UP if tries >= GIVEN_UP else len(self.waits))
         if isinstance(told, _Failure) and told.transient and hours < _HOURS_OF_OUTAGE:
             return [{**job, "tries": tries + (tries >= GIVEN_UP), "wait": _HOUR}]
         return []
 
-    async def _persist(self, job: Job, tries: int, work: Callable[[GitHub], Awaitable[T]]) -> tuple[T | _Failure, int]:
+    async def _persist(
+        self, job: Job, tries: int, guard: Guard, work: Callable[[GitHub], Awaitable[T]]
+    ) -> tuple[T | _Failure, int]:
         """Tries again for as long as the waits are short. Also gives the number of tries that have failed."""
         _name_in_log(job)
-        guard = self.lease.guard() if self.lease else lambda: None
         where = job["installation"], job["repository_id"], job["repository"], job["number"], job["is_pull"]
         while True:
             try:
                 async with self.app.thread(*where, guard) as github:
-                    await self.housekeeping.note_repository(job["installation"], job["repository_id"])
+                    await self._note_repository(job["installation"], job["repository_id"])
                     return await work(github), tries
             except Exception as error:  # noqa: BLE001 - logged, and given back as a value
-                failure, tries = _as_failure(error), tries + 1
-            if not failure.transient or tries > len(self.waits):
+                failure, tries = _as_failure(error, self.settling_seconds), tries + 1
+            again = self._again(job, failure, tries)
+            if not again or again[0]["wait"] > _LONGEST_SLEEP:
                 return failure, tries
-            if (wait := max(self.waits[tries - 1], failure.wait)) > _LONGEST_SLEEP:
-                return failure, tries
-            await asyncio.sleep(wait)
+            await asyncio.sleep(again[0]["wait"])
+
+    async def _note_repository(self, installation: int, repository: int) -> None:
+        """A job may be one of an earlier installation, whose token is still at hand."""
+        known = await self.housekeeping.installation_of(repository)
+        if known is None or (known != installation and await self.app.is_installed(installation, repository)):
+            await self.housekeeping.note_repository(installation, repository)
 
     async def _forget(self, job: Job, repositories: list[int]) -> list[Job]:
         """GitHub is asked first, since the event may be an old one and the App installed again."""
@@ -157,12 +189,13 @@ def _name_in_log(job: Job) -> None:
     structlog.contextvars.bind_contextvars(delivery=job["delivery"], repository=job["repository"], number=job["number"])
 
 
-def _as_failure(error: Exception) -> _Failure:
+def _as_failure(error: Exception, settling: float = 0) -> _Failure:
     match error:
         case NotInstalledError():
             return _Failure(str(error), uninstalled=True)
         case GitHubError():
-            failure = _Failure(str(error), error.transient, min(error.wait, 2 * _HOUR))
+            is_unclear = not 400 <= error.status < 500
+            failure = _Failure(str(error), error.transient, min(max(error.wait, settling * is_unclear), 2 * _HOUR))
         case StoreError():
             failure = _Failure(str(error), transient=True)
         case LeaseLostError():

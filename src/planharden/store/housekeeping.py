@@ -1,6 +1,5 @@
 """What the server stores about itself, and the removal of what has expired or been uninstalled."""
 
-from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import delete, func, or_, select, update
@@ -16,21 +15,21 @@ class Housekeeping:
         self._sql = sql
 
     async def note_repository(self, installation: int, repository: int) -> None:
-        if repository not in await self.repositories_of(installation, [repository]):
-            await self._sql.run(self._sql.upsert(repositories, {"id": repository}, installation=installation))
+        await self._sql.run(self._sql.upsert(repositories, {"id": repository}, installation=installation))
 
-    async def repositories_of(self, installation: int, among: Collection[int] = ()) -> list[int]:
-        found = select(repositories.c.id).filter_by(installation=installation)
-        return [row.id for row in await self._sql.rows(found.where(repositories.c.id.in_(among)) if among else found)]
+    async def installation_of(self, repository: int) -> int | None:
+        found = await self._sql.rows(select(repositories.c.installation).filter_by(id=repository))
+        return next((row.installation for row in found), None)
+
+    async def repositories_of(self, installation: int) -> list[int]:
+        return [row.id for row in await self._sql.rows(select(repositories.c.id).filter_by(installation=installation))]
 
     async def known_repositories(self) -> set[int]:
         return {row.id for row in await self._sql.rows(select(repositories.c.id))}
 
     async def forget(self, installation: int, repository: int) -> None:
         """Does nothing if the App has been installed on it again."""
-        if await self._sql.rows(
-            select(repositories.c.id).filter_by(id=repository).where(repositories.c.installation != installation)
-        ):
+        if await self.installation_of(repository) not in (None, installation):
             return
         await self._sql.run(
             *(
@@ -41,8 +40,11 @@ class Housekeeping:
         )
 
     async def expire(self, now: datetime) -> None:
+        brief = (tables.replies, tables.interruptions, tables.run_details)
         await self._sql.run(
-            *(delete(t).where(t.c.saved_at < now - limits.KEPT) for t in (tables.replies, tables.interruptions)),
+            *(delete(table).where(table.c.saved_at < now - limits.KEPT) for table in brief),
+            delete(tables.runs).where(tables.runs.c.started_at < now - limits.HISTORY_KEPT),
+            delete(tables.scores).where(tables.scores.c.saved_at < now - limits.HISTORY_KEPT),
             delete(tables.spending).where(tables.spending.c.day < (now - limits.HISTORY_KEPT).date()),
             delete(workers).where(workers.c.expires_at < now - limits.KEPT),
         )

@@ -3,11 +3,12 @@
 import asyncio
 import sqlite3
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Engine, Executable, Row, Table, create_engine, inspect
+from sqlalchemy import Connection, Engine, Executable, NullPool, Row, Table, create_engine, inspect
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError, SQLAlchemyError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -17,6 +18,8 @@ from planharden.errors import InputError, StoreError
 T = TypeVar("T")
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
+_CONNECTIONS = 4
+_FOREIGN = "The database was written by a newer planharden, or by another program."
 _SQLITE: dict[str, Any] = {"connect_args": {"timeout": 30}}
 _POSTGRES: dict[str, Any] = {
     # Without the second, a query to a machine that has vanished waits for a quarter of an hour.
@@ -40,6 +43,8 @@ def sqlite_url(path: Path) -> str:
 class Sql:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
+        # Not the event loop's own, which the job queue takes over and shuts down.
+        self._threads = ThreadPoolExecutor(_CONNECTIONS, "sql")
 
     @classmethod
     def open(cls, url: str, revision: str = "") -> "Sql":
@@ -47,11 +52,11 @@ class Sql:
         is_sqlite = url.startswith("sqlite")
         try:
             options = _SQLITE if is_sqlite else _POSTGRES
-            engine = create_engine(url, hide_parameters=True, pool_size=4, max_overflow=0, **options)
+            engine = create_engine(url, hide_parameters=True, pool_size=_CONNECTIONS, max_overflow=0, **options)
             with engine.begin() as connection:
                 # Processes that start together take turns; the number is arbitrary.
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else "SELECT pg_advisory_xact_lock(7420)")
-                _migrate(connection, revision or max(file.name[:4] for file in _MIGRATIONS.glob("versions/0*.py")))
+                _migrate(connection, revision or max(_revisions()))
         except (SQLAlchemyError, ValueError) as error:
             raise InputError(f"The database cannot be opened: {_reason(error)}") from None
         return cls(engine)
@@ -62,6 +67,7 @@ class Sql:
         return self._engine.name != "sqlite"
 
     def close(self) -> None:
+        self._threads.shutdown()
         self._engine.dispose()
 
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
@@ -82,14 +88,35 @@ class Sql:
                 return work(connection)
 
         try:
-            return await asyncio.to_thread(committed)
+            return await asyncio.get_running_loop().run_in_executor(self._threads, committed)
         except (OperationalError, InterfaceError, PoolTimeoutError) as error:
             raise StoreError(f"The database failed: {_reason(error)}") from None
 
 
-def _migrate(connection: Connection, revision: str) -> None:
+def reach(url: str) -> str:
+    """Connects and names the database, without migrating it."""
+    try:
+        engine = create_engine(url, poolclass=NullPool, **(_SQLITE if url.startswith("sqlite") else _POSTGRES))
+        with engine.connect() as connection:
+            revision, version = _revision(connection), engine.dialect.server_version_info or ()
+    except (SQLAlchemyError, ValueError) as error:
+        raise InputError(f"The database cannot be opened: {_reason(error)}") from None
+    if revision and revision not in _revisions():
+        raise InputError(_FOREIGN)
+    return f"{engine.name} {'.'.join(map(str, version))}"
+
+
+def _revisions() -> list[str]:
+    return [file.name[:4] for file in _MIGRATIONS.glob("versions/0*.py")]
+
+
+def _revision(connection: Connection) -> str | None:
     known = inspect(connection).has_table("alembic_version")
-    if known and connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() == revision:
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() if known else None
+
+
+def _migrate(connection: Connection, revision: str) -> None:
+    if _revision(connection) == revision:
         return
     # Imported only when there is work for it, as it holds 10 MB for good.
     from alembic import command
@@ -101,7 +128,7 @@ def _migrate(connection: Connection, revision: str) -> None:
     try:
         command.upgrade(config, revision)
     except CommandError:
-        raise InputError("The database was written by a newer planharden, or by another program.") from None
+        raise InputError(_FOREIGN) from None
 
 
 def _reason(error: Exception) -> str:

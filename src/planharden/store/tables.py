@@ -1,6 +1,6 @@
 """The tables. A change here needs a migration in migrations/versions/."""
 
-from sqlalchemy import BigInteger, Column, Date, DateTime, Double, MetaData, String, Table, Text
+from sqlalchemy import BigInteger, Column, Date, DateTime, Double, Index, MetaData, String, Table, Text
 
 metadata = MetaData()
 
@@ -59,6 +59,40 @@ chores = Table(
     Column("name", String, primary_key=True),
     Column("due_at", DateTime(timezone=True), nullable=False),
     Column("content", Text, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("scope", String, nullable=False),
+    Column("installation", BigInteger, nullable=False),
+    Column("repository", String, nullable=False),
+    Column("number", BigInteger, nullable=False),
+    Column("started_at", DateTime(timezone=True), nullable=False, index=True),
+    *(Column(name, Double, nullable=False) for name in ("seconds", "dollars")),
+    *(Column(name, Text, nullable=False) for name in ("delivery", "title", "verdict", "failure", "tally", "shown")),
+    Index("ix_runs_thread", "scope", "number"),
+)
+
+run_details = Table(
+    "run_details",
+    metadata,
+    Column("scope", String, primary_key=True),
+    Column("id", String, primary_key=True),
+    Column("content", Text, nullable=False),
+    Column("saved_at", DateTime(timezone=True), nullable=False, index=True),
+)
+
+scores = Table(
+    "scores",
+    metadata,
+    Column("scope", String, primary_key=True),
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("critic", String, primary_key=True),
+    *(Column(name, BigInteger, nullable=False) for name in ("raised", "fixed", "dismissed")),
+    Column("dollars", Double, nullable=False),
+    Column("saved_at", DateTime(timezone=True), nullable=False, index=True),
 )
 
 # A scope is a repository's id, alone or followed by a colon and more. Uninstalling empties these of it.

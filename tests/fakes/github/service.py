@@ -21,6 +21,7 @@ from . import rest
 from .auth import Credentials, app_key_pem
 from .graphql.language import GraphError
 from .records import locked
+from .registration import Registration
 from .repository import Repository
 from .smart_http import GIT_PATH, serve_git
 from .traffic import Logged, RequestLog, Trigger, is_write
@@ -48,6 +49,9 @@ class FakeGitHub:
         self.former_names: dict[str, tuple[Repository, int]] = {}
         self.installations = {self.installation_id}
         self.credentials, self.webhooks = Credentials(self), Webhooks(self)
+        self.registration, self.hook_url = Registration(self), ""
+        # What installations have accepted, where that is less than the App asks for.
+        self.accepted, self.suspended = None, False
         self.outbox: list[Delivery] = []
         # Those that were taken from the outbox.
         self.sent: list[Delivery] = []
@@ -115,6 +119,7 @@ class FakeGitHub:
     def deliver_to(self, url):
         """POST each later delivery to `url`, in order. None stops that. Earlier ones are not sent."""
         self.webhooks.aim(url)
+        self.hook_url = url or self.hook_url
 
     @locked
     def redeliver(self, delivery):
@@ -189,6 +194,8 @@ class FakeGitHub:
 
     def _web(self, request):
         if not GIT_PATH.fullmatch(request.path):
+            if page := self.registration.answer(request):
+                return page
             self.unknown.append((request.method, request.path))
             return not_found().response
         return self._logged(self.git_requests, request, lambda: serve_git(self, request))

@@ -15,6 +15,47 @@ def get_app(call):
     )
 
 
+@route("POST", "/app-manifests/(?P<code>[^/]+)/conversions")
+def convert_manifest(call, code):
+    github = call.github
+    if code != github.registration.code:
+        raise not_found()
+    github.registration.code = None
+    return json_response(
+        shapes.app(github) | {"pem": github.private_key, "webhook_secret": github.webhook_secret or None}, 201
+    )
+
+
+@route("GET", "/app/hook/config")
+def get_hook(call):
+    secret = {"secret": "********"} if call.github.webhook_secret else {}
+    return json_response({"url": call.github.hook_url, "content_type": "json", "insecure_ssl": "0"} | secret)
+
+
+@route("PATCH", "/app/hook/config")
+def change_hook(call):
+    call.github.webhook_secret = field(call.json, "secret", str, required=True)
+    return get_hook(call)
+
+
+@route("GET", "/app/installations")
+def list_installations(call):
+    github = call.github
+    owners = {repo.installation: repo.owner for repo in github.repos.values()}
+    return json_response(
+        [
+            {
+                "id": each,
+                "account": shapes.user(github, owners.get(each, "acme")),
+                "html_url": f"{github.server_url}/settings/installations/{each}",
+                "permissions": github.accepted or github.permissions,
+                "suspended_at": timestamp() if github.suspended else None,
+            }
+            for each in sorted(github.installations)
+        ]
+    )
+
+
 @route("POST", r"/app/installations/(?P<installation>\d+)/access_tokens")
 def mint_token(call, installation):
     github = call.github

@@ -143,7 +143,7 @@ def _handle(github, request):
     if (version := request.headers.get("x-github-api-version", API_VERSION)) != API_VERSION:
         raise ApiError(400, f"Unsupported 'X-GitHub-Api-Version' header value '{version}'.")
     credentials = github.credentials
-    identify = credentials.identify_app if request.path.startswith("/app") else credentials.identify
+    identify = credentials.identify_app if re.match("/app(/|$)", request.path) else credentials.identify
     call = Call(github, request, identify(request.headers.get("authorization")))
     if "repo" in arguments:
         name = arguments.pop("repo").lower()

@@ -1,0 +1,28 @@
+"""`planharden doctor`."""
+
+import asyncio
+
+from rich.table import Table
+
+from planharden.cli.output import show
+from planharden.render.terminal import plain
+from planharden.server.app_diagnosis import of_the_app
+from planharden.server.credentials import with_stored
+from planharden.server.diagnosis import of_this_machine
+from planharden.settings import for_command_line
+
+_COLOURS = {"ok": "green", "note": "yellow", "FAIL": "bold red"}
+
+
+def run_doctor() -> int:
+    settings = with_stored(for_command_line())
+    results = asyncio.run(of_the_app(settings)) + asyncio.run(of_this_machine(settings))
+    table = Table.grid(padding=(0, 2))
+    for is_short in (True, True, False):
+        table.add_column(no_wrap=is_short, overflow="fold")
+    for result in results:
+        table.add_row(plain(result.state, _COLOURS[result.state]), plain(result.subject, "bold"), plain(result.found))
+        if result.remedy:
+            table.add_row("", "", plain(f"To mend: {result.remedy}"))
+    show(table)
+    return int(any(result.state == "FAIL" for result in results))
