@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.fakes.github import FakeGitHub
 from tests.fakes.model import FakeModel
+from tests.harness import browser
 from tests.harness.app import running_app
 from tests.harness.command_line import CommandLine
 from tests.harness.postgres import MISSING, Postgres, programs
@@ -73,3 +74,9 @@ def database_url(request, tmp_path):
     if request.param == "postgres":
         return request.getfixturevalue("postgres").url.replace("postgresql:", "postgresql+psycopg:")
     return f"sqlite:///{tmp_path / 'planharden.sqlite'}"
+
+
+@pytest.fixture
+def open_page():
+    skip_without(browser.chromium(), browser.MISSING)
+    return browser.open_page

@@ -1,11 +1,13 @@
 """`planharden serve` as a process, with a cleared environment, against the fakes."""
 
 import json
+import re
 import subprocess
 import sys
 import time
 import urllib.error
 import urllib.request
+from urllib.parse import urlsplit
 
 from tests.isolation import child_environment
 
@@ -58,14 +60,21 @@ class Server:
             print(self.log_path.read_text())
 
     def start(self):
-        starts = len(self.logged("listening"))
+        starts = len(self._addresses())
         with self.log_path.open("a") as log:
             command = [sys.executable, "-m", "planharden", "serve", "--port", str(self.port)]
             self.process = subprocess.Popen(command, env=self.environment, cwd=self.folder, stdout=log, stderr=log)
-        eventually(lambda: len(self.logged("listening")) > starts or self.process.poll() is not None)
+        eventually(lambda: len(self._addresses()) > starts or self.process.poll() is not None)
         assert self.process.poll() is None, self.log_path.read_text()
-        self.webhook = self.logged("listening")[-1]["webhook"]
-        self.port = int(self.webhook.split(":")[2].split("/")[0])
+        # The setup page's, if the server has no credentials.
+        self.link = self._addresses()[-1]
+        self.port = urlsplit(self.link).port
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.webhook = f"{self.url}/webhook"
+
+    def _addresses(self):
+        log = self.log_path.read_text() if self.log_path.exists() else ""
+        return re.findall(r'(?:"webhook": "|, open )(http://[^"\s]+)["\n]', log)
 
     def deliver(self, delivery):
         request = urllib.request.Request(self.webhook, delivery.body, delivery.headers)

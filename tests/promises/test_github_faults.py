@@ -386,3 +386,14 @@ async def test_a_dismissal_outlives_the_database_and_the_summary_together(app, r
     pull.push({PATH: CHANGED})
     await app.settle()
     assert (len(pull.review_comments), "2 open" in sticky(pull)) == (3, True)
+
+
+async def test_a_summary_that_landed_twice_is_one_again_at_the_next_look(app, github, repo):
+    pull = repo.open_pull({PATH: PLAN})
+    await app.settle()
+    [first] = pull.comments
+    pull.comment(first.body, author=github.bot_login)
+    copied = pull.comment(first.body)
+    pull.rerun_check()
+    await app.settle()
+    assert pull.comments == [first, copied]

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 
+import httpx
 import pytest
 
 from tests.fakes.model import Held
@@ -103,8 +104,9 @@ def test_postgres_down_is_answered_503_and_stalls_no_review(github, model, relea
         release.set()
         refused = repo.open_pull({PATH: PLAN})
         [delivery] = [each for each in github.take_deliveries() if each.action == "opened"]
-        assert server.deliver(delivery) == 503
+        assert (server.deliver(delivery), httpx.get(f"{server.url}/readyz").status_code) == (503, 503)
         postgres.start()
+        eventually(lambda: httpx.get(f"{server.url}/readyz").status_code == 200)
         eventually(lambda: server.deliver(delivery) == 202)
         eventually(lambda: finished(running) and finished(refused))
         assert postgres.password not in server.log_path.read_text()

@@ -8,7 +8,7 @@ from planharden.findings.verify import author_of
 from planharden.flows import holds
 from planharden.flows.critics import Heard, hear
 from planharden.flows.sitting import Sitting
-from planharden.flows.together import all_of
+from planharden.flows.together import all_of, together
 from planharden.panel import bundles
 from planharden.panel.budget import expected_cost
 from planharden.panel.prompts import critic_request, editor_request, judge_request

@@ -29,6 +29,10 @@ async def publish_comments(
     sticky = await _write_sticky(
         github, markers.sticky_of(scene.comments), await _body(github, casefile, summary, page, layout)
     )
+    # GitHub can complete a write long after it answered with an error, and after the write was made again.
+    for surplus, _ in list(markers.marked(scene.comments, "summary"))[1:]:
+        with unless_refused():
+            await github.delete_comment(surplus)
     if layout.new:
         try:
             await github.post_review(scene.head, review_body(layout.new, sticky.url), layout.new)

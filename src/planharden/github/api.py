@@ -110,7 +110,7 @@ class Api:
         except RequestError as error:
             raise GitHubError(f"GitHub could not be reached ({type(error.exc).__name__})", transient=True) from None
         _require_method(response.raw_response, method)
-        if "json" not in response.headers.get("content-type", ""):
+        if response.status_code != 204 and "json" not in response.headers.get("content-type", ""):
             raise GitHubError("The answer is not JSON; is GITHUB_API_URL the API's address?", response.status_code)
         return response.raw_response
 

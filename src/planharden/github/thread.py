@@ -186,6 +186,9 @@ class RestThread:
     async def edit_comment(self, comment: Comment, body: str) -> None:
         await self._api.write("PATCH", self._path_of(comment), {"body": body}, 200)
 
+    async def delete_comment(self, comment: Comment) -> None:
+        await self._api.request("DELETE", self._path_of(comment))
+
     async def react(self, comment: Comment, content: str) -> None:
         # The same reaction twice is one reaction.
         await self._api.post(f"{self._path_of(comment)}/reactions", {"content": content}, lambda _: None, repeat=True)

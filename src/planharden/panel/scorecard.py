@@ -8,6 +8,9 @@ from planharden.findings.runs import Call, Score
 from planharden.panel.budget import cost
 from planharden.panel.prices import priced
 
+# Calls that are no critic's own.
+OVERHEADS = ("judge", "editor", "other calls")
+
 
 def scores(reports: Sequence[Report], calls: Sequence[Call]) -> list[Score]:
     states: defaultdict[str, list[str]] = defaultdict(list)
@@ -30,7 +33,7 @@ def _shares(calls: Sequence[Call], critics: set[str]) -> defaultdict[str, float]
         named = [name for name in call.caller.split(", ") if name in critics]
         written = cost(priced(Usage(cache_write_tokens=call.usage.cache_write_tokens), call.model)) if named else 0.0
         caching += written
-        for name in named or [call.caller if call.caller in ("judge", "editor") else "other calls"]:
+        for name in named or [call.caller if call.caller in OVERHEADS else OVERHEADS[-1]]:
             shares[name] += (cost(call.usage) - written) / max(1, len(named))
     for name in (called := critics.intersection(shares)):
         shares[name] += caching / len(called)

@@ -11,6 +11,7 @@ from starlette.routing import Route
 
 from planharden import limits
 from planharden.errors import InputError, StoreError
+from planharden.panel.scorecard import OVERHEADS
 from planharden.render.dashboard import annotated, chart
 from planharden.server.credentials import with_stored
 from planharden.server.pages import notice, page
@@ -75,6 +76,7 @@ class Dashboard:
             scores=sorted(await history.scorecard(since), key=lambda s: (-s.fixed, -s.raised, -s.dollars)),
             accounts={each: names.get(each, f"installation {each}") for each in [*accounts[:_ACCOUNTS], account]},
             account=account,
+            overheads=OVERHEADS,
             chart=chart(spent.get(account, {}), now.date(), _DAYS, self._settings.planharden_daily_budget_usd),
             server=with_stored(self._settings).github_server_url,
         )

@@ -6,7 +6,7 @@ No exception leaves a job: the queue would store it, and it may hold a token.
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import structlog
@@ -19,7 +19,7 @@ from planharden.flows.services import Services
 from planharden.flows.terms import Terms
 from planharden.github.access import App
 from planharden.ports import GitHub, GitHubError, NotInstalledError
-from planharden.server.events import Job
+from planharden.server.events import Job, job_for_map, terms_for
 from planharden.server.journal import Journal
 from planharden.server.lease import Lease
 from planharden.store.housekeeping import Housekeeping
@@ -93,19 +93,14 @@ class Worker:
         log.info("looked", verdict=verdict, seconds=round(time.monotonic() - allowance.began, 2))
         if terms.to_be_continued():
             return [{**job, "continues": job.get("continues", 0) + 1, "spent": allowance.spent, "wait": 0, "tries": 0}]
-        return [_for_map(job, summary.map)] if summary.map and not job.get("passed_on") else []
+        return [job_for_map(job, summary.map)] if summary.map and not job.get("passed_on") else []
 
     def _guard(self) -> Guard:
         return self.lease.guard() if self.lease else lambda: None
 
     def _terms(self, job: Job, allowance: Allowance) -> Terms:
-        return Terms(
-            thread_resolved=job.get("thread_resolved", False),
-            rerun=job.get("rerun", False),
-            voucher=job.get("voucher", ""),
-            vouched=job.get("vouched", ""),
-            label=job.get("label", ""),
-            link_wait=min(_LINK_WAIT, self.debounce) if job.get("voucher") and not job.get("later") else 0,
+        return replace(
+            terms_for(job, min(_LINK_WAIT, self.debounce)),
             to_be_continued=lambda: allowance.out_of_time and job.get("continues", 0) < _CONTINUATIONS,
         )
 
@@ -169,20 +164,6 @@ class Worker:
             return [{**job, "removed": repositories, "tries": tries, "wait": _HOUR}] * (tries <= _HOURS_OF_OUTAGE)
         log.info("uninstalled", installation=installation)
         return []
-
-
-def _for_map(job: Job, number: int) -> Job:
-    return Job(
-        delivery=job["delivery"],
-        installation=job["installation"],
-        repository_id=job["repository_id"],
-        repository=job["repository"],
-        number=number,
-        is_pull=False,
-        comment=0,
-        later=True,
-        passed_on=True,
-    )
 
 
 def _name_in_log(job: Job) -> None:

@@ -2,7 +2,7 @@
 
 from .. import shapes
 from ..records import timestamp
-from ..wire import ApiError, json_response, moved
+from ..wire import ApiError, Response, json_response, moved
 from .routing import REPO, body_text, field, first, route
 
 ISSUE = REPO + r"/issues/(?P<number>\d+)"
@@ -79,6 +79,14 @@ def update_comment(call, comment_id):
     call.require_editor(comment)
     comment.edit(body_text(call.json), call.caller.login)
     return json_response(shapes.comment(comment))
+
+
+@route("DELETE", COMMENT)
+def delete_comment(call, comment_id):
+    comment = _comment(call, comment_id)
+    call.require_editor(comment)
+    comment.delete(call.caller.login)
+    return Response(204)
 
 
 @route("POST", COMMENT + "/reactions")

@@ -1,0 +1,86 @@
+import time
+
+import pytest
+from starlette.applications import Starlette
+from starlette.routing import Route
+
+from planharden.cli.main import run
+from planharden.server.webhook import Webhook
+from tests.fakes.github.webhooks import Attempt
+from tests.fakes.loopback import serve
+from tests.harness.plans import PATH, PLAN
+from tests.harness.server import app_environment
+
+
+@pytest.fixture
+def doctor(github, model, repo, tmp_path, monkeypatch, capsys):
+    """Gives the exit status and the output, on one line. The real receiver answers at the webhook's address."""
+
+    def examine(**changes):
+        for name, value in app_environment(github, model, tmp_path, **changes).items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setenv("COLUMNS", "100")
+        return run(["doctor"]), " ".join(capsys.readouterr().out.split())
+
+    receiver = Route("/webhook", Webhook(github.webhook_secret, None).receive, methods=["POST"])
+    with serve(Starlette(routes=[receiver])) as url:
+        github.hook_url = f"{url}/webhook"
+        yield examine
+
+
+def deliveries(github, *statuses):
+    for status in statuses:
+        github.repos["acme/shop"].open_pull({PATH: PLAN})
+        github.webhooks.attempts.append(Attempt(github.next_id(), github.outbox[-1], status, time.time(), False))
+
+
+def test_a_sound_installation_passes_and_nothing_is_changed_or_spent(doctor, github, model):
+    deliveries(github, 202)
+    status, said = doctor()
+    assert (status, said.split().count("ok"), "To mend" in said, github.writes, model.calls) == (0, 11, False, [], [])
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ({"GITHUB_APP_ID": "", "GITHUB_PRIVATE_KEY": ""}, "open the link that it prints"),
+        ({"GITHUB_PRIVATE_KEY": "not a key"}, "Generate a private key"),
+        ({"GITHUB_APP_ID": "1"}, "must be of one App"),
+        ({"GITHUB_WEBHOOK_SECRET": "another"}, "answers 401. To mend: Make the webhook secret"),
+        ({"ANTHROPIC_API_KEY": ""}, "Set ANTHROPIC_API_KEY"),
+        ({"ANTHROPIC_API_KEY": "wrong"}, "Create a key"),
+        ({"PLANHARDEN_JUDGE_MODEL": "none"}, "Set PLANHARDEN_JUDGE_MODEL"),
+        ({"DATABASE_URL": "mysql://a"}, "Check DATABASE_URL"),
+        ({"PLANHARDEN_DATA_DIR": "/dev/null/data"}, "set PLANHARDEN_DATA_DIR"),
+        ({"PATH": "/nowhere"}, "Install git 2.32"),
+    ],
+)
+def test_a_wrong_setting_is_named_with_its_remedy(doctor, setting, words):
+    status, said = doctor(**setting)
+    assert (status, words in said) == (1, True), said
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (lambda github: github.permissions.update(checks="read"), "Missing: checks: write"),
+        (lambda github: github.events.remove("issue_comment"), "Not subscribed to: issue_comment"),
+        (lambda github: github.installations.clear(), "/installations/new"),
+        (lambda github: setattr(github, "suspended", True), "acme has suspended it"),
+        (lambda github: setattr(github, "accepted", github.permissions | {"issues": "read"}), "not accepted issues"),
+        (lambda github: setattr(github, "hook_url", github.hook_url[:-4]), "end in /webhook"),
+        (lambda github: setattr(github, "hook_url", ""), "Give a public address"),
+        (lambda github: deliveries(github, 202, 0, 0), "2 of the last 3 failed, mostly with no answer"),
+    ],
+)
+def test_a_fault_on_githubs_side_is_named(doctor, github, fault, words):
+    fault(github)
+    status, said = doctor()
+    assert (status, said.count("FAIL"), words in said) == (1, 1, True), said
+
+
+def test_postgres_is_named_and_its_password_never_is(doctor, postgres):
+    assert "ok Database postgresql" in doctor(DATABASE_URL=postgres.url)[1]
+    postgres.stop()
+    status, said = doctor(DATABASE_URL=postgres.url)
+    assert (status, "FAIL Database" in said, postgres.password in said) == (1, True, False)
