@@ -4,13 +4,20 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
-.PHONY: review serve test lint lock
+.PHONY: review serve doctor test lint docs lock
 
 review: $(VENV)/.runtime
 	@$(BIN)/planharden review "$(PLAN)"
 
 serve: $(VENV)/.runtime
 	@$(BIN)/planharden serve
+
+doctor: $(VENV)/.runtime
+	@$(BIN)/planharden doctor
+
+docs: $(VENV)/.dev
+	$(BIN)/python -m tests.manual
+	$(BIN)/planharden check-config --schema >deploy/planharden.schema.json
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -n auto
