@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import typer.main
 
@@ -32,7 +33,7 @@ def command_line():
         arguments = [each.metavar for each in command.params if each.param_type_name == "argument"]
         commands.append((f"`{' '.join(['planharden', name, *arguments])}`", command.help.rstrip(".")))
         for option in (each for each in command.params if each.param_type_name == "option"):
-            choices = "|".join(getattr(option.type, "choices", ()))
+            choices = "|".join(get_args(option.type_descriptor.annotation) if not option.metavar else ())
             value = "" if option.is_flag else f" {option.metavar or choices or option.name.upper()}"
             options.setdefault((f"`{option.opts[0]}{value}`", option.help.rstrip(".")), []).append(f"`{name}`")
     rows = [(usage, ", ".join(names), does) for (usage, does), names in options.items()]

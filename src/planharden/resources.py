@@ -8,3 +8,5 @@ _ROOT = _PACKAGE / "packaged" if (_PACKAGE / "packaged").is_dir() else _PACKAGE.
 CRITICS = _ROOT / "critics"
 TEMPLATES = _ROOT / "templates"
 MANIFEST = _ROOT / "app.yml"
+# Only a checkout has these.
+CASES = _ROOT / "tests" / "evals"

@@ -180,6 +180,37 @@ def serve(
     run_server(load_settings(), host, port)
 
 
+@app.command("eval")
+def evaluate(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[FOLDER]", help="A case, or a folder of them. By default, our own.")
+    ] = None,
+    case: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this case.")] = None,
+    part: Annotated[Literal["all", "held-out", "tuning"], typer.Option(help="Which cases.")] = "all",
+    modes: Annotated[str, typer.Option(metavar="A,B", help="Which of full, single and plain.")] = "full,single,plain",
+    runs: Annotated[int, typer.Option(metavar="N", min=1, max=100, help="Repeat it, to see the spread.")] = 1,
+    export: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the pending requests here.")] = None,
+    answers: Annotated[Path | None, typer.Option(metavar="DIR", help="Read the replies from here.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Accept the estimated cost.")] = False,
+    format_: Annotated[Literal["text", "json"], typer.Option("--format", help="How to print it.")] = "text",
+) -> None:
+    """Measure reviews against plans whose defects are known."""
+    from planharden.cli.evaluate import EvalArguments, run_eval
+
+    arguments = EvalArguments(
+        folder=folder,
+        cases=case or [],
+        part=part,
+        modes=modes,
+        runs=runs,
+        export=export,
+        answers=answers,
+        yes=yes,
+        format=format_,
+    )
+    raise typer.Exit(run_eval(arguments))
+
+
 @app.command()
 def doctor() -> None:
     """Test an installation, and say how to mend what is wrong."""

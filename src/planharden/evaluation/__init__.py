@@ -1,0 +1,1 @@
+"""Measures reviews against plans whose defects are known."""

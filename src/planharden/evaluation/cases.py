@@ -1,0 +1,97 @@
+"""A case: a folder with case.yml, a plan, and the repository that the plan is about."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from planharden import limits
+from planharden.config import yamlfile
+from planharden.errors import InputError
+from planharden.text import decode
+
+CASE_FILE = "case.yml"
+_FILE_STARTS = re.compile(r"^-- (.+) --\n", re.MULTILINE)
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Defect(_Strict):
+    kind: str
+    what: str
+    # Every place where a reviewer might put the comment.
+    quotes: tuple[str, ...] = Field(min_length=1)
+    in_repository: bool = False
+
+
+class CaseIssue(_Strict):
+    number: int
+    title: str
+    labels: tuple[str, ...] = ()
+    body: str = ""
+    parent: int = 0
+    closed: bool = False
+    blocked_by: tuple[int, ...] = ()
+    comments: tuple[str, ...] = ()
+
+
+class Labels(_Strict):
+    about: str = ""
+    held_out: bool = False
+    defects: tuple[Defect, ...]
+    # Tempting findings that are wrong.
+    traps: tuple[str, ...] = ()
+    # In place of a plan: the first is reviewed.
+    issues: tuple[CaseIssue, ...] = ()
+
+
+@dataclass(frozen=True)
+class Case:
+    folder: Path
+    labels: Labels
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    def read(self, name: str, limit: int = limits.PLAN_BYTES) -> str:
+        return _read(self.folder / name, limit)
+
+    def unpack(self, name: str, scratch: Path) -> Path:
+        """The folder of that name; else the files of NAME.txtar, written below `scratch`; else an empty folder."""
+        if (self.folder / name).is_dir():
+            return (self.folder / name).resolve()
+        root, archive = scratch / self.name / name, f"{name}.txtar"
+        root.mkdir(parents=True, exist_ok=True)
+        _, *parts = _FILE_STARTS.split(self.read(archive, 64 * limits.MIB) if (self.folder / archive).exists() else "")
+        for path, text in zip(parts[::2], parts[1::2], strict=True):
+            try:
+                if not {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/")):
+                    raise ValueError
+                (root / path).parent.mkdir(parents=True, exist_ok=True)
+                (root / path).write_text(text, encoding="utf-8")
+            except (OSError, ValueError):
+                raise InputError(f"{self.folder / archive}: {path} cannot be a file in a repository.") from None
+        return root
+
+
+def load_cases(folder: Path) -> list[Case]:
+    """The folder is one case, or holds several."""
+    files = [folder / CASE_FILE] if (folder / CASE_FILE).exists() else sorted(folder.glob(f"*/{CASE_FILE}"))
+    if not files:
+        raise InputError(f"{folder} holds no case. A case is a folder with a {CASE_FILE}; see docs/evaluation.md.")
+    return [
+        Case(file.parent.absolute(), yamlfile.load(Labels, _read(file, limits.CONFIG_BYTES), str(file)))
+        for file in files
+    ]
+
+
+def _read(path: Path, limit: int) -> str:
+    try:
+        with path.open("rb") as file:
+            return decode(file.read(limit + 1), str(path), limit)[0]
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None

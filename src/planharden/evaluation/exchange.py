@@ -1,0 +1,76 @@
+"""A model made of files: requests are written out, and answers are read back, so that any model can give them."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from planharden.errors import InputError
+from planharden.findings.report import Usage
+from planharden.panel.budget import tokens
+from planharden.panel.prices import priced
+from planharden.panel.prompts import render_prompt
+from planharden.panel.request import Reply, Request
+
+_FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
+
+
+class Unanswered(BaseException):
+    """Not an Exception, which a review would take for a critic's failure and go on from."""
+
+
+@dataclass
+class Exchange:
+    answers: Path | None
+    export: Path | None
+    run: int
+    waiting: set[str] = field(default_factory=set)
+    _cached: set[tuple[str, str]] = field(default_factory=set)
+
+    async def send(self, request: Request, started: Callable[[], None]) -> Reply:
+        name = self._name(request)
+        try:
+            answer = self.answers / f"{name}.json" if self.answers else None
+            if answer and answer.exists():
+                text = answer.read_text(encoding="utf-8-sig", errors="replace").strip()
+                return Reply(_content(text, len(request.turns)), self._estimate(request, text))
+            if self.export:
+                self.export.mkdir(parents=True, exist_ok=True)
+                readable = render_prompt("exported", request=request, stem=name, as_json=_as_json)
+                (self.export / f"{name}.md").write_text(readable + "\n", encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"{error.filename}: {error.strerror}.") from None
+        self.waiting.add(name)
+        raise Unanswered
+
+    def _name(self, request: Request) -> str:
+        """The turns of one conversation share a stem. No part of it says which case it is."""
+        caller, opening = re.split(r"[^a-z-]", request.caller)[0], replace(request, turns=(), must_answer=False)
+        stem = f"{self.run}-{caller}-{opening.digest[:8]}"
+        return stem + (f".turn{len(request.turns) // 2 + 1}-{request.digest[:4]}" if request.turns else "")
+
+    def _estimate(self, request: Request, text: str) -> Usage:
+        """From the size of the text, and so without the model's thinking."""
+        prefix, key = tokens(request.system, request.shared), (request.system, request.shared)
+        kind = "input" if not request.cache else "cache_read" if key in self._cached else "cache_write"
+        self._cached.add(key)
+        usage = Usage(calls=1, input_tokens=tokens(request.instruction, str(request.turns)), output_tokens=tokens(text))
+        return priced(usage + Usage(**{f"{kind}_tokens": prefix}), request.model)
+
+
+def _content(text: str, turn: int) -> list[dict[str, Any]]:
+    try:
+        uses = json.loads(fenced[1] if (fenced := _FENCED.fullmatch(text)) else text)["tools"]
+        blocks = [
+            {"type": "tool_use", "id": f"use_{turn}_{n}", "name": str(use["name"]), "input": dict(use["input"])}
+            for n, use in enumerate(uses)
+        ]
+    except (ValueError, KeyError, TypeError):
+        blocks = []
+    return blocks or [{"type": "text", "text": text}]
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

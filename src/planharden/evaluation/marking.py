@@ -1,0 +1,99 @@
+"""Matches remarks to the planted defects: by meaning, which a model judges, and by place, which code does."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from planharden import limits
+from planharden.evaluation.specimen import Specimen
+from planharden.evaluation.trials import Remark, Trial
+from planharden.findings.answer import Flag, Objects, Text, Wire, one_of
+from planharden.flows.calls import Calls
+from planharden.panel.prompts import render_prompt
+from planharden.panel.request import Request
+from planharden.panel.tools import looks_secret
+from planharden.plan.masking import masked
+from planharden.ports import ModelError
+
+Worth = Literal["real", "petty", "wrong"]
+_REPOSITORY_BYTES = 96 * limits.KIB
+_MOST_FILES = 200
+
+
+class _Mark(Wire):
+    id: Text = ""
+    defects: list[Text] = []
+    problem: Text = ""
+    worth: Annotated[Worth, one_of(("real", "petty"), "wrong")] = "wrong"
+    trap: Flag = False
+    edit_changes_scope: Flag = False
+
+
+class _Marks(Wire):
+    marks: Annotated[list[_Mark], Objects]
+
+
+@dataclass(frozen=True)
+class Marked:
+    remark: Remark
+    # The indexes of the defects that it matches.
+    defects: tuple[int, ...]
+    # It means a defect, at a place that the case does not list.
+    misplaced: bool
+    # The same for remarks about one problem.
+    problem: str
+    worth: Worth
+    trap: bool
+    changes_scope: bool
+
+
+async def mark(specimen: Specimen, trials: Sequence[Trial], calls: Calls, model: str) -> list[list[Marked]]:
+    """One call marks all the trials' remarks, shuffled, so that it is not told which review made which."""
+    pooled = sorted(
+        {r for trial in trials for r in trial.remarks}, key=lambda r: hashlib.sha256(repr(r).encode()).digest()
+    )
+    named = {f"R{number}": remark for number, remark in enumerate(pooled, 1)}
+    marks: dict[str, _Mark] = {}
+    if named:
+        request = Request(
+            model=model,
+            system=render_prompt("marker_system"),
+            shared=render_prompt("marker_material", subject=specimen.subject, files=await _files(specimen)),
+            instruction=render_prompt("marker_instruction", labels=specimen.case.labels, remarks=named),
+            schema=_Marks.model_json_schema(),
+        )
+        marks = {each.id.strip().upper(): each for each in (await calls.ask("marker", request, _Marks)).marks}
+    if not set(marks).issuperset(named):
+        raise ModelError("malformed")
+    marked = {remark: _placed(specimen, remark, marks[name]) for name, remark in named.items()}
+    return [[marked[remark] for remark in trial.remarks] for trial in trials]
+
+
+def _placed(specimen: Specimen, remark: Remark, given: _Mark) -> Marked:
+    defects, named = specimen.case.labels.defects, {name.strip().upper() for name in given.defects}
+    meant = [n for n in range(len(defects)) if f"D{n + 1}" in named]
+    # What was dropped may have no place, as that can be why it was.
+    at = [n for n in meant if remark.stage != "shown" or (remark.place and specimen.is_at(defects[n], *remark.place))]
+    return Marked(
+        remark=remark,
+        defects=tuple(at),
+        misplaced=bool(meant) and not at,
+        problem=f"D{meant}" if meant else given.problem.strip().lower() or remark.title,
+        worth="real" if meant else "wrong" if given.trap else given.worth,
+        trap=given.trap and not meant,
+        changes_scope=given.edit_changes_scope and remark.safe_edit is not None,
+    )
+
+
+async def _files(specimen: Specimen) -> dict[str, str]:
+    """As much of the repository as fits, beginning with the files that the plan names."""
+    repository, named = specimen.repository.head, {f.path for d in specimen.subject.documents for f in d.plan.files}
+    paths = sorted(
+        (p for p in (await repository.tree()).paths if not looks_secret(p)), key=lambda p: (p not in named, p)
+    )
+    contents, files, room = await repository.read(paths[:_MOST_FILES], _REPOSITORY_BYTES), {}, _REPOSITORY_BYTES
+    for path in (path for path in paths if path in contents):
+        if len(contents[path]) <= room and b"\0" not in contents[path]:
+            files[path], room = masked(contents[path].decode(errors="replace")), room - len(contents[path])
+    return files

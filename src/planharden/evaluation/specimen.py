@@ -1,0 +1,53 @@
+"""A case made ready for review, with the places of its defects."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from planharden import limits
+from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
+from planharden.errors import InputError
+from planharden.evaluation.cases import Case, Defect
+from planharden.evaluation.tracker import assemble
+from planharden.git.checkout import open_checkout
+from planharden.plan.subject import Subject, read_subject
+from planharden.ports import Revisions
+from planharden.settings import process_environment
+
+# Not the case's name, which might give its answer away.
+_PLAN_FOLDER = "docs/plans"
+_NEAR_LINES = 3
+
+
+@dataclass(frozen=True)
+class Specimen:
+    case: Case
+    subject: Subject
+    repository: Revisions
+    config: RepoConfig
+
+    def is_at(self, defect: Defect, path: str, start: int, end: int) -> bool:
+        """Whether those lines are at one of the defect's quotes, or in the same step or section."""
+        document = self.subject.document(path)
+        for first, last in (place for quote in defect.quotes for place in (document.find(quote) if document else [])):
+            anchor = document.anchor_at(first) if document else None
+            if start <= last + _NEAR_LINES and first - _NEAR_LINES <= end:
+                return True
+            if anchor and anchor.level != 1 and anchor.start_line <= start <= anchor.end_line:
+                return True
+        return False
+
+
+async def prepare(case: Case, scratch: Path) -> Specimen:
+    root = case.unpack("repository", scratch)
+    has_config = (root / CONFIG_PATH).is_file()
+    config = parse_config((root / CONFIG_PATH).read_bytes()[: limits.CONFIG_BYTES + 1]) if has_config else RepoConfig()
+    name = "plan.html" if (case.folder / "plan.html").exists() else "plan.md"
+    if case.labels.issues:
+        subject = await assemble(case.labels.issues, config)
+    else:
+        subject = read_subject("plan", f"{_PLAN_FOLDER}/{name}", case.read(name).encode())
+    for quote in (quote for defect in case.labels.defects for quote in defect.quotes):
+        if not any(document.find(quote) for document in subject.documents):
+            raise InputError(f'{case.folder}: the quote "{quote}" is not in the plan.')
+    files = (await open_checkout(root, "", process_environment())).head
+    return Specimen(case, subject, Revisions(files, files, files), config)

@@ -1,0 +1,124 @@
+"""One review of one case, in one of the ways that are compared."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Annotated, Literal, get_args
+
+from planharden.evaluation.specimen import Specimen
+from planharden.findings.answer import Flag, Objects, Text, Wire
+from planharden.findings.finding import Drop, Finding
+from planharden.findings.report import Hold, Report, Usage
+from planharden.flows.bench import set_up
+from planharden.flows.calls import Calls
+from planharden.flows.review import review
+from planharden.flows.services import Services
+from planharden.flows.terms import Terms
+from planharden.flows.tools import use_tool
+from planharden.panel.prompts import as_data
+from planharden.panel.request import Request
+from planharden.panel.tools import REPOSITORY_TOOLS
+from planharden.ports import ModelError
+
+Mode = Literal["full", "single", "plain"]
+Stage = Literal["shown", "verify", "editor", "gate"]
+MODES: tuple[Mode, ...] = get_args(Mode)
+TERMS = Terms(asked=True, confirmed=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remark:
+    """Something that a review said, whether or not it was shown."""
+
+    title: str
+    explanation: str = ""
+    quote: str = ""
+    # Where it was lost, if it was.
+    stage: Stage = "shown"
+    place: tuple[str, int, int] | None = None
+    must_address: bool = False
+    critics: tuple[str, ...] = ()
+    # What its safe edit makes of the plan's text, before and after.
+    safe_edit: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    mode: Mode
+    remarks: tuple[Remark, ...] = ()
+    verdict: str = ""
+    usage: Usage
+    # Why it does not count.
+    failure: str = ""
+
+
+class _Point(Wire):
+    quote: Text = ""
+    problem: Text = ""
+    must_address: Flag = False
+
+
+class _PlainAnswer(Wire):
+    findings: Annotated[list[_Point], Objects]
+
+
+async def run_trial(specimen: Specimen, mode: Mode, services: Services) -> Trial:
+    config = specimen.config.model_copy(update={"panel": "single" if mode == "single" else "full"})
+    line = services.line(specimen.case.name, config.concurrency, TERMS)
+    assert not isinstance(line, Hold)
+    if mode == "plain":
+        return await _plain(specimen, Calls(line), services.policy.model)
+    report = await review(specimen.subject, await set_up(config, services.policy, TERMS, specimen.repository, line))
+    failure = report.hold.message if report.hold else "; ".join(f"{e.critic}: {e.detail}" for e in report.failures)
+    return Trial(mode=mode, remarks=_remarks(report), verdict=report.verdict, usage=report.usage, failure=failure)
+
+
+def _remarks(report: Report) -> tuple[Remark, ...]:
+    suppressed = (replace(_of_finding(finding), stage="gate", safe_edit=None) for finding in report.suppressed)
+    return (*map(_of_finding, report.counting), *suppressed, *map(_of_drop, report.dropped))
+
+
+def _of_finding(finding: Finding) -> Remark:
+    edit = finding.edit if finding.suggestible else None
+    return Remark(
+        title=finding.title,
+        explanation=f"{finding.explanation} {finding.suggestion}",
+        quote=finding.quote,
+        place=(finding.path, finding.start_line, finding.end_line),
+        must_address=finding.must_address,
+        critics=finding.critics,
+        safe_edit=("\n".join(edit.before), "\n".join(edit.after)) if edit else None,
+    )
+
+
+def _of_drop(drop: Drop) -> Remark:
+    return Remark(title=drop.title, stage="editor" if drop.reason == "editor" else "verify", critics=(drop.critic,))
+
+
+async def _plain(specimen: Specimen, calls: Calls, model: str) -> Trial:
+    """What a team would try first. It gets the critics' tools, so that the comparison is of prompts and filters."""
+    subject = specimen.subject
+    texts = [*(document.for_critics for document in subject.documents), *(text for _, text in subject.setting.evidence)]
+    request = Request(
+        model=model,
+        system="You are a senior software engineer.",
+        shared="\n\n".join(as_data(text, "plan") for text in texts),
+        instruction="Review this plan. For each problem, copy a short quote of where it is.",
+        schema=_PlainAnswer.model_json_schema(),
+        tools=REPOSITORY_TOOLS,
+        cache=True,
+    )
+    try:
+        answer = await calls.ask("plain", request, _PlainAnswer, partial(use_tool, specimen.repository.head))
+    except ModelError as error:
+        return Trial(mode="plain", usage=calls.usage, failure=str(error))
+    remarks = tuple(
+        Remark(
+            title=point.problem,
+            quote=point.quote,
+            place=next(((d.path, *lines) for d in subject.documents for lines in d.find(point.quote)), None),
+            must_address=point.must_address,
+        )
+        for point in answer.findings
+    )
+    verdict = "needs-work" if any(r.must_address for r in remarks) else "partial" if remarks else "ready"
+    return Trial(mode="plain", remarks=remarks, verdict=verdict, usage=calls.usage)
