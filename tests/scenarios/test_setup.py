@@ -129,3 +129,22 @@ def test_each_wrong_answer_is_named_and_shown_as_text(server, github):
 )
 def test_the_api_is_found_from_the_sites_address(site, api):
     assert api_url_of(site) == api
+
+
+@pytest.mark.parametrize("blocked", ["credentials.new", "planharden.sqlite"])
+def test_an_app_that_could_not_be_stored_or_started_is_not_lost(server, github, blocked):
+    back = create_on_github(github, submit(server, github))
+    obstacle = server.folder / "data" / blocked
+    obstacle.unlink(missing_ok=True)
+    obstacle.mkdir()
+    assert [httpx.get(back, timeout=60).status_code for _ in range(2)] == [500, 500]
+    obstacle.rmdir()
+    assert "Install on a repository" in httpx.get(back, timeout=60).text
+    assert httpx.get(f"{server.url}/readyz").status_code == 200
+
+
+def test_an_app_that_another_server_has_stored_is_not_overwritten(server, github):
+    back = create_on_github(github, submit(server, github))
+    path, first = server.folder / "data/credentials.json", '{"github_app_id": "1", "github_private_key": "first"}'
+    path.write_text(first)
+    assert (httpx.get(back).status_code, path.read_text()) == (409, first)

@@ -1,5 +1,6 @@
 """/setup: creates the App through GitHub's manifest flow, stores its secrets, and starts it."""
 
+import asyncio
 import hmac
 import json
 import re
@@ -11,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from planharden import wiring
-from planharden.errors import InputError
+from planharden.errors import InputError, StoreError
 from planharden.github import registration
 from planharden.ports import GitHubError
 from planharden.server import credentials
@@ -30,6 +31,9 @@ class Setup:
         self._start = start
         # Each `state` that was sent to GitHub, and the server that it was sent to.
         self._states: dict[str, str] = {}
+        # By `state`. GitHub hands an App's secrets out once, so they are held until they are stored and in use.
+        self._received: dict[str, registration.Created] = {}
+        self._one_reply = asyncio.Lock()
         self._done = credentials.names_an_app(credentials.with_stored(settings))
 
     async def form(self, request: Request) -> Response:
@@ -58,6 +62,10 @@ class Setup:
         return page("setup_confirm", manifest=manifest, as_json=json.dumps(manifest), action=action, answers=answers)
 
     async def created(self, request: Request) -> Response:
+        async with self._one_reply:
+            return await self._created(request)
+
+    async def _created(self, request: Request) -> Response:
         state, code = request.query_params.get("state", ""), request.query_params.get("code", "")
         server = next((url for sent, url in self._states.items() if _same(sent, state)), None)
         if self._done:
@@ -70,14 +78,18 @@ class Setup:
         told = "github_api_url" in self._settings.model_fields_set
         api_url = self._settings.github_api_url if told else registration.api_url_of(server)
         try:
-            app = await registration.convert(api_url, code)
+            if state not in self._received:
+                if credentials.names_an_app(credentials.with_stored(self._settings)):
+                    # As by a second server on this data folder. Going on would overwrite that App's only key.
+                    advice = "Delete the App that GitHub has just created, and restart this server to use the first."
+                    return notice(409, "Another App has been set up here", advice)
+                self._received[state] = await registration.convert(api_url, code)
+            return await self._finish(self._received[state], server, api_url)
         except GitHubError as error:
             return notice(502, "GitHub did not hand over the App", f"{error}. Reload this page within the hour.")
-        self._done = True
-        try:
-            return await self._finish(app, server, api_url)
-        except InputError as error:
-            return notice(500, "The App was created, but could not be started", str(error))
+        except (InputError, StoreError) as error:
+            advice = "If you can mend that while the server runs, do so and reload this page."
+            return notice(500, "The App was created, but could not be started", f"{error} {advice}")
 
     async def _finish(self, app: registration.Created, server_url: str, api_url: str) -> Response:
         credentials.store(
@@ -98,6 +110,8 @@ class Setup:
             except GitHubError as error:
                 problem = str(error)
         await self._start(settings)
+        self._done = True
+        self._received.clear()
         install = f"{app.url}/installations/new"
         log.info("set up", install=install)
         path = credentials.credentials_path(settings)
