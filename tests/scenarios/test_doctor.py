@@ -1,3 +1,4 @@
+import json
 import time
 
 import pytest
@@ -5,7 +6,9 @@ from starlette.applications import Starlette
 from starlette.routing import Route
 
 from planharden.cli.main import run
+from planharden.server.credentials import with_stored
 from planharden.server.webhook import Webhook
+from planharden.settings import Settings
 from tests.fakes.github.webhooks import Attempt
 from tests.fakes.loopback import serve
 from tests.harness.plans import PATH, PLAN
@@ -84,3 +87,32 @@ def test_postgres_is_named_and_its_password_never_is(doctor, postgres):
     postgres.stop()
     status, said = doctor(DATABASE_URL=postgres.url)
     assert (status, "FAIL Database" in said, postgres.password in said) == (1, True, False)
+
+
+def write_stored(folder, **values):
+    (folder / "data").mkdir(exist_ok=True)
+    (folder / "data/credentials.json").write_text(json.dumps(values))
+
+
+@pytest.mark.parametrize(("set_up_there", "status"), [(False, 2), (True, 0)])
+def test_a_stored_key_goes_to_an_env_files_address_only_if_set_up_with_it(
+    doctor, model, tmp_path, monkeypatch, set_up_there, status
+):
+    write_stored(tmp_path, anthropic_api_key=model.api_key, anthropic_key_for=model.url * set_up_there)
+    (tmp_path / ".env").write_text(f"ANTHROPIC_BASE_URL={model.url}\n")
+    monkeypatch.chdir(tmp_path)
+    assert doctor(ANTHROPIC_API_KEY="", ANTHROPIC_BASE_URL="")[0] == status
+
+
+@pytest.mark.parametrize("unset", [{}, {"GITHUB_APP_ID": "", "GITHUB_PRIVATE_KEY": ""}], ids=["exported", "stored"])
+def test_an_env_file_cannot_redirect_the_apps_key(doctor, github, tmp_path, monkeypatch, unset):
+    app = {"github_app_id": str(github.app_id), "github_private_key": github.private_key}
+    write_stored(tmp_path, **app, github_api_url=f"{github.server_url}/first")
+    (tmp_path / ".env").write_text(f"GITHUB_API_URL={github.api_url}\n")
+    monkeypatch.chdir(tmp_path)
+    assert doctor(GITHUB_API_URL="", **unset) == (2, "")
+
+
+def test_the_stored_file_cannot_say_where_the_model_key_goes(model, tmp_path):
+    write_stored(tmp_path, anthropic_base_url=model.url)
+    assert with_stored(Settings(planharden_data_dir=tmp_path / "data")).anthropic_base_url != model.url

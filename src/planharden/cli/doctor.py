@@ -7,7 +7,7 @@ from rich.table import Table
 from planharden.cli.output import show
 from planharden.render.terminal import plain
 from planharden.server.app_diagnosis import of_the_app
-from planharden.server.credentials import with_stored
+from planharden.server.credentials import for_doctor
 from planharden.server.diagnosis import of_this_machine
 from planharden.settings import for_command_line
 
@@ -15,7 +15,7 @@ _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "bold red"}
 
 
 def run_doctor() -> int:
-    settings = with_stored(for_command_line())
+    settings = for_doctor(for_command_line())
     results = asyncio.run(of_the_app(settings)) + asyncio.run(of_this_machine(settings))
     table = Table.grid(padding=(0, 2))
     for is_short in (True, True, False):

@@ -7,9 +7,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from planharden.errors import InputError
-from planharden.settings import Settings
+from planharden.settings import Settings, process_environment
 
 _FILE = "credentials.json"
+_OF_THE_APP = ("github_app_id", "github_private_key", "github_webhook_secret", "github_server_url", "github_api_url")
 
 
 def credentials_path(settings: Settings) -> Path:
@@ -32,15 +33,29 @@ def missing_credentials(settings: Settings) -> list[str]:
 def with_stored(settings: Settings) -> Settings:
     """The environment wins. If it names an App, nothing of the stored App is mixed in."""
     given = {name: getattr(settings, name) for name in settings.model_fields_set}
-    stored = {
-        name: value
-        for name, value in _read(credentials_path(settings)).items()
-        if not (name.startswith("github_") and names_an_app(settings))
-    }
+    # No other setting is taken from the file, as a checkout's .env can say which folder holds it.
+    wanted = ("anthropic_api_key", *(() if names_an_app(settings) else _OF_THE_APP))
+    stored = {name: value for name, value in _read(credentials_path(settings)).items() if name in wanted}
     try:
         return Settings(**(stored | given)) if stored else settings  # type: ignore[arg-type]
     except ValidationError as error:
         raise InputError(f"{credentials_path(settings)}: {error.errors()[0]['loc'][0]} is not valid.") from None
+
+
+def for_doctor(settings: Settings) -> Settings:
+    """It may run in another project's checkout, whose .env must not steer the operator's keys elsewhere."""
+    complete, stored, environment = with_stored(settings), _read(credentials_path(settings)), process_environment()
+    stored_key = bool(complete.anthropic_api_key) and not settings.anthropic_api_key
+    stored_app = names_an_app(complete) and not names_an_app(settings)
+    exported_app = any(environment.get(name) for name in ("GITHUB_PRIVATE_KEY", "GITHUB_PRIVATE_KEY_PATH"))
+    for name, key_is_from_elsewhere, set_up_with in (
+        ("anthropic_base_url", stored_key, stored.get("anthropic_key_for")),
+        ("github_api_url", stored_app or exported_app, stored.get("github_api_url") if stored_app else None),
+    ):
+        is_new = getattr(complete, name) not in (Settings.model_fields[name].default, set_up_with)
+        if key_is_from_elsewhere and is_new and not environment.get(name.upper()):
+            raise InputError(f"{name.upper()} comes from .env but its key does not. Set it in the environment.")
+    return complete
 
 
 def store(settings: Settings, **values: str) -> None:

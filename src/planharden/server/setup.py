@@ -47,9 +47,10 @@ class Setup:
             return refusal
         if wrong := await mistakes(answers, self._settings):
             return self._form(request, answers, wrong)
+        key = {"anthropic_api_key": answers.key, "anthropic_key_for": self._settings.anthropic_base_url}
         try:
             # With or without a key: it must be known that secrets can be stored before GitHub hands them out.
-            credentials.store(self._settings, **({"anthropic_api_key": answers.key} if answers.key else {}))
+            credentials.store(self._settings, **(key if answers.key else {}))
         except InputError as error:
             return notice(500, "The secrets cannot be stored", str(error))
         state = secrets.token_urlsafe(24)
