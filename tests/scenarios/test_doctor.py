@@ -39,7 +39,7 @@ def deliveries(github, *statuses):
 
 def test_a_sound_installation_passes_and_nothing_is_changed_or_spent(doctor, github, model):
     deliveries(github, 202)
-    status, said = doctor()
+    status, said = doctor(PLANHARDEN_ALLOWED_ACCOUNTS="other, ACME")
     assert (status, said.split().count("ok"), "To mend" in said, github.writes, model.calls) == (0, 11, False, [], [])
 
 
@@ -50,6 +50,7 @@ def test_a_sound_installation_passes_and_nothing_is_changed_or_spent(doctor, git
         ({"GITHUB_PRIVATE_KEY": "not a key"}, "Generate a private key"),
         ({"GITHUB_APP_ID": "1"}, "must be of one App"),
         ({"GITHUB_WEBHOOK_SECRET": "another"}, "answers 401. To mend: Make the webhook secret"),
+        ({"PLANHARDEN_ALLOWED_ACCOUNTS": "acme-inc"}, "Not served: acme."),
         ({"ANTHROPIC_API_KEY": ""}, "Set ANTHROPIC_API_KEY"),
         ({"ANTHROPIC_API_KEY": "wrong"}, "Create a key"),
         ({"PLANHARDEN_JUDGE_MODEL": "none"}, "Set PLANHARDEN_JUDGE_MODEL"),

@@ -48,7 +48,8 @@ async def of_the_app(settings: Settings) -> list[Result]:
         async with app.api() as api:
             known = await api.get("/app")
             results += [Result("ok", "App", f"{known['slug']}, id {known['id']}; its key is accepted"), *_asked(known)]
-            results += _installations(known, await api.pages("/app/installations"))
+            installations = await api.pages("/app/installations")
+            results += _installations(known, installations) + _unserved(installations, settings)
             results.append(await _webhook(await api.get("/app/hook/config"), settings))
             results.append(await _deliveries(api))
     except GitHubError as error:
@@ -92,7 +93,21 @@ def _installations(known: dict[str, Any], installations: list[dict[str, Any]]) -
         elif (lacking := _lacking(each["permissions"])) and not _lacking(known["permissions"]):
             remedy = f"An owner must accept them at {each['html_url']}."
             problems.append(Result("FAIL", "Installed", f"{name} has not accepted {lacking}.", remedy))
-    return problems or [Result("ok", "Installed", ", ".join(names[:10]) + ", and more" * (len(names) > 10))]
+    return problems or [Result("ok", "Installed", _some(names))]
+
+
+def _unserved(installations: list[dict[str, Any]], settings: Settings) -> list[Result]:
+    allowed = settings.planharden_allowed_accounts.lower().replace(",", " ").split()
+    logins = [login for each in installations if (login := (each.get("account") or {}).get("login"))]
+    ignored = [login for login in logins if allowed and login.lower() not in allowed]
+    if not ignored:
+        return []
+    found, remedy = f"Not served: {_some(ignored)}.", "Name those to serve in PLANHARDEN_ALLOWED_ACCOUNTS."
+    return [Result("FAIL" if ignored == logins else "note", "Accounts", found, remedy)]
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:10]) + ", and more" * (len(names) > 10)
 
 
 async def _webhook(hook: dict[str, Any], settings: Settings) -> Result:
