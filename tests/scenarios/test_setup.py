@@ -9,6 +9,7 @@ import httpx
 import pytest
 
 from planharden.github.registration import api_url_of
+from planharden.server.setup_form import is_private_to
 from tests.harness.app import check, shown
 from tests.harness.browser import check_looks
 from tests.harness.plans import PATH, PLAN, usual_findings
@@ -111,6 +112,8 @@ def test_each_wrong_answer_is_named_and_shown_as_text(server, github):
     for wrong in (
         {"public_url": '"><script>'},
         {"public_url": "http://a:port"},
+        {"public_url": "https://:80"},
+        {"public_url": "http://192.168.1.5:8000", "server_url": "https://github.com"},
         {"owner": "a/b"},
         {"key": "two words"},
         {"server_url": "https://github.com/acme"},
@@ -148,3 +151,17 @@ def test_an_app_that_another_server_has_stored_is_not_overwritten(server, github
     path, first = server.folder / "data/credentials.json", '{"github_app_id": "1", "github_private_key": "first"}'
     path.write_text(first)
     assert (httpx.get(back).status_code, path.read_text()) == (409, first)
+
+
+@pytest.mark.parametrize(
+    ("url", "site", "private"),
+    [
+        ("http://10.0.0.5:8000", "https://github.com", True),
+        ("http://laptop.local", "https://acme.ghe.com", True),
+        ("http://laptop:8000", "https://github.com", True),
+        ("https://plans.acme.example", "https://github.com", False),
+        ("http://10.0.0.5:8000", "https://git.acme.example", False),
+    ],
+)
+def test_a_private_address_will_do_only_for_enterprise_server(url, site, private):
+    assert is_private_to(url, site) == private

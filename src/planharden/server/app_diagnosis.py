@@ -18,6 +18,7 @@ from planharden.ports import GitHubError
 from planharden.server.addresses import out_of_reach
 from planharden.server.credentials import missing_credentials, names_an_app
 from planharden.server.diagnosis import Result
+from planharden.server.setup_form import is_private_to
 from planharden.settings import Settings
 
 _LEVELS = ("", "read", "write", "admin")
@@ -113,7 +114,7 @@ def _some(names: list[str]) -> str:
 async def _webhook(hook: dict[str, Any], settings: Settings) -> Result:
     """Sends the server a signed ping by its public address."""
     url, secret = hook.get("url") or "", settings.github_webhook_secret.get_secret_value().encode()
-    if not url or out_of_reach(url, settings.github_server_url):
+    if not url or out_of_reach(url, settings.github_server_url) or is_private_to(url, settings.github_server_url):
         remedy = f"Give a public address, such as a tunnel's, that ends in /webhook, {_IN_SETTINGS}."
         return Result("FAIL", "Webhook", f"GitHub cannot reach {url or 'an empty address'}.", remedy)
     if not hook.get("secret"):

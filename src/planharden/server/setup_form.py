@@ -1,5 +1,6 @@
 """What the setup page asks, and what is wrong with the answers."""
 
+import ipaddress
 import re
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
@@ -43,11 +44,24 @@ async def mistakes(answers: Answers, settings: Settings) -> dict[str, str]:
         found["public_url"] = "Give an address such as https://planharden.example.com."
     elif "server_url" not in found and out_of_reach(answers.public_url, answers.server_url):
         found["public_url"] = "GitHub cannot reach this address, which is your own machine's. Use a tunnel's."
+    elif "server_url" not in found and is_private_to(answers.public_url, answers.server_url):
+        found["public_url"] = "GitHub cannot reach this address, which is on a private network. Use a tunnel's."
     if not re.fullmatch(r"([A-Za-z0-9][\w-]{0,38})?", answers.owner, re.ASCII):
         found["owner"] = "Give the organisation's name as it stands in its address, such as acme."
     if answers.key and not await _is_accepted(answers.key, settings):
         found["key"] = "The model service did not accept this key."
     return found
+
+
+def is_private_to(url: str, server_url: str) -> bool:
+    """Only for GitHub's own cloud: an Enterprise Server may be on the same network."""
+    if not re.fullmatch(r"github\.com|.+\.ghe\.com", urlsplit(server_url).hostname or ""):
+        return False
+    host = urlsplit(url).hostname or ""
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".local", ".internal", ".home.arpa"))
 
 
 async def _is_accepted(key: str, settings: Settings) -> bool:
@@ -70,6 +84,7 @@ def _address(typed: str) -> str:
 
 def _is_address(url: str) -> bool:
     try:
-        return bool(re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./~-]*)?", url, re.ASCII)) and urlsplit(url).port != 0
+        is_plain = re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./~-]*)?", url, re.ASCII)
+        return bool(is_plain and urlsplit(url).hostname) and urlsplit(url).port != 0
     except ValueError:
         return False
