@@ -200,8 +200,8 @@ def test_a_marker_that_another_workflow_repeats_is_not_believed(runner, repo, sc
 def test_without_a_signing_key_it_warns_and_still_repeats_nothing(runner, repo):
     pull = repo.open_pull({PATH: PLAN})
     [event] = runner.queued()
-    for _ in range(2):
-        assert "PLANHARDEN_SIGNING_KEY is not set" in runner.run(event, PLANHARDEN_SIGNING_KEY="").err
+    for blank in ("", " \n"):
+        assert "PLANHARDEN_SIGNING_KEY is not set" in runner.run(event, PLANHARDEN_SIGNING_KEY=blank).err
     assert len(pull.comments) == 1
 
 

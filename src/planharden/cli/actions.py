@@ -50,7 +50,7 @@ async def review_event(actions: ActionsJob, progress: Progress, hold: Hold | Non
     async with open_desk(progress, hold) as desk:
         if not desk.settings.github_token:
             raise InputError("Set GITHUB_TOKEN in the step's env, to ${{ github.token }}.")
-        if not actions.planharden_signing_key:
+        if not actions.planharden_signing_key.get_secret_value().strip():
             notify("PLANHARDEN_SIGNING_KEY is not set, so a marker that any workflow posts is believed.")
         runner = _Runner(desk, actions)
         outcome = await runner.run(event)
