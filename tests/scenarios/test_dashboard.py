@@ -130,6 +130,8 @@ def test_the_dashboard_is_off_without_a_password_and_closed_without_the_right_on
         assert client.get(f"/dashboard/reviews/{'0' * 32}").status_code == 404
         for path in ("/dashboard", review):
             assert {client.get(path, auth=auth).status_code for auth in (None, (PASSWORD, ""), ("", "guess"))} == {401}
+        (tmp_path / "data/credentials.json").write_text("{")
+        assert "is damaged" in client.get("/dashboard").text
 
 
 def test_the_queues_age_counts_jobs_that_wait_for_a_slot(github, model, script, repo, tmp_path):

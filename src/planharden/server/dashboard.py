@@ -56,6 +56,8 @@ class Dashboard:
                 return await view(request, history)
             except StoreError as error:
                 return notice(503, "The database cannot be read", str(error))
+            except InputError as error:
+                return notice(503, "The stored settings cannot be read", str(error))
 
         return guarded
 
