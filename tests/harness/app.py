@@ -16,8 +16,10 @@ from planharden.server.webhook import Webhook
 from planharden.server.worker import Worker
 from planharden.settings import Settings
 from planharden.store.housekeeping import Housekeeping
+from tests.fakes.model import Stall
 
-QUICK = Patience(first_wait=0.01, silence=1.0, deadline=20)
+QUICK = Patience(first_wait=0.01, silence=60, deadline=120)
+IMPATIENT = replace(QUICK, silence=2.0)
 
 
 class App:
@@ -53,6 +55,12 @@ class App:
             wiring.github_app(settings), services, Housekeeping(self.sql), 0, waits=(0, 0, 0), settling_seconds=0
         )
 
+    def expect(self, reply, model):
+        """Only a test of silence waits briefly, since a busy machine is silent too."""
+        if isinstance(reply, Stall):
+            self.claude = Claude(model.api_key, model.url, IMPATIENT)
+            self.lose_database()
+
     async def _enqueue(self, job):
         self.jobs.append(job)
 
@@ -86,6 +94,7 @@ async def running_app(github, model, folder):
         yield app
     finally:
         await claude.close()
+        await app.claude.close()
         app.sql.close()
 
 

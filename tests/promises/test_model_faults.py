@@ -36,6 +36,7 @@ def was_sent_to_github(github, text):
 @pytest.mark.parametrize("fault", FAULTS)
 async def test_re_run_calls_only_the_critics_that_failed(app, github, model, repo, script, fault):
     reply, said = FAULTS[fault]
+    app.expect(reply, model)
     repo.commit(GATE)
     script.answers("simplicity", *[reply] * 10)
     pull = repo.open_pull({PATH: PLAN})

@@ -33,6 +33,7 @@ async def test_critics_run_concurrently_up_to_the_limit(app, model, repo, concur
     ],
 )
 async def test_a_failed_critic_is_named_and_only_it_is_asked_again(app, model, repo, script, reply, said):
+    app.expect(reply, model)
     script.answers("simplicity", *[reply] * 10)
     pull = repo.open_pull({PATH: PLAN})
     await app.settle()
