@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any, Literal, Protocol
 
 from planharden.findings.casefile import Casefile
+from planharden.findings.plan_record import Collision, PlanRecord, PlanState
 from planharden.findings.report import Usage
 from planharden.panel.request import Reply, Request
 from planharden.plan.tree import Match, Tree
@@ -65,6 +66,19 @@ class Casefiles(Protocol):
     async def load(self, scope: str, number: int) -> Casefile | None: ...
 
     async def save(self, scope: str, number: int, casefile: Casefile) -> None: ...
+
+
+class PlanRecords(Protocol):
+    async def records(self, scope: str, *states: PlanState) -> list[PlanRecord]:
+        """In the order of their pull requests."""
+
+    async def keep_records(self, scope: str, number: int, records: Sequence[PlanRecord]) -> None:
+        """In place of all that pull request's."""
+
+    async def collision(self, scope: str, pair: str) -> Collision | None: ...
+
+    async def keep_collision(self, scope: str, pair: str, collision: Collision) -> Collision:
+        """Gives the one that stands, which is the first to be kept."""
 
 
 @dataclass(frozen=True)

@@ -145,7 +145,7 @@ def server_services(settings: Settings, sql: "Sql") -> Services:
 
     require_provider(settings)
     database = Database(sql)
-    return replace(_services(settings, database), spending=database)
+    return replace(_services(settings, database), spending=database, records=database)
 
 
 def _services(settings: Settings, store: "Memory | Database") -> Services:

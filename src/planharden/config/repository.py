@@ -14,7 +14,18 @@ from planharden.text import decode
 CONFIG_PATH = ".github/planharden.yml"
 SKIP_LABEL = "no-harden"
 
-CheckName = Literal["missing-file", "broken-reference", "secret", "open-question", "wayfinder", "structure"]
+CheckName = Literal[
+    "missing-file",
+    "broken-reference",
+    "secret",
+    "open-question",
+    "wayfinder",
+    "structure",
+    "decisions",
+    "collision",
+    "stale",
+    "verify",
+]
 FailOn = Literal["never", "needs-work", "partial"]
 Words = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Globs = Annotated[Words, AfterValidator(globs.validated)]

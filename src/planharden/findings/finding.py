@@ -41,6 +41,8 @@ class Evidence:
     path: str
     quote: str
     line: int = 0
+    # Where it is not at the revision under review.
+    revision: str = ""
 
 
 @dataclass(frozen=True)

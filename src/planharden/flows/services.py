@@ -9,7 +9,7 @@ from planharden.flows.calls import Line
 from planharden.flows.terms import Terms
 from planharden.panel.budget import Purse
 from planharden.panel.setup import Policy
-from planharden.ports import Casefiles, Interruptions, Model, Progress, Replies, Repositories, Spending
+from planharden.ports import Casefiles, Interruptions, Model, PlanRecords, Progress, Replies, Repositories, Spending
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +25,7 @@ class Services:
     repositories: Repositories
     # None where nothing outlasts a run, as on the command line.
     spending: Spending | None = None
+    records: PlanRecords | None = None
     allowance: Allowance | None = None
     progress: Progress = lambda name, state: None
 

@@ -28,7 +28,7 @@ class Links:
     def evidence(self, report: Report, item: Evidence) -> str:
         """A map and its tickets are cited by name, and are no files."""
         is_issue = report.kind in ("map", "ticket") and ("#" in item.path or item.path in ("map", "ticket states"))
-        return "" if is_issue else self.file(report.revision, item.path, item.line)
+        return "" if is_issue else self.file(item.revision or report.revision, item.path, item.line)
 
     def finding(self, report: Report, finding: Finding) -> str:
         if report.kind == "plan":

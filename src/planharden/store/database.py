@@ -1,18 +1,22 @@
-"""What reviews store: casefiles, replies, interruptions and spending."""
+"""What reviews store: casefiles, plans' records, replies, interruptions and spending."""
 
 import json
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Table, select
+from sqlalchemy import Table, delete, select
 
 from planharden.findings.casefile import Casefile, dump_casefile, load_casefile
+from planharden.findings.plan_record import Collision, PlanRecord, PlanState
 from planharden.ports import Interruption
 from planharden.store import tables
 from planharden.store.sql import Sql
 
 _INTERRUPTIONS = TypeAdapter(list[Interruption])
+_RECORD = TypeAdapter(PlanRecord)
+_COLLISION = TypeAdapter(Collision)
 _INTERRUPTIONS_KEPT = 50
 
 
@@ -33,6 +37,38 @@ class Database:
 
     async def put(self, scope: str, key: str, content: list[dict[str, Any]]) -> None:
         await self._write(tables.replies, json.dumps(content), scope=scope, key=key)
+
+    async def records(self, scope: str, *states: PlanState) -> list[PlanRecord]:
+        plans = tables.plans
+        chosen = select(plans.c.content).filter_by(scope=scope).where(plans.c.state.in_(states))
+        rows = await self._sql.rows(chosen.order_by(plans.c.number, plans.c.plan))
+        return [_RECORD.validate_json(row.content) for row in rows]
+
+    async def keep_records(self, scope: str, number: int, records: Sequence[PlanRecord]) -> None:
+        others = delete(tables.plans).filter_by(scope=scope, number=number)
+        await self._sql.run(
+            others.where(tables.plans.c.plan.not_in([record.plan for record in records])),
+            *(
+                self._sql.upsert(
+                    tables.plans,
+                    {"scope": scope, "number": number, "plan": record.plan},
+                    state=record.state,
+                    content=_RECORD.dump_json(record, exclude_defaults=True).decode(),
+                )
+                for record in records
+            ),
+        )
+
+    async def collision(self, scope: str, pair: str) -> Collision | None:
+        content = await self._read(tables.collisions, scope=scope, pair=pair)
+        return _COLLISION.validate_json(content) if content else None
+
+    async def keep_collision(self, scope: str, pair: str, collision: Collision) -> Collision:
+        row = {"content": _COLLISION.dump_json(collision).decode(), "saved_at": datetime.now(UTC)}
+        await self._sql.run(
+            self._sql.insert(tables.collisions).values(scope=scope, pair=pair, **row).on_conflict_do_nothing()
+        )
+        return await self.collision(scope, pair) or collision
 
     async def interrupt(self, scope: str, number: int, interruption: Interruption) -> None:
         """A thread's commands are acknowledged one at a time, so nothing writes between this read and write."""

@@ -44,7 +44,7 @@ class Housekeeping:
         await self._sql.run(
             *(delete(table).where(table.c.saved_at < now - limits.KEPT) for table in brief),
             delete(tables.runs).where(tables.runs.c.started_at < now - limits.HISTORY_KEPT),
-            delete(tables.scores).where(tables.scores.c.saved_at < now - limits.HISTORY_KEPT),
+            *(delete(t).where(t.c.saved_at < now - limits.HISTORY_KEPT) for t in (tables.scores, tables.collisions)),
             delete(tables.spending).where(tables.spending.c.day < (now - limits.HISTORY_KEPT).date()),
             delete(workers).where(workers.c.expires_at < now - limits.KEPT),
         )

@@ -95,5 +95,24 @@ scores = Table(
     Column("saved_at", DateTime(timezone=True), nullable=False, index=True),
 )
 
+plans = Table(
+    "plans",
+    metadata,
+    Column("scope", String, primary_key=True),
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("plan", String, primary_key=True),
+    Column("state", String, nullable=False),
+    Column("content", Text, nullable=False),
+)
+
+collisions = Table(
+    "collisions",
+    metadata,
+    Column("scope", String, primary_key=True),
+    Column("pair", String, primary_key=True),
+    Column("content", Text, nullable=False),
+    Column("saved_at", DateTime(timezone=True), nullable=False),
+)
+
 # A scope is a repository's id, alone or followed by a colon and more. Uninstalling empties these of it.
 SCOPED = [table for table in metadata.sorted_tables if "scope" in table.c]
