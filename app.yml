@@ -20,3 +20,4 @@ default_events:
   - issue_comment
   - sub_issues
   - issue_dependencies
+  - push

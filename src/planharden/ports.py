@@ -217,6 +217,9 @@ class ThreadReader(Protocol):
     async def token(self) -> str:
         """For git."""
 
+    async def origin(self) -> Origin:
+        """The default branch. It needs no thread."""
+
 
 class ThreadWriter(Protocol):
     @property

@@ -74,7 +74,8 @@ class App:
                 self.jobs[:0] = await self.worker.acknowledge(job)
             else:
                 following = await self.worker.look(job)
-                self.jobs += [each for each in following if each["number"] not in [j["number"] for j in self.jobs]]
+                queued = [each["number"] for each in self.jobs]
+                self.jobs += [each for each in following if each.get("recheck") or each["number"] not in queued]
         return statuses
 
     async def settle(self):

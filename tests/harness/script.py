@@ -32,6 +32,8 @@ def role_of(call):
         if "picks" in keys
         else "confirm"
         if "handled" in keys
+        else "collision"
+        if "collide" in keys
         else "editor"
         if keys
         else "search"
@@ -56,6 +58,7 @@ class Script:
         self.editor = {}
         self.search = None
         self.confirm = {}
+        self.collision = {"collide": False}
 
     def finds(self, critic, *findings):
         self.findings[critic] = [{"critic": critic} | item for item in findings]

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from planharden.findings.finding import SEVERITIES, Finding, position
 from planharden.findings.merge import alike
+from planharden.findings.plan_record import COLLISION, STALE
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Subject
 from planharden.text import shorten
@@ -45,6 +46,16 @@ def without_passed_checks(findings: Sequence[Finding], failing: Collection[str],
     return [replace(finding, state="fixed", edit=None) if passed(finding) else finding for finding in findings]
 
 
+def with_checked(
+    earlier: Sequence[Finding], found: Sequence[Finding], ran: Collection[str], digest: str, round_: int
+) -> list[Finding]:
+    """The findings once these checks have found this and no more."""
+    unchecked = [replace(f, held_in="") if f.by_check and f.critics[0] in ran else f for f in earlier]
+    findings, new = join(unchecked, found, digest)
+    failing = [finding.id for finding in findings if finding.held_in]
+    return without_passed_checks(findings, failing, ran) + [replace(finding, round=round_) for finding in new]
+
+
 def awaits_recheck(finding: Finding, digest: str) -> bool:
     return finding.counts and not finding.by_check and finding.held_in != digest
 
@@ -69,6 +80,7 @@ def _likeness(new: Finding, old: Finding) -> int:
     if new.by_check or old.by_check:
         same_quote = new.quote == old.quote
         same_place = same_quote or (new.anchor == old.anchor and new.critics != ("secret",))
+        same_place = same_place or new.critics[0] in (COLLISION, STALE)
         return (1 + same_quote) * ((new.critics, new.title) == (old.critics, old.title) and same_place)
     same_words = _fold(new.title) == _fold(old.title) or alike(new.title, old.title)
     shorter, longer = sorted((_fold(new.quote), _fold(old.quote)), key=len)

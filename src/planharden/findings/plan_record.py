@@ -1,11 +1,14 @@
 """What is kept of each plan in a pull request, for as long as it is open, and then until it is built."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Final, Literal
 
-from planharden.findings.finding import Finding
+from planharden.findings.finding import Evidence, Finding
 
 PlanState = Literal["open", "merged", "built"]
+# The checks that look beyond the plan and its own commit. Each title stands for one finding, wherever it is placed.
+COLLISION: Final = "collision"
+STALE: Final = "stale"
 TouchKind = Literal["file", "table", "route"]
 
 
@@ -32,7 +35,7 @@ class PlanRecord:
     revision: str
     base: str
     digest: str
-    # Whether critics have read this text. One that they have not is compared with no other plan.
+    # Whether it is compared with other plans, which takes a text that the critics have read.
     reviewed: bool = False
     steps: tuple[Step, ...] = ()
     # What it changes.
@@ -40,6 +43,8 @@ class PlanRecord:
     # The files that it takes for granted, and those of them that the default branch lacked when last looked at.
     relies_on: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
+    # What its summary shows: the other pull request, and the key of the two texts.
+    collisions: tuple[tuple[int, str], ...] = ()
     # Once merged: the findings that were accepted, or whose edit was taken, and those that were dismissed.
     settled: tuple[Finding, ...] = ()
 
@@ -51,4 +56,4 @@ class Collision:
     why: str = ""
     remedy: str = ""
     # From the plan of the earlier pull request, and from that of the later.
-    quotes: tuple[str, str] = ("", "")
+    sides: tuple[Evidence, ...] = ()

@@ -81,7 +81,7 @@ async def draw_up(github: ThreadReader, scene: Scene, casefile: Casefile, orders
             agenda.answer(order, "error", message=order.command.error)
         elif order.command.verb.name == "help":
             agenda.answer(order, "help", verbs=VERBS.values(), options=OPTIONS.values())
-    agenda.active = scene.thread.is_open or agenda.asked or agenda.settles
+    agenda.active = scene.thread.is_open or agenda.asked or agenda.settles or terms.recheck
     if agenda.active or (_is_ticket(scene) and not scene.thread.abandoned):
         await _add_candidates(github, scene, casefile, agenda, reviews)
     # A closed ticket is reviewed if it closed with a resolution.

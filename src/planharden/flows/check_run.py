@@ -24,11 +24,13 @@ class HeadCheck:
     github: GitHub
     scene: Scene
     record: Record
+    # The check of a merged pull request says what was known when it was merged.
+    frozen: bool = False
     _run: CheckRun | None = None
 
     @property
     def _possible(self) -> bool:
-        return bool(self.scene.head) and self.github.can_check
+        return bool(self.scene.head) and self.github.can_check and not self.frozen
 
     async def close_abandoned(self, reviewing: bool) -> None:
         """Completes the run that an earlier job opened, unless this one is about to."""

@@ -22,7 +22,7 @@ async def publish_comments(
 ) -> Casefile:
     """Old suggestions go first, so that two never overlap; then the sticky comment, which holds every finding."""
     quiet = not agenda.orders and agenda.hold is not None and agenda.hold.reason in ("draft", "skipped")
-    quiet |= bool(scene.thread.barrier)
+    quiet |= bool(scene.thread.barrier) or agenda.terms.recheck
     page = Page(agenda.subjects, scene.files, scene.inline, summary.links, scene.config.max_inline, bool(agenda.orders))
     layout = lay_out(casefile, page, may_post=not quiet)
     await _update_inline(github, layout)

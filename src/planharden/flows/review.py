@@ -7,7 +7,7 @@ from planharden.findings.casefile import INHERITED
 from planharden.findings.catch_up import catch_up
 from planharden.findings.delta import texts_of
 from planharden.findings.finding import rank
-from planharden.findings.history import awaits_recheck, join, without_passed_checks
+from planharden.findings.history import awaits_recheck, with_checked
 from planharden.findings.report import Hold, Report
 from planharden.findings.safety import unknown_sections
 from planharden.findings.triage import triaged
@@ -47,7 +47,7 @@ def _stands(earlier: Report, subject: Subject, terms: Terms) -> bool:
     widened = not subject.setting.quiet and any(entry.reason == NOT_ASKED for entry in earlier.ledger)
     finished = earlier.complete and not earlier.narrowed and not widened
     finished = finished and not any(awaits_recheck(finding, subject.digest) for finding in earlier.findings)
-    return finished or terms.settling or earlier.hold == holds.STOPPED
+    return finished or terms.settling or terms.recheck or earlier.hold == holds.STOPPED
 
 
 def _held(subject: Subject, earlier: Report, hold: Hold) -> Report:
@@ -59,10 +59,7 @@ def _held(subject: Subject, earlier: Report, hold: Hold) -> Report:
 
 
 def _finished(report: Report, subject: Subject, checked: Checked, bench: Bench) -> Report:
-    unchecked = [replace(finding, held_in="") if finding.by_check else finding for finding in report.findings]
-    findings, new = join(unchecked, checked.findings, subject.digest)
-    failing = [finding.id for finding in findings if finding.held_in]
-    findings = without_passed_checks(findings, failing, checked.ran) + [replace(f, round=report.round) for f in new]
+    findings = with_checked(report.findings, checked.findings, checked.ran, subject.digest, report.round)
     needed = {report.baseline, *(entry.last_saw for entry in report.ledger)}
     return replace(
         report,

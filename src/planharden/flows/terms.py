@@ -30,6 +30,8 @@ class Terms:
     # The only commands are ones that settle findings.
     settling: bool = False
     thread_resolved: bool = False
+    # Something outside the thread has changed. Only code looks at it, and only the summary is brought up to date.
+    recheck: bool = False
     # Someone pressed the check's Re-run button, which takes write permission.
     rerun: bool = False
     # A later round of the loop, which reads our own edits rather than trusting them.

@@ -21,6 +21,7 @@ from planharden.flows.record import Record
 from planharden.flows.refusals import unless_refused
 from planharden.flows.scene import Scene, read_config, read_scene
 from planharden.flows.services import Services
+from planharden.flows.surroundings import conclude
 from planharden.flows.terms import Terms
 from planharden.flows.together import together
 from planharden.flows.visit import work_through
@@ -67,17 +68,26 @@ async def _visit(github: GitHub, services: Services, terms: Terms) -> Summary | 
     record = await Record.of(scene, services.casefiles)
     # Where nothing can be posted, commands stay open and no critic is paid.
     barred = holds.BARRED.get(scene.thread.barrier)
-    orders = [] if barred else await open_orders(github, scene, record.casefile)
+    orders = [] if barred or terms.recheck else await open_orders(github, scene, record.casefile)
     agenda = await draw_up(github, scene, record.casefile, orders, terms)
+    if terms.recheck and not _is_up_to_date(record, agenda):
+        return _summary(record, ())
     if barred and not (agenda.hold and agenda.hold.reason in ("skipped", "config")):
         agenda.hold = barred
-    check = HeadCheck(github, scene, record)
+    check = HeadCheck(github, scene, record, frozen=terms.recheck and not scene.thread.is_open)
     try:
         return await _review_and_show(github, services, record, agenda, check)
     except GitHubError as error:
         if not error.transient:
             await check.give_up()
         raise
+
+
+def _is_up_to_date(record: Record, agenda: Agenda) -> bool:
+    """If not, the job for the push that changed it is still to come, and will look at everything."""
+    reports = {report.subject: report.digest for report in record.casefile.reports}
+    same = all(reports.get(name) == subject.digest for name, subject in agenda.subjects.items())
+    return same and bool(agenda.subjects)
 
 
 async def _review_and_show(
@@ -110,13 +120,13 @@ async def _review_and_show(
     await record.save(replace(casefile, checking=record.casefile.checking))
     for comment in {order.comment for order in answered} - set(agenda.replies):
         await react(github, comment, "rocket")
-    return replace(summary, map=await _map_to_update(github, scene, agenda))
+    return replace(summary, map=await _map_to_update(github, scene, agenda), others=await conclude(services, record))
 
 
 async def _publish(github: GitHub, scene: Scene, agenda: Agenda, casefile: Casefile, summary: Summary) -> Casefile:
     has_sticky = markers.sticky_of(scene.comments) is not None
     if not scene.thread.barrier:
-        is_due = has_sticky or _has_news(summary, agenda)
+        is_due = has_sticky or (_has_news(summary, agenda) and not agenda.terms.recheck)
         return await publish_comments(github, scene, agenda, casefile, summary) if is_due else casefile
     if has_sticky and scene.thread.barrier == "locked":
         # A lock forbids new comments. An old one that may still be edited should not go on showing an old verdict.

@@ -16,6 +16,7 @@ from planharden.flows.record import Record
 from planharden.flows.reports import harden_candidates, review_candidates, standing_reports
 from planharden.flows.services import Services
 from planharden.flows.settling import Settling
+from planharden.flows.surroundings import hold_against_surroundings
 from planharden.flows.terms import Interrupted, Listen
 from planharden.panel.setup import CRITICS_FOLDER
 from planharden.ports import GitHub
@@ -51,6 +52,7 @@ async def work_through(github: GitHub, services: Services, record: Record, agend
                 auto_rounds=0 if agenda.asked else record.casefile.auto_rounds + called,
             )
         )
+        await hold_against_surroundings(services, record, agenda, bench)
         settling = Settling(record.casefile.reports, agenda.subjects, repository, line, services.policy.model)
         await orders.settle_findings(github, record, agenda, settling)
         casefile = replace(record.casefile, reports=settling.reports)

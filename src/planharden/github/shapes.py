@@ -34,6 +34,7 @@ def pull(item: Json) -> Pull:
         changed_files=item["changed_files"],
         branch=item["head"]["ref"],
         merged=bool(item.get("merged")),
+        base_branch=item["base"]["ref"],
     )
 
 

@@ -10,7 +10,7 @@ from planharden.github import graphql, shapes
 from planharden.github.api import Api
 from planharden.github.relatives import RestRelatives
 from planharden.github.shapes import Json
-from planharden.ports import GitHubError, Permission
+from planharden.ports import GitHubError, Origin, Permission
 from planharden.render.shown import (
     CHECK_NAME,
     Barrier,
@@ -178,6 +178,12 @@ class RestThread:
 
     async def token(self) -> str:
         return await self._api.token()
+
+    async def origin(self) -> Origin:
+        repository = await self._api.get(self._repo)
+        return Origin(
+            repository["id"], f"{repository['html_url']}.git", await self.token(), repository["default_branch"]
+        )
 
     async def post_comment(self, body: str) -> Comment:
         path = f"{self._repo}/issues/{self._number}/comments"

@@ -7,6 +7,7 @@ from planharden import limits
 from planharden.findings.casefile import Casefile
 from planharden.findings.draft import Change
 from planharden.findings.finding import Finding, rank
+from planharden.findings.plan_record import STALE
 from planharden.findings.report import Report
 from planharden.findings.triage import wanted_changes
 from planharden.plan.subject import Subject
@@ -92,6 +93,8 @@ class _Planner:
                 wanted = change is not None and self._page.commanded
             else:
                 wanted = bool(change or (hunks and hunks.visible_part(finding.start_line, finding.end_line)))
+            # A change on another branch is news for the summary, and worth no notification.
+            wanted = wanted and finding.critics != (STALE,)
             if wanted and finding.counts and finding.id not in taken and (room > 0 or finding.state == "accepted"):
                 self._chosen.append((finding, change))
                 taken.update(change.findings if change else ())

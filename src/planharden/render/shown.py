@@ -17,6 +17,7 @@ class Pull:
     changed_files: int
     branch: str = ""
     merged: bool = False
+    base_branch: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

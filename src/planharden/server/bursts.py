@@ -10,7 +10,7 @@ _MOST_WINDOWS = 8
 def delay(job: Job, window: float) -> float:
     if job.get("wait") or not job.get("later"):
         return job.get("wait", 0)
-    return min(window, _PUSH_WINDOW) if job["is_pull"] else window
+    return min(window, _PUSH_WINDOW) if job["is_pull"] or job.get("pushed") else window
 
 
 def may_give_way(job: Job, window: float, burst_seconds: float) -> bool:

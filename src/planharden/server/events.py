@@ -41,6 +41,10 @@ class Job(TypedDict):
     # It goes on from jobs that ran out of time: how many, and the dollars that they spent.
     continues: NotRequired[int]
     spent: NotRequired[float]
+    # It is for no thread: the default branch has moved.
+    pushed: NotRequired[bool]
+    # It is for a pull request, after such a push or a change in a plan that collides with it.
+    recheck: NotRequired[bool]
     # It deletes the data of these repositories, or with none named, of the whole installation.
     removed: NotRequired[list[int]]
 
@@ -62,12 +66,15 @@ ACTIONS = {
     "issue_comment": {"created"},
     "pull_request_review_comment": {"created"},
     "pull_request_review_thread": {"resolved", "unresolved"},
+    "push": {""},
     "check_run": {"rerequested"},
     "check_suite": {"rerequested"},
     "installation": {"deleted"},
     "installation_repositories": {"removed"},
 }
 
+# The fewest that any version of GitHub lists of a push.
+_COMMITS_LISTED = 20
 _ISSUE_EVENTS = ("issues", "sub_issues", "issue_dependencies")
 # The receiver cannot know a repository's own labels, so only the usual ones wait.
 _TYPED_LABELS = set(RepoConfig().ticket_labels) - set(RepoConfig().labels)
@@ -75,7 +82,7 @@ _TYPED_LABELS = set(RepoConfig().ticket_labels) - set(RepoConfig().labels)
 
 def jobs_for(event: str, delivery: str, payload: dict[str, Any]) -> list[Job]:
     """Raises KeyError, TypeError or ValueError if the payload lacks what its event promises."""
-    if payload.get("action") not in ACTIONS[event] or not _matters(event, payload):
+    if payload.get("action", "") not in ACTIONS[event] or not _matters(event, payload):
         return []
     installation = int(payload["installation"]["id"])
     job = Job(
@@ -85,6 +92,8 @@ def jobs_for(event: str, delivery: str, payload: dict[str, Any]) -> list[Job]:
         job["removed"] = [int(repository["id"]) for repository in payload.get("repositories_removed", ())]
         return [job]
     job["repository_id"], job["repository"] = int(payload["repository"]["id"]), str(payload["repository"]["full_name"])
+    if event == "push":
+        return [{**job, "pushed": True, "later": True}]
     if event.startswith("check_"):
         return [{**job, "number": number, "is_pull": True, "rerun": True} for number in _pulls_checked(event, payload)]
     item = payload[_subject_key(event, payload["action"])]
@@ -101,6 +110,7 @@ def terms_for(job: Job, link_wait: float) -> Terms:
     return Terms(
         thread_resolved=job.get("thread_resolved", False),
         rerun=job.get("rerun", False),
+        recheck=job.get("recheck", False),
         voucher=job.get("voucher", ""),
         vouched=job.get("vouched", ""),
         label=job.get("label", ""),
@@ -120,6 +130,10 @@ def job_for_map(job: Job, number: int) -> Job:
         later=True,
         passed_on=True,
     )
+
+
+def job_to_recheck(job: Job, number: int) -> Job:
+    return {**job_for_map(job, number), "is_pull": True, "later": False, "recheck": True}
 
 
 def _pulls_checked(event: str, payload: dict[str, Any]) -> list[int]:
@@ -148,13 +162,20 @@ def _about_an_issue(job: Job, event: str, payload: dict[str, Any]) -> Job:
     return job
 
 
+def _moves_files(push: dict[str, Any]) -> bool:
+    """In doubt it does: a payload lists only so many commits, and a force push also takes some away."""
+    commits = push.get("commits") or []
+    is_whole = 0 < len(commits) < _COMMITS_LISTED and not push.get("forced")
+    return not is_whole or any(commit.get("added", True) or commit.get("removed", True) for commit in commits)
+
+
 def _matters(event: str, payload: dict[str, Any]) -> bool:
     if event in _ISSUE_EVENTS:
         return bool(payload[_subject_key(event, payload["action"])].get("labels"))
     if event == "pull_request_review_thread":
         return bool(payload["sender"]["type"] != "Bot")
-    if event == "pull_request" and payload["action"] == "closed":
-        return bool(payload["pull_request"].get("merged"))
+    if event == "push":
+        return payload["ref"] == f"refs/heads/{payload['repository']['default_branch']}" and _moves_files(payload)
     if event.endswith("_comment"):
         # Our own comments come back as events too. Whether another bot is trusted, only the job can tell.
         body = payload["comment"]["body"] or ""

@@ -13,13 +13,13 @@ import structlog
 
 from planharden import limits
 from planharden.errors import LeaseLostError, StoreError
-from planharden.flows import commands, thread
+from planharden.flows import commands, drift, thread
 from planharden.flows.allowance import Allowance
 from planharden.flows.services import Services
 from planharden.flows.terms import Terms
 from planharden.github.access import App
-from planharden.ports import GitHub, GitHubError, NotInstalledError
-from planharden.server.events import Job, job_for_map, terms_for
+from planharden.ports import GitHub, GitHubError, NotInstalledError, RepositoryError
+from planharden.server.events import Job, job_for_map, job_to_recheck, terms_for
 from planharden.server.journal import Journal
 from planharden.server.lease import Lease
 from planharden.store.housekeeping import Housekeeping
@@ -77,6 +77,8 @@ class Worker:
         """Gives the jobs that are to follow."""
         if "removed" in job:
             return await self._forget(job, job["removed"])
+        if job.get("pushed"):
+            return await self._after_a_push(job)
         deadline = time.monotonic() + self.job_seconds
         allowance = Allowance(job["installation"], deadline, job.get("spent", 0), self._guard())
         if job.get("tries", 0) >= GIVEN_UP:
@@ -93,7 +95,22 @@ class Worker:
         log.info("looked", verdict=verdict, seconds=round(time.monotonic() - allowance.began, 2))
         if terms.to_be_continued():
             return [{**job, "continues": job.get("continues", 0) + 1, "spent": allowance.spent, "wait": 0, "tries": 0}]
-        return [job_for_map(job, summary.map)] if summary.map and not job.get("passed_on") else []
+        following = [job_for_map(job, summary.map)] * bool(summary.map) + [
+            job_to_recheck(job, n) for n in summary.others
+        ]
+        return [] if job.get("passed_on") else following
+
+    async def _after_a_push(self, job: Job) -> list[Job]:
+        scope, tries = str(job["repository_id"]), job.get("tries", 0)
+        if tries >= GIVEN_UP:
+            return []
+        affected, tries = await self._persist(
+            job, tries, self._guard(), lambda github: drift.affected_by_a_push(github, self.services, scope)
+        )
+        if isinstance(affected, _Failure):
+            return self._again(job, affected, tries)
+        log.info("pushed", affected=len(affected))
+        return [job_to_recheck(job, number) for number in affected]
 
     def _guard(self) -> Guard:
         return self.lease.guard() if self.lease else lambda: None
@@ -117,6 +134,9 @@ class Worker:
             await self.journal.failed(job, failure.reason, allowance, for_good=not again)
         if again:
             return again
+        if job.get("recheck"):
+            # Nobody is waiting, and what the thread shows is still that of its last review.
+            return []
         told, _ = await self._persist(
             job, 0, allowance.guard, lambda github: thread.abandon(github, self.services, job["comment"])
         )
@@ -177,7 +197,7 @@ def _as_failure(error: Exception, settling: float = 0) -> _Failure:
         case GitHubError():
             is_unclear = not 400 <= error.status < 500
             failure = _Failure(str(error), error.transient, min(max(error.wait, settling * is_unclear), 2 * _HOUR))
-        case StoreError():
+        case StoreError() | RepositoryError():
             failure = _Failure(str(error), transient=True)
         case LeaseLostError():
             # Long enough to go back to the queue, which alone knows whose turn it is.

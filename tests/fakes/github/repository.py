@@ -84,7 +84,9 @@ class Repository:
         ref = f"refs/heads/{branch}"
         before = self.store.refs.get(ref, "0" * 40)
         after = self.store.commit([ref], parents, files, by)
-        self.emit("push", None, by, ref=ref, before=before, after=after)
+        old, new = set(self.store.tree(parents[0])), set(self.store.tree(after))
+        commit = {"id": after, "added": sorted(new - old), "removed": sorted(old - new)}
+        self.emit("push", None, by, ref=ref, before=before, after=after, forced=False, commits=[commit])
         return after
 
     def open_pulls(self):

@@ -1,0 +1,50 @@
+"""A file that the plan relies on, and that the default branch has since lost."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from planharden.checks.lines import finding
+from planharden.checks.touches import Reliance
+from planharden.findings.finding import Evidence, Finding
+from planharden.findings.plan_record import STALE
+from planharden.text import shorten
+
+_SAME_FILE = 0.5
+
+
+def successor(path: str, text: bytes, candidates: Mapping[str, bytes]) -> str:
+    """The new file that has most of the old one's lines, as git judges a rename; empty if there is none."""
+    old = _lines(text)
+
+    def likeness(candidate: str) -> float:
+        new = _lines(candidates[candidate])
+        return len(old & new) / max(1, len(old), len(new)) + _SAME_FILE / 2 * (_name(candidate) == _name(path))
+
+    best = max(sorted(candidates), key=likeness, default="")
+    return best if best and likeness(best) >= _SAME_FILE else ""
+
+
+def stale_finding(uses: Sequence[Reliance], was: Evidence, now: Evidence | None, branch: str) -> Finding:
+    """`uses` are all of one file."""
+    first = uses[0]
+    steps = [step for use in uses for step in use.document.plan.steps if step.holds(use.line)]
+    affected = "; ".join(dict.fromkeys(f"{step.key} ({shorten(step.title, 60)})" for step in steps))
+    fate = f"renamed it to `{now.path}`" if now else "removed it"
+    found = finding(
+        STALE,
+        first.document,
+        first.line,
+        f"`{first.path}` is no longer on {branch}",
+        f"Since this plan was written, {branch} has {fate}." + (f" Steps affected: {affected}." if affected else ""),
+        (f"Write `{now.path}`" if now else "Say what takes its place")
+        + (f" in {', '.join(dict.fromkeys(step.key for step in steps))}." if steps else "."),
+    )
+    return replace(found, evidence=(was, now) if now else (was,))
+
+
+def _lines(text: bytes) -> set[bytes]:
+    return {line.strip() for line in text.split(b"\n")} - {b""}
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]

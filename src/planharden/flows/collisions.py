@@ -1,0 +1,109 @@
+"""Holds a plan against those of the other open pull requests: shortlisted by code, then one model call a pair."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from planharden.checks.lines import finding
+from planharden.findings.casefile import Casefile
+from planharden.findings.finding import Finding
+from planharden.findings.plan_record import COLLISION, Collision, PlanRecord, Touch
+from planharden.flows.bench import Bench
+from planharden.flows.calls import Calls
+from planharden.flows.together import all_of
+from planharden.panel.collision import Ruling, collision_request, verified
+from planharden.plan.subject import Subject, of_files
+from planharden.ports import Casefiles, ModelError, PlanRecords
+from planharden.text import counted
+
+# New pairs in one look, those that share most first.
+_MOST_ASKED = 5
+
+
+@dataclass
+class Compared:
+    findings: list[Finding] = field(default_factory=list)
+    pairs: list[tuple[int, str]] = field(default_factory=list)
+    # The plans that could not be compared with this one, and why.
+    undecided: list[tuple[PlanRecord, str]] = field(default_factory=list)
+
+    @property
+    def notice(self) -> str:
+        if not self.undecided:
+            return ""
+        others, why = counted(len(self.undecided), "other open plan"), self.undecided[0][1]
+        return f"This plan touches the same things as {others}, and was not compared: {why}. `/harden` tries again."
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    scope: str
+    records: PlanRecords
+    casefiles: Casefiles
+    bench: Bench
+    # None where only what has been judged already may be used.
+    calls: Calls | None
+
+    async def compare(self, own: PlanRecord, subject: Subject) -> Compared:
+        others = [r for r in await self.records.records(self.scope, "open") if r.number != own.number and r.reviewed]
+        # Two pull requests with one plan are a stack, or two tries at it.
+        near = [r for r in others if r.plan != own.plan and r.digest != own.digest and shared(own, r)]
+        near.sort(key=lambda other: -len(shared(own, other)))
+        known = {other: await self.records.collision(self.scope, _key(own, other)) for other in near}
+        asked = [other for other in near if known[other] is None][: _MOST_ASKED if self.calls else 0]
+        answers = dict(zip(asked, await all_of(self._judge(own, subject, other) for other in asked), strict=True))
+        result, unasked = (
+            Compared(),
+            f"{_MOST_ASKED} are compared at a time" if self.calls else "that takes a model call",
+        )
+        for other in near:
+            ruled = known[other] or answers.get(other, unasked)
+            if isinstance(ruled, str):
+                result.undecided.append((other, ruled))
+            elif ruled.why:
+                is_first = own.number < other.number
+                result.findings.append(collision_finding(subject, ruled, is_first, title_for(other), other.revision))
+                result.pairs.append((other.number, _key(own, other)))
+        return result
+
+    async def _judge(self, own: PlanRecord, subject: Subject, other: PlanRecord) -> Collision | str:
+        report = (await self.casefiles.load(self.scope, other.number) or Casefile()).report(other.plan)
+        texts = report.texts.get(other.digest) if report else None
+        if not (texts and self.calls):
+            return "the other has just changed"
+        paths = [other.plan if other.plan.endswith(name) else f"{other.plan}/{name}" for name in texts]
+        theirs = of_files(other.plan, [(path, text.encode()) for path, text in zip(paths, texts.values(), strict=True)])
+        plans = (subject, theirs) if own.number < other.number else (theirs, subject)
+        try:
+            collision = await judge_pair(plans, shared(own, other), self.bench, self.calls)
+        except ModelError as error:
+            return str(error)
+        return await self.records.keep_collision(self.scope, _key(own, other), collision)
+
+
+async def judge_pair(plans: Sequence[Subject], touches: Sequence[Touch], bench: Bench, calls: Calls) -> Collision:
+    request = collision_request(plans, touches, bench.setup.config.language, bench.policy.model)
+    return verified(await calls.ask("collision", request, Ruling), plans)
+
+
+def collision_finding(subject: Subject, collision: Collision, is_first: bool, title: str, revision: str) -> Finding:
+    ours, theirs = collision.sides if is_first else reversed(collision.sides)
+    document = subject.document(ours.path) or subject.documents[0]
+    line = min(ours.line, len(document.lines))
+    found = finding(
+        COLLISION, document, line, title, collision.why, collision.remedy, category="delivery", certain=False
+    )
+    return replace(found, quote=ours.quote, evidence=(replace(theirs, revision=revision),))
+
+
+def title_for(other: PlanRecord) -> str:
+    return f"Collides with pull request {other.number}: `{other.plan[-150:]}`"
+
+
+def shared(one: PlanRecord, other: PlanRecord) -> list[Touch]:
+    return sorted(set(one.touches).intersection(other.touches))
+
+
+def _key(one: PlanRecord, other: PlanRecord) -> str:
+    sides = sorted((record.number, record.plan, record.digest) for record in (one, other))
+    return hashlib.sha256(repr(sides).encode()).hexdigest()[:32]
