@@ -17,8 +17,16 @@ DEFAULT_PLANS = (
     ".kiro/specs/*/{design,tasks}.md",
     "openspec/changes/*/{proposal,design,tasks}.md",
 )
+DEFAULT_RECORDS = (
+    "**/{doc,docs}/{adr,adrs,decisions}/",
+    "**/{doc,docs}/architecture/{adr,adrs,decisions}/",
+    "/{.specify/memory,memory}/constitution.md",
+)
+_RECORD_ENDINGS = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt")
+_NEVER_RECORDS = re.compile(r"(readme([._-].*)?|_?index|toc|([\d_-]|m?adr|decision)*template([._-].*)?)\.\w+")
 _NEVER_PLANS = re.compile(r"(readme([._-].*)?|_?template|(plan[_-]template)|agents|claude|plans)\.\w+")
 _OTHER_FOLDERS = ("skills", "commands", "templates", "testdata", "node_modules")
+_NOT_OURS = {"templates", "testdata", "fixtures", "examples", "node_modules", "vendor", "third_party"}
 _FINISHED_FOLDERS = {"completed", "archive", "archived", "done"}
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 # Every pattern is tried on every file of a pull request.
@@ -36,6 +44,18 @@ def is_plan(path: str, plans: tuple[str, ...], ignore: tuple[str, ...]) -> bool:
     return not _NEVER_PLANS.fullmatch(name) and not any(
         folder in folders and folder not in named for folder in _OTHER_FOLDERS
     )
+
+
+def is_decision_record(path: str, more: tuple[str, ...]) -> bool:
+    """A pattern of the repository's own outranks the defaults, so one with `!` takes a file out."""
+    path = path.lower()
+    *folders, name = path.split("/")
+    if not name.endswith(_RECORD_ENDINGS) or _NEVER_RECORDS.fullmatch(name):
+        return False
+    if more and (chosen := selects(_spec(more), path)) is not None:
+        return chosen
+    may_be = not {"doc", "docs", "memory"}.isdisjoint(folders) and _NOT_OURS.isdisjoint(folders)
+    return may_be and bool(selects(_spec(DEFAULT_RECORDS), path))
 
 
 def is_finished(path: str) -> bool:

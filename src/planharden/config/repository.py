@@ -36,6 +36,9 @@ class RepoConfig(BaseModel):
 
     plans: Globs = Field(default=globs.DEFAULT_PLANS, description="Patterns for plan files. They replace the defaults")
     ignore: Globs = Field(default=(), description="Patterns for files that are never plans")
+    decision_paths: Globs = Field(
+        default=(), description="Patterns for decision records, besides `docs/adr`, `docs/decisions` and a constitution"
+    )
     labels: Words = Field(
         default=("wayfinder:map", "wayfinder:ticket", "harden"),
         description="Labels that get an issue reviewed, and always answered",
@@ -74,6 +77,9 @@ class RepoConfig(BaseModel):
 
     def is_plan(self, path: str) -> bool:
         return globs.is_plan(path, self.plans, self.ignore)
+
+    def is_decision_record(self, path: str) -> bool:
+        return globs.is_decision_record(path, self.decision_paths)
 
     def trusts(self, bot: str) -> bool:
         return bot.lower().removesuffix("[bot]") in {name.lower().removesuffix("[bot]") for name in self.trusted_bots}

@@ -134,6 +134,9 @@ class Finding:
     # The editor found that it changes scope or behaviour.
     weighty: bool = False
     exclusion: str = ""
+    # The decision records that it says the plan contradicts; whether it is fixed only because they no longer bind.
+    records: tuple[str, ...] = ()
+    lapsed: bool = False
     write_up: WriteUp | None = None
     # Within a run of the loop: its edit is in the working copy; how often it has come back since.
     applied: bool = False

@@ -64,6 +64,7 @@ def merge(group: Sequence[Finding]) -> Finding:
         ),
         rethink=next((finding.rethink for finding in ordered if finding.rethink), ""),
         votes=votes,
+        records=tuple(dict.fromkeys(name for finding in ordered for name in finding.records)),
         concern=next((finding.concern for finding in ordered if finding.concern), ""),
         exclusion=next((finding.exclusion for finding in ordered if finding.exclusion), ""),
         write_up=next((finding.write_up for finding in ordered if finding.write_up), None),

@@ -26,6 +26,8 @@ class LedgerEntry:
     asked_as: str = ""
     # The text of its last valid answer, which outlasts a failure or a round that it sat out.
     last_saw: str = ""
+    # The keys of the decision records that it had read by then.
+    records: tuple[str, ...] = ()
 
     @property
     def answered(self) -> bool:

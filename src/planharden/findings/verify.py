@@ -3,6 +3,7 @@
 import re
 
 from planharden.findings.answer import Claim
+from planharden.findings.contradictions import CONCERN, DECISIONS, quoted_records
 from planharden.findings.edits import resolve_edit
 from planharden.findings.evidence import Cited, check_evidence, disposes_of_a_record
 from planharden.findings.finding import CONFIDENCE_FLOOR, Drop, Finding, Vote, position
@@ -16,6 +17,7 @@ _REASONS = {
     "struck": "the part of the plan that it is about is struck out",
     "quote-not-found": "its quote is not in the plan",
     "evidence-not-found": "its evidence is not in the repository",
+    "record-not-quoted": "it quotes no accepted decision record",
     "no-evidence": "it says that something exists already, and shows no file",
     "protected-file": "it would remove, rename, split or hide one of the team's records",
 }
@@ -36,7 +38,13 @@ def verify(claim: Claim, critics: tuple[str, ...], subject: Subject, cited: Cite
     place = locate(subject, claim.anchor, claim.quote)
     if not isinstance(place, Place):
         return drop(place)
-    evidence = check_evidence(claim, subject, cited)
+    contradicts = vote.critic == DECISIONS and bool(cited.records)
+    if contradicts and not place.document.find(claim.quote):
+        return drop("quote-not-found")
+    quoted = quoted_records(claim, cited.records, cited.revision) if contradicts else ()
+    if contradicts and not quoted:
+        return drop("record-not-quoted")
+    evidence = quoted or check_evidence(claim, subject, cited)
     if isinstance(evidence, str):
         return drop(evidence)
     if disposes_of_a_record(claim, place.document.path):
@@ -56,6 +64,8 @@ def verify(claim: Claim, critics: tuple[str, ...], subject: Subject, cited: Cite
         if len(claim.edit.new) <= _LONGEST_EDIT and subject.is_editable(place.document)
         else None,
         votes=(vote,),
+        concern=CONCERN if contradicts else "",
+        records=tuple(dict.fromkeys(item.path for item in quoted)),
         cause=shorten(claim.follows_from, 300),
         objects=claim.objects_to_approach,
         opposes=shorten(claim.conflicts_with, 40),
@@ -74,10 +84,12 @@ def was_salvaged(claim: Claim, critics: tuple[str, ...]) -> bool:
 
 
 def _vote(claim: Claim, critics: tuple[str, ...]) -> Vote:
+    critic = author_of(claim, critics)
     return Vote(
-        critic=author_of(claim, critics),
+        critic=critic,
         call=critics[0],
-        severity=claim.severity,
+        # A low finding is a note, which nobody is asked to decide.
+        severity="medium" if (critic, claim.severity) == (DECISIONS, "low") else claim.severity,
         confidence=CONFIDENCE_FLOOR[claim.severity] if claim.confidence is None else claim.confidence,
         title=tidy(claim.title or claim.explanation or claim.suggestion, 140),
         explanation=tidy(claim.explanation, 1200) or "The critic gave no explanation.",

@@ -9,6 +9,7 @@ from planharden.config.repository import RepoConfig
 from planharden.findings.report import Hold
 from planharden.findings.triage import Guards
 from planharden.flows.calls import Line
+from planharden.flows.family import Family
 from planharden.flows.scene import Scene
 from planharden.flows.services import Services
 from planharden.flows.terms import Terms
@@ -25,6 +26,8 @@ class Bench:
     repository: Revisions | str
     # Or why no model may be called.
     line: Line | Hold
+    # On GitHub, the way to the issues that a plan links to.
+    family: Family | None = None
 
     @property
     def guards(self) -> Guards:

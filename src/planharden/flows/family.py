@@ -7,7 +7,7 @@ from planharden.config.commands import parse_commands
 from planharden.flows.scene import Scene
 from planharden.plan.masking import masked
 from planharden.plan.wayfinder import Issue, Reference, Ticket, blockers_named, parents_named, tasks_listed, uncommented
-from planharden.ports import ThreadReader
+from planharden.ports import GitHubError, ThreadReader
 from planharden.render.shown import Comment
 
 MOST_TICKETS = 100
@@ -49,6 +49,18 @@ class Family:
             if self._is_map(issue) and own.reference in tasks_listed(issue) and await self._label_counts(issue):
                 return _masked(issue)
         return None
+
+    async def linked_map(self, reference: Reference) -> Issue | None:
+        """The issue, if it is a map that someone with permission labelled, and may be quoted here."""
+        try:
+            issue = await self.issue(reference) if reference != self.own.reference else None
+            is_map = issue and self._is_map(issue) and not issue.abandoned and await self._label_counts(issue)
+            return await self._if_map(issue) if is_map else None
+        except GitHubError as error:
+            # A plan may link to any repository, including one that refuses this token.
+            if error.transient or reference[0] == self.own.reference[0]:
+                raise
+            return None
 
     async def tickets_of(self, map_: Issue) -> list[Ticket]:
         """Without their blockers. A map under this one counts as a ticket."""

@@ -1,12 +1,15 @@
 """Seats the panel, and runs the critics that have not yet answered on this text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
+from planharden.findings.contradictions import DECISIONS
 from planharden.findings.report import Hold, LedgerEntry
 from planharden.findings.verify import author_of
 from planharden.flows import holds
 from planharden.flows.critics import Heard, hear
+from planharden.flows.decisions import entry_of
 from planharden.flows.sitting import Sitting
 from planharden.flows.together import all_of, together
 from planharden.panel import bundles
@@ -43,9 +46,11 @@ async def hear_panel(sitting: Sitting) -> Hearing:
     bench, options = sitting.bench, sitting.bench.terms.options
     seats = seat_critics(sitting.subject, bench.setup, sitting.words, sitting.technologies, sitting.signals)
     seats, unmet = adjusted(seats, options)
+    seats, about_records = _with_records(seats, sitting)
     seats, refused = with_models(seats, options.model, bench.policy)
-    hearing = Hearing(notices=[*bench.setup.notices, *options.notes, *unmet, *refused])
+    hearing = Hearing(notices=[*bench.setup.notices, *options.notes, *unmet, *about_records, *refused])
     standing = {} if options.fresh else _standing(seats, sitting)
+    standing |= {s.critic.name: _unread(s, sitting) for s in seats if _lacks_records(s, sitting, standing)}
     due = [seat for seat in seats if seat.critic.name not in standing]
     judged_before = sitting.earlier.digest == sitting.subject.digest and bool(sitting.earlier.failures)
     if sitting.brief or (judged_before and not options.fresh and not sitting.earlier.narrowed):
@@ -64,6 +69,33 @@ async def hear_panel(sitting: Sitting) -> Hearing:
     hearing.ledger = tuple((standing | decided)[seat.critic.name] for seat in seats)
     hearing.notices += dict.fromkeys(notice for heard in hearing.heard for notice in heard.notices)
     return hearing
+
+
+def _with_records(seats: Sequence[Seat], sitting: Sitting) -> tuple[list[Seat], list[str]]:
+    """Hands the critic of decisions its records. With none it has no seat, and so no line in the ledger."""
+    docket, entry, options = sitting.docket, entry_of(sitting.earlier), sitting.bench.terms.options
+    seat = next((seat for seat in seats if seat.critic.activation == "records"), None)
+    if seat is None:
+        return list(seats), []
+    if not (docket.shown or docket.unreadable):
+        was_named = any(name.removeprefix("+") == seat.critic.name for name in options.critics or ())
+        unmet = [f"`{seat.critic.name}` did not run, as no decision record concerns this plan."] * was_named
+        return [other for other in seats if other is not seat], [*docket.notices, *unmet]
+    has_read_plan = entry is not None and entry.last_saw == sitting.subject.digest and not options.fresh
+    shown = (docket.unseen(entry) if has_read_plan else ()) or docket.shown
+    critic = replace(seat.critic, records=tuple((excerpt.record.name, excerpt.text) for excerpt in shown))
+    seated = replace(seat, critic=critic, reason=docket.reason if seat.chosen else seat.reason)
+    return [seated if other is seat else other for other in seats], list(docket.notices)
+
+
+def _lacks_records(seat: Seat, sitting: Sitting, standing: Collection[str]) -> bool:
+    is_due = bool(seat.chosen) and seat.critic.name not in standing
+    return is_due and seat.critic.activation == "records" and sitting.docket.unreadable
+
+
+def _unread(seat: Seat, sitting: Sitting) -> LedgerEntry:
+    entry = LedgerEntry(seat.critic.name, "failed", seat.model, detail="the decision records could not be fetched")
+    return _remembering(entry, sitting)
 
 
 def _standing(seats: Sequence[Seat], sitting: Sitting) -> dict[str, LedgerEntry]:
@@ -129,7 +161,8 @@ def _estimate(due: Sequence[Seat], sitting: Sitting) -> float:
 
 
 def _entry(seat: Seat, hearing: Hearing, sitting: Sitting) -> LedgerEntry:
-    name, seen = seat.critic.name, {"saw": sitting.subject.digest, "asked_as": seat.critic.fingerprint}
+    name = seat.critic.name
+    seen: dict[str, Any] = {"saw": sitting.subject.digest, "asked_as": seat.critic.fingerprint}
     if seat.chosen is False:
         by_judge = seat.critic.activation == "judged" and not seat.reason.startswith((LEFT_OUT, "switched", "not for"))
         return LedgerEntry(name, "not chosen", reason=seat.reason, **(seen if by_judge else {}))
@@ -157,5 +190,8 @@ def _as_before(seat: Seat, sitting: Sitting) -> Seat:
 
 
 def _remembering(entry: LedgerEntry, sitting: Sitting) -> LedgerEntry:
-    before = next((last.last_saw for last in sitting.earlier.ledger if last.critic == entry.critic), "")
-    return replace(entry, last_saw=sitting.subject.digest if entry.answered else before)
+    if entry.answered:
+        records = sitting.docket.keys if entry.critic == DECISIONS else ()
+        return replace(entry, last_saw=sitting.subject.digest, records=records)
+    before = next((last for last in sitting.earlier.ledger if last.critic == entry.critic), entry)
+    return replace(entry, last_saw=before.last_saw, records=before.records)

@@ -15,6 +15,7 @@ from planharden.flows import holds
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
 from planharden.flows.checks import Checked, check
+from planharden.flows.decisions import docket_for, under_docket
 from planharden.flows.terms import Terms
 from planharden.plan.subject import Subject
 from planharden.plan.wayfinder import NOT_ASKED
@@ -26,6 +27,8 @@ async def review(subject: Subject, bench: Bench, earlier: Report | None = None, 
     earlier = await asyncio.to_thread(catch_up, earlier, subject, excuse=not bench.terms.in_loop)
     inherited = (f if f.id else replace(f, id=f"{INHERITED}{n}") for n, f in enumerate(earlier.findings))
     earlier = replace(earlier, findings=tuple(inherited))
+    docket = await docket_for(subject, bench, earlier)
+    earlier = under_docket(earlier, subject, docket)
     checked = await check(subject, bench)
     line = holds.TOO_SHORT if subject.is_too_short else bench.line
     if isinstance(line, Hold):
@@ -36,7 +39,7 @@ async def review(subject: Subject, bench: Bench, earlier: Report | None = None, 
         # Imported here, as the checks alone must start quickly.
         from planharden.flows.round import with_critics
 
-        report = await with_critics(subject, bench, earlier, checked.grounds, Calls(line, label))
+        report = await with_critics(subject, bench, earlier, checked.grounds, Calls(line, label), docket)
     return await asyncio.to_thread(_finished, report, subject, checked, bench)
 
 

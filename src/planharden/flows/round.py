@@ -5,12 +5,14 @@ from dataclasses import replace
 from planharden.checks.grounds import Grounds
 from planharden.findings.answer import BrokenPremise
 from planharden.findings.chart import verified_breaks
+from planharden.findings.contradictions import DECISIONS
 from planharden.findings.finding import Finding, dropped
 from planharden.findings.history import join, rechecked
 from planharden.findings.report import Break, Report
 from planharden.flows import holds
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
+from planharden.flows.decisions import Docket, entry_of
 from planharden.flows.panel import Hearing, hear_panel
 from planharden.flows.sifting import sift
 from planharden.flows.sitting import Sitting, convene
@@ -20,9 +22,9 @@ _UNCHANGED = "it does not follow from what changed; `/harden fresh` reviews the 
 
 
 async def with_critics(
-    subject: Subject, bench: Bench, earlier: Report, grounds: Grounds | None, calls: Calls
+    subject: Subject, bench: Bench, earlier: Report, grounds: Grounds | None, calls: Calls, docket: Docket
 ) -> Report:
-    sitting = await convene(subject, bench, calls, grounds, earlier)
+    sitting = await convene(subject, bench, calls, grounds, earlier, docket)
     hearing = await hear_panel(sitting)
     sifted = await sift(hearing, sitting)
     calls.finish()
@@ -61,6 +63,9 @@ async def with_critics(
 def _may_be_raised(finding: Finding, sitting: Sitting) -> bool:
     """A review ends because a critic may not come back with more about text that it has passed."""
     changes = [sitting.since.get(critic) for critic in finding.critics]
+    unseen = {excerpt.record.name for excerpt in sitting.docket.unseen(entry_of(sitting.earlier))}
+    if finding.critics == (DECISIONS,) and unseen.isdisjoint(finding.records):
+        changes = [sitting.since_records]
     return finding.severity == "critical" or any(delta is None or delta.explains(finding) for delta in changes)
 
 

@@ -36,6 +36,7 @@ async def sift(hearing: Hearing, sitting: Sitting) -> Sifted:
     answers = [(heard.bundle.names, heard.answer) for heard in hearing.heard if heard.answer]
     claims = [(claim, names) for names, answer in answers for claim in answer.findings]
     cited = await _read_cited([cited_path(item) for claim, _ in claims for item in claim.evidence], sitting)
+    cited = replace(cited, records=tuple(e.record for e in sitting.docket.shown), revision=sitting.docket.revision)
     verified = await asyncio.to_thread(lambda: [verify(c, names, sitting.subject, cited) for c, names in claims])
     # Before the editor, so that it knows which findings need a decision written up.
     guards = replace(sitting.bench.guards, known=sitting.technologies)

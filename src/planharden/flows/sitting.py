@@ -6,11 +6,13 @@ from typing import Any
 
 from planharden import limits
 from planharden.checks.grounds import Grounds
+from planharden.findings.contradictions import DECISIONS
 from planharden.findings.delta import Delta, delta_since
 from planharden.findings.report import Report
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
 from planharden.flows.context import repository_context
+from planharden.flows.decisions import Docket, entry_of
 from planharden.flows.tools import use_tool
 from planharden.panel.critic import Signal
 from planharden.panel.keywords import PlanWords
@@ -45,6 +47,9 @@ class Sitting:
     since: dict[str, Delta]
     # The change is small enough for one combined call.
     brief: bool
+    docket: Docket
+    # What changed since the critic of decisions answered, even where a new record has it read the whole plan again.
+    since_records: Delta | None
     _look_ups: dict[str, asyncio.Task[str]] = field(default_factory=dict)
 
     async def use_tool(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
@@ -72,11 +77,17 @@ class Sitting:
         return as_data(shorten(masked(found), 3000), "web"), False
 
 
-async def convene(subject: Subject, bench: Bench, calls: Calls, grounds: Grounds | None, earlier: Report) -> Sitting:
+async def convene(
+    subject: Subject, bench: Bench, calls: Calls, grounds: Grounds | None, earlier: Report, docket: Docket
+) -> Sitting:
     since = await asyncio.to_thread(_changes, subject, bench, earlier)
     options = bench.terms.options
     has_wishes = not bench.terms.in_loop and (options.critics is not None or bool(options.focus))
     brief = bool(since) and all(delta.is_small for delta in since.values()) and not has_wishes
+    since_records = since.get(DECISIONS)
+    if (entry := entry_of(earlier)) and entry.last_saw and docket.unseen(entry):
+        # A record that is new to the critic may be contradicted by text that it has passed.
+        since.pop(DECISIONS, None)
     usable = grounds is not None and not subject.setting.quiet
     repository = bench.repository if usable and not isinstance(bench.repository, str) else None
     context, shown = "", frozenset[str]()
@@ -95,7 +106,22 @@ async def convene(subject: Subject, bench: Bench, calls: Calls, grounds: Grounds
     words, signals = await asyncio.to_thread(
         lambda: (PlanWords(subject), {} if subject.is_wayfinder else find_signals(subject))
     )
-    return Sitting(subject, bench, calls, repository, grounds, prefix, words, signals, shown, earlier, since, brief)
+    return Sitting(
+        subject,
+        bench,
+        calls,
+        repository,
+        grounds,
+        prefix,
+        words,
+        signals,
+        shown,
+        earlier,
+        since,
+        brief,
+        docket,
+        since_records,
+    )
 
 
 async def _technologies(repository: Revisions, grounds: Grounds) -> frozenset[str]:

@@ -12,6 +12,7 @@ from planharden.findings.report import Hold, Report
 from planharden.flows import holds, orders
 from planharden.flows.agenda import Agenda
 from planharden.flows.bench import open_repository, set_up
+from planharden.flows.family import Family
 from planharden.flows.record import Record
 from planharden.flows.reports import harden_candidates, review_candidates, standing_reports
 from planharden.flows.services import Services
@@ -32,6 +33,7 @@ async def work_through(github: GitHub, services: Services, record: Record, agend
         terms = replace(agenda.terms, listen=_listener(services, record, agenda))
         line = services.line(scene.scope, scene.config.concurrency, terms)
         bench = await set_up(scene.config, services.policy, terms, repository, agenda.hold or line)
+        bench = replace(bench, family=Family(github, scene))
         if isinstance(bench.repository, str) and await _has_own_critics(github):
             notices = (*bench.setup.notices, "The repository's own critics could not be fetched, and did not run.")
             bench = replace(bench, setup=replace(bench.setup, lacks_own_critics=True, notices=notices))

@@ -9,7 +9,7 @@ from planharden.panel.critic import Critic
 from planharden.panel.keywords import PlanWords, stems
 from planharden.panel.selection import Seat
 
-OWN_CALL = ("security", "codebase", "edge-cases", "scope-creep", "simplicity")
+OWN_CALL = ("security", "codebase", "edge-cases", "scope-creep", "simplicity", "decisions")
 _MOST_IN_A_CALL = 5
 _SHARED_CALLS = 3
 

@@ -14,11 +14,12 @@ from planharden import limits, resources
 from planharden.config import yamlfile
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
+from planharden.findings.contradictions import DECISIONS
 from planharden.plan.masking import masked
 from planharden.text import decode
 
 Signal = Literal["writes-data", "stores-field"]
-Activation = Literal["always", "judged", "keywords"]
+Activation = Literal["always", "judged", "keywords", "records"]
 
 _FRONT_MATTER = re.compile(r"(\s*)---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 _NAME = r"^[a-z0-9][a-z0-9-]{0,39}$"
@@ -67,6 +68,8 @@ class Critic:
     model: str = ""
     # The file in the repository that it came from; empty for a built-in one.
     path: str = ""
+    # For one review, the decision records that it is to read: each one's name and text.
+    records: tuple[tuple[str, str], ...] = ()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -115,6 +118,8 @@ def _activation(front: _FrontMatter) -> Activation:
     said = [word.lower() for word in front.activation]
     if said == ["always"]:
         return "always"
+    if said == ["records"] and front.name == DECISIONS:
+        return "records"
     return "judged" if said == ["judged"] or (not said and front.type == "universal") else "keywords"
 
 

@@ -73,6 +73,8 @@ def seat_critics(
             return Seat(critic, False, "not for this kind of subject")
         if subject.setting.quiet and critic.bundle != "wayfinder":
             return Seat(critic, False, NOT_ASKED)
+        if critic.activation == "records":
+            return Seat(critic, True, "")
         if switch or critic.activation == "always":
             return Seat(critic, True, "always on")
         if critic.always_when and critic.always_when in signals:

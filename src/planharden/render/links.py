@@ -27,6 +27,8 @@ class Links:
 
     def evidence(self, report: Report, item: Evidence) -> str:
         """A map and its tickets are cited by name, and are no files."""
+        if item.revision and item.path.rpartition("#")[2].isdigit():
+            return self.ticket(item.path)
         is_issue = report.kind in ("map", "ticket") and ("#" in item.path or item.path in ("map", "ticket states"))
         return "" if is_issue else self.file(item.revision or report.revision, item.path, item.line)
 

@@ -22,7 +22,14 @@ _STATUSES: dict[Status, str] = {
     "not run": "not run",
     "not chosen": "not chosen",
 }
-_UNVERIFIED = ("not-found", "quote-not-found", "evidence-not-found", "no-evidence", "protected-file")
+_UNVERIFIED = (
+    "record-not-quoted",
+    "not-found",
+    "quote-not-found",
+    "evidence-not-found",
+    "no-evidence",
+    "protected-file",
+)
 _ONLY_CHANGES = "The base branch has this plan, so only its changes are reviewed. `/harden fresh` reviews all of it."
 GROUP_NAMES = {
     "conflict": "Conflict: the critics disagree",

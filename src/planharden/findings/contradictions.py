@@ -1,0 +1,43 @@
+"""Findings that set a plan against a decision record: their proof, and when the record stops binding."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from planharden.findings.answer import Claim
+from planharden.findings.evidence import cited_path
+from planharden.findings.finding import Evidence, Finding
+from planharden.plan.decision_records import DecisionRecord
+from planharden.plan.quotes import fold
+from planharden.text import shorten
+
+DECISIONS = "decisions"
+CONCERN = "it contradicts an accepted decision: change the plan, or supersede the record"
+# A word or two is found in any record, and proves nothing.
+_SHORTEST_QUOTE = 10
+
+
+def quoted_records(claim: Claim, records: Sequence[DecisionRecord], revision: str) -> tuple[Evidence, ...]:
+    """The claim's quotes that stand in a record. One under a miswritten name counts if only one record has it."""
+    found = []
+    for item in (item for item in claim.evidence if len(fold(item.quote).encode()) >= _SHORTEST_QUOTE):
+        holding = [record for record in records if record.quotes.find(item.quote)]
+        meant = [record for record in holding if f"/{record.name}".endswith(f"/{cited_path(item)}")] or holding
+        if len(meant) == 1:
+            line = 0 if meant[0].kind == "map" else meant[0].quotes.find(item.quote)[0][0]
+            found.append(Evidence(meant[0].name, shorten(item.quote, 240), line, revision))
+    return tuple(dict.fromkeys(found))[:5]
+
+
+def under_records(finding: Finding, binding: Mapping[str, DecisionRecord], unknown: Collection[str]) -> Finding:
+    """Fixed once none of its records binds, and open again if one comes back. `unknown` ones could not be read."""
+    if not finding.records or finding.critics != (DECISIONS,) or not set(unknown).isdisjoint(finding.records):
+        return finding
+    records = [binding[name] for name in finding.records if name in binding]
+    if finding.counts and not records:
+        return replace(finding, state="fixed", lapsed=True, edit=None, proposed=None)
+    if finding.state == "fixed" and finding.lapsed and records:
+        return replace(finding, state="open", lapsed=False, settled=None)
+    # A record that was reworded is put to the critic again, which brings the finding back if it still holds.
+    quotes = [item.quote.removesuffix("…") for item in finding.evidence]
+    reworded = quotes and not any(record.quotes.find(quote) for record in records for quote in quotes)
+    return replace(finding, state="fixed", edit=None, proposed=None) if finding.counts and reworded else finding
