@@ -134,6 +134,7 @@ async def test_superseding_settles_it_with_no_call_and_undoing_that_brings_it_ba
     pull.push(change)
     await app.settle()
     assert (check(pull).conclusion, len(model.calls)) == ("success", calls)
+    assert ["the record was superseded" in text for text in (sticky(pull), thread_of(pull, TITLE).body)] == [True] * 2
     pull.push(undo)
     await app.settle()
     assert ("needs work" in sticky(pull), "F2" in sticky(pull)) == (True, False)

@@ -29,9 +29,9 @@ def ran(entries):
 def test_the_ledger_lists_every_critic_once_with_its_reason(cli):
     cli.commit(FILES)
     listed = [entry["critic"] for entry in cli("review", "--format", "json").report["ledger"]]
-    assert (
-        listed == [each["name"] for each in cli("critics", "--format", "json").json["critics"]] == sorted(set(listed))
-    )
+    # The critic of decisions has a line only where there are records.
+    critics = [each["name"] for each in cli("critics", "--format", "json").json["critics"]]
+    assert listed == [name for name in critics if name != "decisions"] == sorted(set(listed))
     assert len(listed) == 40
     entries = ledger(cli)
     assert {*ALWAYS_ON, "delivery", "concurrency", "python"} <= ran(entries)
