@@ -9,6 +9,10 @@ PLAN_BYTES = 1 * MIB
 FEWEST_LINES = 10
 NESTING = 64
 PLANS_PER_PULL = 20
+PLANS_BUILT_PER_PULL = 5
+# Of a diff in one model call, and the calls for one comparison with a plan.
+DIFF_CHARACTERS = 150_000
+DIFF_CALLS = 6
 CONFIG_BYTES = 256 * KIB
 WEBHOOK_BYTES = 25 * MIB
 POSTED_BYTES = 60_000

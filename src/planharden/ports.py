@@ -194,6 +194,9 @@ class ThreadReader(Protocol):
     @property
     def relatives(self) -> Relatives: ...
 
+    def other(self, number: int) -> "ThreadReader":
+        """Another pull request or issue of the same repository."""
+
     async def thread(self) -> Thread: ...
 
     async def files(self) -> list[ChangedFile]: ...

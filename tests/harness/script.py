@@ -32,6 +32,8 @@ def role_of(call):
         if "picks" in keys
         else "confirm"
         if "handled" in keys
+        else "verify"
+        if "unplanned" in keys
         else "collision"
         if "collide" in keys
         else "editor"
@@ -49,6 +51,35 @@ def editor_id(call, title):
     return re.search(rf"^([NF]\d+) \(.*\): {re.escape(title)}", call.instruction, re.MULTILINE)[1]
 
 
+def outcome(result, path="", quote="", note="", plan_quote=""):
+    evidence = [{"path": path, "quote": quote}] if path else []
+    return {"outcome": result, "note": note, "evidence": evidence, "plan_quote": plan_quote}
+
+
+def unplanned(title, path, quote, excluded_by=""):
+    evidence = [{"path": path, "quote": quote}]
+    return {
+        "title": title,
+        "explanation": "The plan has no such step.",
+        "evidence": evidence,
+        "excluded_by": excluded_by,
+    }
+
+
+def items_of(call):
+    return re.findall(r"^\[(\S+)\] (?:step|criterion|accepted finding):", call.instruction, re.MULTILINE)
+
+
+def assessment(*additions, **outcomes):
+    """For `script.verify`: an outcome by key, and unplanned work. Any other item is not checkable."""
+
+    def answer(call):
+        items = [{"key": key} | outcomes.get(key, outcome("not checkable")) for key in items_of(call)]
+        return {"items": items, "unplanned": list(additions)}
+
+    return answer
+
+
 class Script:
     def __init__(self):
         self.findings = {}
@@ -58,6 +89,7 @@ class Script:
         self.editor = {}
         self.search = None
         self.confirm = {}
+        self.verify = assessment()
         self.collision = {"collide": False}
 
     def finds(self, critic, *findings):

@@ -15,7 +15,7 @@ from planharden.evaluation.exchange import Exchange
 from planharden.evaluation.results import results_json, results_text
 from planharden.evaluation.session import Session, estimate
 from planharden.evaluation.specimen import prepare
-from planharden.evaluation.trials import MODES, Mode
+from planharden.evaluation.trials import MODES, Mode, modes_of
 from planharden.findings.report import Hold
 from planharden.ports import Model
 from planharden.render.escape import printable_json
@@ -64,7 +64,7 @@ async def _evaluate(arguments: EvalArguments, scratch: Path, waiting: set[str]) 
         hosted = desk.services.model
         if not arguments.by_files:
             dollars = await estimate(specimens, modes, desk.services) * arguments.runs
-            reviews = counted(len(specimens) * len(modes) * arguments.runs, "review")
+            reviews = counted(sum(len(modes_of(each, modes)) for each in specimens) * arguments.runs, "review")
             notify(f"{reviews} of {counted(len(specimens), 'case')} would cost about ${dollars:.2f}.")
             if isinstance(hosted, Hold):
                 raise InputError("Set ANTHROPIC_API_KEY to go on, or have another model answer with --export.")

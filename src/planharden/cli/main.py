@@ -127,6 +127,27 @@ def harden(
     )
 
 
+@app.command()
+def verify(
+    plan: Annotated[str, typer.Argument(metavar="PLAN", help="The plan's path. It is read as the base has it.")],
+    base: Annotated[str, typer.Option(metavar="REV", help="The branch or commit that the change starts from.")],
+    head: Annotated[str, typer.Option(metavar="REV", help="The commit that it ends at.")] = "HEAD",
+    steps: Annotated[str, typer.Option(metavar="S1-S3,U5", help="The steps that it covers. By default, all.")] = "",
+    repo: Repo = None,
+    format_: TextOrJson = "text",
+    fail_on: Annotated[
+        Literal["partial", "needs-work"] | None, typer.Option(help="Exit with 1 at this verdict or a worse one.")
+    ] = None,
+) -> None:
+    """Compare an implementation with its plan."""
+    from planharden.cli.verify import VerifyArguments, run_verify
+
+    arguments = VerifyArguments(
+        plan=plan, base=base, head=head, steps=steps, repo=repo, format=format_, fail_on=fail_on or "never"
+    )
+    raise typer.Exit(run_verify(arguments))
+
+
 @app.command("critics")
 def list_critics(repo: Repo = None, format_: TextOrJson = "text") -> None:
     """List the critics, the repository's own included."""

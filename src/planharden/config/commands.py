@@ -51,6 +51,7 @@ VERBS = {
         Verb("stop", "", "End the run before its next call or edit"),
         Verb("run", "", "Start a panel that awaits confirmation", reviews=True),
         Verb("roster", "[path]", "Say who should build the plan"),
+        Verb("verify", "[path|#number] [steps S1-S3]", "Compare this pull request with the plan that it builds"),
         Verb("help", "", "Show this table"),
     )
 }
@@ -62,7 +63,7 @@ class Command:
     paths: tuple[str, ...] = ()
     options: Options = field(default_factory=Options)
     ids: tuple[str, ...] = ()
-    # A reason, an answer, or which edits to apply.
+    # A reason, an answer, which edits to apply, or which plan to verify.
     text: str = ""
     pasted: str = ""
     error: str = ""
@@ -93,6 +94,13 @@ def parse_commands(body: str) -> list[Command]:
     return commands
 
 
+def shown_lines(body: str) -> list[str]:
+    """Those that do not start inside a quote, code or an HTML comment."""
+    lines = re.split(r"\r\n|\r|\n", body)
+    hidden = _hidden_lines(lines)
+    return [line for number, line in enumerate(lines) if number not in hidden]
+
+
 def _hidden_lines(lines: list[str]) -> set[int]:
     """Lines that start inside a quote, code or an HTML comment."""
     hidden: set[int] = set()
@@ -119,6 +127,8 @@ def _command(rest: str) -> Command:
     verb = VERBS[words.pop(0).lower()] if words and words[0].lower() in VERBS else VERBS[""]
     if "F3" in verb.arguments:
         return _about_findings(verb, rest.strip()[len(verb.name) :])
+    if verb.name == "verify":
+        return Command(verb, text=rest.strip()[len(verb.name) :].strip())
     paths, options = [], Options()
     try:
         for word in words if "path" in verb.arguments else []:

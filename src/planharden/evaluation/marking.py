@@ -59,7 +59,8 @@ async def mark(specimen: Specimen, trials: Sequence[Trial], calls: Calls, model:
         request = Request(
             model=model,
             system=render_prompt("marker_system"),
-            shared=render_prompt("marker_material", subject=specimen.subject, files=await _files(specimen)),
+            shared=render_prompt("marker_material", subject=specimen.subject, files=await _files(specimen))
+            + _change(specimen),
             instruction=render_prompt("marker_instruction", labels=specimen.case.labels, remarks=named),
             schema=_Marks.model_json_schema(),
         )
@@ -84,6 +85,13 @@ def _placed(specimen: Specimen, remark: Remark, given: _Mark) -> Marked:
         trap=given.trap and not meant,
         changes_scope=given.edit_changes_scope and remark.safe_edit is not None,
     )
+
+
+def _change(specimen: Specimen) -> str:
+    if not specimen.change:
+        return ""
+    patches = {file.path: masked(file.patch) for file in specimen.change.files if not looks_secret(file.path)}
+    return "\n\n" + render_prompt("marker_change", patches=patches)
 
 
 async def _files(specimen: Specimen) -> dict[str, str]:

@@ -51,7 +51,7 @@ _ROWS: list[tuple[str, Callable[[Figures], object]]] = [
 
 def results_text(session: Session, estimated: bool) -> RenderableType:
     figures = _figures(session)
-    table = Table("", *session.modes, box=None, pad_edge=False)
+    table = Table("", *session.columns, box=None, pad_edge=False)
     for name, show in _ROWS:
         table.add_row(name, *(str(show(each)) for each in figures))
     table.add_row("Recall by kind")
@@ -82,7 +82,7 @@ def results_json(session: Session, estimated: bool) -> str:
 
 
 def _figures(session: Session) -> list[Figures]:
-    return [figures_of(mode, [o for o in session.outcomes if o.trial.mode == mode]) for mode in session.modes]
+    return [figures_of(mode, [o for o in session.outcomes if o.trial.mode == mode]) for mode in session.columns]
 
 
 def _missed(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from planharden.evaluation.exchange import Unanswered
 from planharden.evaluation.figures import Outcome
 from planharden.evaluation.marking import mark
 from planharden.evaluation.specimen import Specimen
-from planharden.evaluation.trials import TERMS, Mode, run_trial
+from planharden.evaluation.trials import TERMS, Mode, modes_of, run_trial
 from planharden.findings.report import Hold, Usage
 from planharden.flows.calls import Calls
 from planharden.flows.services import Services
@@ -33,8 +33,12 @@ class Session:
     # The reviews that do not count, each with its reason.
     failures: list[str] = field(default_factory=list)
     marking: Usage = field(default_factory=Usage)
+    # The modes that the cases were run in, each of which has its own figures.
+    columns: list[Mode] = field(default_factory=list)
 
     async def run(self, specimens: Sequence[Specimen], runs: int) -> None:
+        used = dict.fromkeys(mode for specimen in specimens for mode in modes_of(specimen, self.modes))
+        self.columns = sorted(used, key=lambda mode: mode not in self.modes)
         slots, work = asyncio.Semaphore(_CASES_AT_ONCE), [(s, run) for run in range(1, runs + 1) for s in specimens]
         done: list[Specimen] = []
 
@@ -51,7 +55,7 @@ class Session:
         self.outcomes = [outcome for each in await all_of(one(*item) for item in work) for outcome in each]
 
     async def _case(self, specimen: Specimen, run: int) -> list[Outcome]:
-        trials = await all_of(run_trial(specimen, mode, self._afresh(run)) for mode in self.modes)
+        trials = await all_of(run_trial(specimen, mode, self._afresh(run)) for mode in modes_of(specimen, self.modes))
         line = self._afresh(run).line(specimen.case.name, 1, TERMS)
         assert not isinstance(line, Hold)
         calls, counting = Calls(line), [trial for trial in trials if not trial.failure]
@@ -72,7 +76,7 @@ class Session:
 async def estimate(specimens: Sequence[Specimen], modes: Sequence[Mode], services: Services) -> float:
     """Dollars for one run, from a rehearsal in which no model is called and no critic finds anything."""
     total = 0.0
-    for specimen, mode in ((specimen, mode) for specimen in specimens for mode in modes):
+    for specimen, mode in ((each, mode) for each in specimens for mode in modes_of(each, modes)):
         rehearsal = _Rehearsal()
         await run_trial(specimen, mode, replace(services, model=rehearsal, replies=Memory()))
         # One more call stands for the editor's, and for this review's share of the marking.

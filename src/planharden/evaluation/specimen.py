@@ -7,7 +7,9 @@ from planharden import limits
 from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
 from planharden.errors import InputError
 from planharden.evaluation.cases import Case, Defect
+from planharden.evaluation.change import change_of
 from planharden.evaluation.tracker import assemble
+from planharden.flows.compare import Change
 from planharden.git.checkout import open_checkout
 from planharden.plan.subject import Subject, read_subject
 from planharden.ports import Revisions
@@ -24,6 +26,8 @@ class Specimen:
     subject: Subject
     repository: Revisions
     config: RepoConfig
+    # With one, the case is about its implementation and not about the plan.
+    change: Change | None = None
 
     def is_at(self, defect: Defect, path: str, start: int, end: int) -> bool:
         """Whether those lines are at one of the defect's quotes, or in the same step or section."""
@@ -50,4 +54,4 @@ async def prepare(case: Case, scratch: Path) -> Specimen:
         if not any(document.find(quote) for document in subject.documents):
             raise InputError(f'{case.folder}: the quote "{quote}" is not in the plan.')
     files = (await open_checkout(root, "", process_environment())).head
-    return Specimen(case, subject, Revisions(files, files, files), config)
+    return Specimen(case, subject, Revisions(files, files, files), config, change_of(case, root, scratch))

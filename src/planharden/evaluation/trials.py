@@ -1,5 +1,6 @@
 """One review of one case, in one of the ways that are compared."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Literal, get_args
@@ -10,6 +11,7 @@ from planharden.findings.finding import Drop, Finding
 from planharden.findings.report import Hold, Report, Usage
 from planharden.flows.bench import set_up
 from planharden.flows.calls import Calls
+from planharden.flows.compare import Approved, Comparer
 from planharden.flows.review import review
 from planharden.flows.services import Services
 from planharden.flows.terms import Terms
@@ -17,11 +19,14 @@ from planharden.flows.tools import use_tool
 from planharden.panel.prompts import as_data
 from planharden.panel.request import Request
 from planharden.panel.tools import REPOSITORY_TOOLS
+from planharden.plan.claims import Claim
 from planharden.ports import ModelError
 
-Mode = Literal["full", "single", "plain"]
+ReviewMode = Literal["full", "single", "plain"]
+# The others belong to a kind of case, which is run in no other mode and has figures of its own.
+Mode = ReviewMode | Literal["verify"]
 Stage = Literal["shown", "verify", "editor", "gate"]
-MODES: tuple[Mode, ...] = get_args(Mode)
+MODES: tuple[Mode, ...] = get_args(ReviewMode)
 TERMS = Terms(asked=True, confirmed=True)
 
 
@@ -61,13 +66,23 @@ class _PlainAnswer(Wire):
     findings: Annotated[list[_Point], Objects]
 
 
+def modes_of(specimen: Specimen, chosen: Sequence[Mode]) -> Sequence[Mode]:
+    return ("verify",) if specimen.change else chosen
+
+
 async def run_trial(specimen: Specimen, mode: Mode, services: Services) -> Trial:
     config = specimen.config.model_copy(update={"panel": "single" if mode == "single" else "full"})
     line = services.line(specimen.case.name, config.concurrency, TERMS)
     assert not isinstance(line, Hold)
     if mode == "plain":
         return await _plain(specimen, Calls(line), services.policy.model)
-    report = await review(specimen.subject, await set_up(config, services.policy, TERMS, specimen.repository, line))
+    if specimen.change:
+        approved = Approved(plan=specimen.subject, before=specimen.subject, source="as the case has it")
+        comparer = Comparer(line, services.policy.model, config.language)
+        report = await comparer.compare(approved, Claim(specimen.subject.name), specimen.change)
+    else:
+        bench = await set_up(config, services.policy, TERMS, specimen.repository, line)
+        report = await review(specimen.subject, bench)
     failure = report.hold.message if report.hold else "; ".join(f"{e.critic}: {e.detail}" for e in report.failures)
     return Trial(mode=mode, remarks=_remarks(report), verdict=report.verdict, usage=report.usage, failure=failure)
 

@@ -150,6 +150,8 @@ class Finding:
     round: int = 0
     # The digest of the last text in which it was found to hold.
     held_in: str = ""
+    # For a finding about an implementation: what it is known by from one push to the next.
+    about: str = ""
 
     @property
     def counts(self) -> bool:
@@ -161,6 +163,8 @@ class Finding:
 
     @property
     def triage(self) -> Literal["edit", "decision", "note"]:
+        if self.about:
+            return "note"
         if (self.severity == "low" and not (self.weighty or self.conflict)) or (self.by_check and not self.edit):
             return "note"
         return "decision" if self.concern or self.conflict or self.rethink or not self.edit else "edit"

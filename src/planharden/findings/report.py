@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass, field, replace
 from typing import Literal, get_args
 
 from planharden.config.repository import FailOn
+from planharden.findings.comparison import Comparison
 from planharden.findings.finding import Drop, Finding
 from planharden.plan.subject import SubjectKind
 
@@ -140,7 +141,7 @@ class Run:
 @dataclass(frozen=True, kw_only=True)
 class Report:
     subject: str
-    kind: SubjectKind = "plan"
+    kind: SubjectKind | Literal["implementation"] = "plan"
     revision: str = ""
     digest: str = ""
     # The digest of the plan as the base branch has it, which counts as reviewed.
@@ -153,6 +154,8 @@ class Report:
     assembly: tuple[str, ...] = ()
     graph: tuple[Node, ...] = ()
     breaks: tuple[Break, ...] = ()
+    # For an implementation, whose findings point into its plan and whose evidence points into its diff.
+    comparison: Comparison | None = None
     round: int = 1
     findings: tuple[Finding, ...] = ()
     suppressed: tuple[Finding, ...] = ()

@@ -7,12 +7,13 @@ from planharden.config.options import OPTIONS
 from planharden.errors import InputError
 from planharden.findings.casefile import Casefile
 from planharden.findings.report import Hold
-from planharden.flows import holds, subjects
+from planharden.flows import claiming, holds, subjects
 from planharden.flows.commands import Order
 from planharden.flows.issue_subject import issue_subject
 from planharden.flows.scene import Scene
 from planharden.flows.subjects import Candidate
 from planharden.flows.terms import Terms, locks_after
+from planharden.plan.claims import Claim
 from planharden.plan.siblings import subject_of
 from planharden.plan.subject import Subject
 from planharden.ports import ThreadReader
@@ -32,6 +33,9 @@ class Agenda:
     vouched: str
     pasted: int
     candidates: list[Candidate] = field(default_factory=list)
+    # The plans that the pull request is to be compared with, and the commands that have just named some.
+    claims: list[Claim] = field(default_factory=list)
+    claimed_by: dict[Claim, Order] = field(default_factory=dict)
     hold: Hold | None = None
     # False for a closed thread that nobody asked about.
     active: bool = True
@@ -48,6 +52,10 @@ class Agenda:
     @property
     def subjects(self) -> dict[str, Subject]:
         return {c.name: c.subject for c in self.candidates if isinstance(c.subject, Subject)}
+
+    @property
+    def is_about_the_commit(self) -> bool:
+        return bool(self.claims) or any(candidate.kind == "plan" for candidate in self.candidates)
 
     @property
     def is_quiet(self) -> bool:
@@ -81,19 +89,41 @@ async def draw_up(github: ThreadReader, scene: Scene, casefile: Casefile, orders
             agenda.answer(order, "error", message=order.command.error)
         elif order.command.verb.name == "help":
             agenda.answer(order, "help", verbs=VERBS.values(), options=OPTIONS.values())
+    verifies = _add_claims(scene, casefile, agenda)
     agenda.active = scene.thread.is_open or agenda.asked or agenda.settles or terms.recheck
+    agenda.active |= verifies
+    agenda.claims = agenda.claims if agenda.active else []
     if agenda.active or (_is_ticket(scene) and not scene.thread.abandoned):
         await _add_candidates(github, scene, casefile, agenda, reviews)
     # A closed ticket is reviewed if it closed with a resolution.
     agenda.active |= any(subject.setting.has_resolution for subject in agenda.subjects.values())
-    if agenda.candidates:
-        resumed = terms.rerun and _critics_were_called(casefile, agenda)
-        agenda.hold = await holds.hold_for(github, scene, agenda.asked, casefile.auto_rounds, resumed) or agenda.hold
+    if agenda.claims:
+        ticked = [c for c in agenda.candidates if c.name not in agenda.named and claiming.only_ticked(scene, c.name)]
+        agenda.candidates = [candidate for candidate in agenda.candidates if candidate not in ticked]
+    if agenda.candidates or agenda.claims:
+        # The Re-run button vouches for no diff.
+        resumed = terms.rerun and not agenda.claims and _critics_were_called(casefile, agenda)
+        asked = agenda.asked or verifies
+        agenda.hold = await holds.hold_for(github, scene, asked, casefile.auto_rounds, resumed) or agenda.hold
     for order in reviews:
         missing = [path for path in order.command.paths if path not in agenda.named]
-        if missing or not agenda.candidates:
+        if missing or not (agenda.candidates or agenda.claims):
             agenda.answer(order, "no_plan", missing=missing, thread=scene.thread)
     return agenda
+
+
+def _add_claims(scene: Scene, casefile: Casefile, agenda: Agenda) -> bool:
+    """Whether a command asks for the comparison. Of two claims on one plan the first holds, so the newest leads."""
+    agenda.claims, asked = claiming.standing_claims(scene, casefile), False
+    for order in agenda.given("verify"):
+        try:
+            if claim := claiming.commanded_claim(scene, order.command.text, agenda.claims):
+                agenda.claims.insert(0, claim)
+                agenda.claimed_by[claim] = order
+            asked = True
+        except InputError as error:
+            agenda.answer(order, "error", message=str(error))
+    return asked
 
 
 def _critics_were_called(casefile: Casefile, agenda: Agenda) -> bool:

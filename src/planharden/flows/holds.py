@@ -25,6 +25,7 @@ EMPTY_PANEL = Hold(
 )
 STOPPED = Hold("stopped", "The run was stopped before every critic had answered. Comment `/harden` to finish it.")
 AWAITING_RUN = Hold("awaiting-run", "The panel below is waiting. Comment `/harden run` to start it.")
+AWAITING_VERIFY = Hold("awaiting-run", "The comparison is waiting. Comment `/harden verify` to start it.")
 BAD_CONFIG = Hold("config", f"Mend `{CONFIG_PATH}` on the default branch, then comment `/harden`.")
 NO_KEY = Hold("no-key", "The critics did not run, as there is no model key. Set `ANTHROPIC_API_KEY` to enable them.")
 BARRED = {
@@ -47,6 +48,14 @@ def over_budget(estimate: float, purse: Purse) -> Hold:
         "budget",
         f"This review would cost about ${estimate:.2f}, and the run has {left} to spend. Shorten the plan, choose "
         "fewer critics, review one plan at a time, or have the operator raise `PLANHARDEN_REVIEW_BUDGET_USD`.",
+    )
+
+
+def diff_over_budget(estimate: float, purse: Purse) -> Hold:
+    return Hold(
+        "budget",
+        f"This comparison would cost about ${estimate:.2f}, and the run has ${purse.unpromised:.2f} to spend. "
+        "Split the change, or have the operator raise `PLANHARDEN_REVIEW_BUDGET_USD`.",
     )
 
 

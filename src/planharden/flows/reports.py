@@ -52,9 +52,10 @@ async def harden_candidates(casefile: Casefile, agenda: Agenda, bench: Bench) ->
 
 
 def standing_reports(record: Record, agenda: Agenda) -> list[Report]:
-    """A plan file leaves with its pull request's diff, and a pasted plan at the next /harden. The rest stay."""
+    """A plan file leaves with the diff, a comparison with its claim, and a pasted plan at the next /harden."""
     names = {candidate.name for candidate in agenda.candidates}
     leaving = {"plan"} if record.scene.thread.pull else set()
+    leaving |= {"implementation"} if agenda.active else set()
     leaving |= {"pasted"} if agenda.asked and names else set()
     return [report for report in record.casefile.reports if report.subject not in names and report.kind not in leaving]
 

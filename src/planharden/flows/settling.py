@@ -50,6 +50,8 @@ class Settling:
             finding = settle.dismiss(finding, by, command.text)
             if (places := handled_in(command.text)) is not None:
                 finding = settle.checked_reason(finding, await self._where_handled(finding, places, subject))
+        elif report.comparison:
+            raise InputError(f"{id_} is about the code. Push a change, or `/harden dismiss {id_} REASON`.")
         elif subject is None:
             raise InputError(f"The text that {id_} is about can no longer be read.")
         elif command.verb.name == "accept":

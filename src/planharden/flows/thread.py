@@ -15,6 +15,7 @@ from planharden.flows.agenda import Agenda, draw_up
 from planharden.flows.check_run import HeadCheck, close_failed
 from planharden.flows.commands import open_orders, react, reply, with_answered
 from planharden.flows.family import Family
+from planharden.flows.implementation import mark_built
 from planharden.flows.proposals import proposed_problems
 from planharden.flows.publish import publish_comments
 from planharden.flows.record import Record
@@ -97,12 +98,13 @@ async def _review_and_show(
     await check.close_abandoned(active)
     problems: Sequence[Problem] = ()
     if active:
-        opening = check.open(in_progress=not agenda.hold and any(c.kind == "plan" for c in agenda.candidates))
+        opening = check.open(in_progress=not agenda.hold and agenda.is_about_the_commit)
         _, problems = await together(opening, work_through(github, services, record, agenda))
     for comment, texts in agenda.replies.items():
         await reply(github, scene.comments + scene.inline, str(comment.id), "\n\n".join(texts), comment)
     if pull and pull.merged:
         await record.file_merged_plans()
+        await mark_built(services, record)
 
     # Commands count as answered only once their result is shown, so that a retry still acts on them.
     answered = [] if agenda.terms.to_be_continued() else agenda.orders

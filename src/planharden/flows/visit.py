@@ -13,6 +13,7 @@ from planharden.flows import holds, orders
 from planharden.flows.agenda import Agenda
 from planharden.flows.bench import open_repository, set_up
 from planharden.flows.family import Family
+from planharden.flows.implementation import compare_claims
 from planharden.flows.record import Record
 from planharden.flows.reports import harden_candidates, review_candidates, standing_reports
 from planharden.flows.services import Services
@@ -26,7 +27,7 @@ from planharden.ports import GitHub
 async def work_through(github: GitHub, services: Services, record: Record, agenda: Agenda) -> Sequence[Problem]:
     """Stores each stage's result in the record. Gives the problems of the repository's own critics."""
     scene = record.scene
-    if not (agenda.candidates or agenda.orders):
+    if not (agenda.candidates or agenda.claims or agenda.orders):
         await record.save(record.casefile.recorded(standing_reports(record, agenda)))
         return ()
     async with open_repository(github, scene, services) as repository:
@@ -40,6 +41,7 @@ async def work_through(github: GitHub, services: Services, record: Record, agend
         reports = [
             await _charted(r, agenda, record, services) for r in await review_candidates(github, record, agenda, bench)
         ]
+        reports += await compare_claims(github, services, record, agenda, line)
         called = not isinstance(line, Hold) and line.asked_critics
         await record.save(
             replace(

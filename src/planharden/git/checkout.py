@@ -58,6 +58,11 @@ def at_commit(root: Path, revision: str, environment: Mapping[str, str]) -> Repo
     return Commit(git, functools.partial(_resolve, git, revision))
 
 
+async def commit_of(root: Path, revision: str, environment: Mapping[str, str]) -> str:
+    """Raises RepositoryError for an unknown revision."""
+    return await _resolve(Git(root, for_checkout(environment)), revision)
+
+
 def _is_checkout(root: Path) -> bool:
     return find_root(root.resolve()) is not None
 

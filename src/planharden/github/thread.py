@@ -61,6 +61,9 @@ class RestThread:
     def _repo(self) -> str:
         return f"/repos/{self._name}"
 
+    def other(self, number: int) -> "RestThread":
+        return RestThread(self._api, self._identity, self._name, number, None)
+
     async def thread(self) -> Thread:
         if not self._is_pull:
             item = await self._api.get(f"{self._repo}/issues/{self._number}")

@@ -1,8 +1,10 @@
 """Where findings link to. Every address is built here, from parts that GitHub gave us."""
 
+import hashlib
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from planharden.findings.comparison import Comparison
 from planharden.findings.finding import Evidence, Finding
 from planharden.findings.report import Report
 from planharden.render.shown import Thread
@@ -25,14 +27,30 @@ class Links:
         """Only one in this repository, whose name is its number."""
         return f"{self.thread.repository_url}/issues/{name[1:]}" if self.thread and name.startswith("#") else ""
 
+    def in_plan(self, comparison: Comparison, path: str, start: int = 0, end: int = 0) -> str:
+        """The version that a change was compared with."""
+        if comparison.issue:
+            return self.ticket(f"#{comparison.issue}")
+        return self.file(comparison.revision, path, start, end) if comparison.revision else ""
+
+    def in_diff(self, item: Evidence) -> str:
+        """GitHub names a file of the diff by the hash of its path, and a line by its side."""
+        line = f"{'L' if item.revision else 'R'}{item.line}" if item.line else ""
+        file = hashlib.sha256(item.path.encode()).hexdigest()
+        return f"{self.thread.url}/files#diff-{file}{line}" if self.thread else ""
+
     def evidence(self, report: Report, item: Evidence) -> str:
         """A map and its tickets are cited by name, and are no files."""
+        if report.comparison:
+            return self.in_diff(item)
         if item.revision and item.path.rpartition("#")[2].isdigit():
             return self.ticket(item.path)
         is_issue = report.kind in ("map", "ticket") and ("#" in item.path or item.path in ("map", "ticket states"))
         return "" if is_issue else self.file(item.revision or report.revision, item.path, item.line)
 
     def finding(self, report: Report, finding: Finding) -> str:
+        if report.comparison:
+            return self.in_plan(report.comparison, finding.path, finding.start_line, finding.end_line)
         if report.kind == "plan":
             return self.file(report.revision, finding.path, finding.start_line, finding.end_line)
         if not self.thread:

@@ -54,7 +54,7 @@ def _report(report: Report) -> dict[str, Any]:
         "notices": notices(report),
         "notes": report.notes,
         "sound": [asdict(praise) for praise in report.sound],
-    }
+    } | ({"comparison": _without(asdict(report.comparison), "claim")} if report.comparison else {})
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
@@ -64,7 +64,9 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "old": "".join(f"{line}\n" for line in finding.edit.before),
         "new": "".join(f"{line}\n" for line in finding.edit.after),
     }
-    return _without(asdict(finding), "objects", "opposes", "held_in", "vetted", "proposed", "applied", "cause") | {
+    return _without(
+        asdict(finding), "objects", "opposes", "held_in", "vetted", "proposed", "applied", "cause", "about"
+    ) | {
         "edit": edit,
         "triage": finding.triage,
     }

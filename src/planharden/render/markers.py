@@ -143,6 +143,7 @@ def _slimmed(casefile: Casefile, detail: int) -> Casefile:
                 findings=tuple(replace(f, votes=()) if f.counts else _stub(f) for f in report.findings),
             )
         kept = [f for f in report.findings if detail == 1 or f.state in ("dismissed", "withdrawn")]
+        report = replace(report, comparison=report.comparison and replace(report.comparison, rows=(), unread=()))
         # Without its findings, a ledger would claim a review whose results are gone.
         return replace(report, findings=tuple(map(_trace if detail < 0 else _stub, kept)), ledger=(), digest="")
 

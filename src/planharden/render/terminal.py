@@ -22,12 +22,15 @@ _VERDICT_COLOURS: dict[Verdict, str] = {
     "ready": "green",
 }
 _GROUP_COLOURS = {"conflict": "magenta", "critical": "red", "high": "red", "medium": "yellow", "low": "cyan"}
+_OUTCOME_COLOURS = {"done": "green", "missing": "red", "not checkable": "bright_black"}
 _DIFF_COLOURS = {"-": "red", "+": "green", " ": "dim"}
 
 
 def terminal_report(report: Report, with_edits: bool = True) -> RenderableType:
     """Without edits, for where the diff is printed whole."""
-    return Group(*_opening(report), *_findings(report, with_edits), *_folded(report), *_closing(report))
+    return Group(
+        *_opening(report), *_compared(report), *_findings(report, with_edits), *_folded(report), *_closing(report)
+    )
 
 
 def terminal_decision(finding: Finding, position: str) -> RenderableType:
@@ -85,6 +88,19 @@ def _opening(report: Report) -> Iterator[RenderableType]:
         yield hanging([(Text("!", "bold yellow"), plain(warning)) for warning in warnings])
 
 
+def _compared(report: Report) -> Iterator[RenderableType]:
+    if not (report.comparison and report.comparison.rows):
+        return
+    rows: list[tuple[Text, RenderableType]] = []
+    for row in report.comparison.rows:
+        lines = [Text.assemble(plain(f"{row.key} ", "bold"), plain(row.title))]
+        lines += [plain(row.note)] if row.note and row.outcome != "done" else []
+        lines += [plain(", ".join(map(words.place, row.places)), "cyan")] if row.places else []
+        rows.append((Text(row.outcome, _OUTCOME_COLOURS.get(row.outcome, "yellow")), Group(*lines)))
+    rows += [(Text("not read", "dim"), plain(f"{file.path} ({file.why})")) for file in report.comparison.unread]
+    yield from (Text(), plain(words.compared_with(report.comparison).replace("`", "")), Text(), hanging(rows))
+
+
 def _findings(report: Report, with_edits: bool) -> Iterator[RenderableType]:
     for name, findings in words.grouped(report.counting):
         yield Text()
@@ -130,7 +146,9 @@ def _folded(report: Report) -> Iterator[RenderableType]:
         "Tickets": [f"{node.name} {node.title}: {node.status}" for node in report.graph],
         "Looks good": [f"{praise.text} ({praise.critic})" for praise in report.sound],
         "Panel": [
-            f"{e.critic}: {e.reason}" for e in report.ledger if e.status != "not chosen" and e.reason != "always on"
+            f"{e.critic}: {e.reason}"
+            for e in report.ledger
+            if e.status != "not chosen" and e.reason not in ("always on", "")
         ],
         "Structure notes": list(report.notes),
         "Suppressed for low confidence": [f"{f.title} ({', '.join(f.critics)})" for f in report.suppressed],
@@ -149,5 +167,7 @@ def _closing(report: Report) -> Iterator[RenderableType]:
     badge = f" {words.VERDICT_NAMES[report.verdict]} "
     yield Text()
     yield Text.assemble((badge, f"bold reverse {_VERDICT_COLOURS[report.verdict]}"), f" {counts or nothing}")
-    if not report.hold:
+    if report.comparison and not report.hold:
+        yield Text(f" {words.cost(report.usage)}.", "dim")
+    elif not report.hold:
         yield Text(f" Critics: {words.coverage(report)}. {words.cost(report.usage)}.", "dim")

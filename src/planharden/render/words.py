@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from planharden.findings.finding import Finding, rank
+from planharden.findings.comparison import OUTCOMES, Comparison, Row
+from planharden.findings.finding import Evidence, Finding, rank
 from planharden.findings.report import Report, Status, Usage, Verdict
 from planharden.render.escape import revealed
-from planharden.text import counted
+from planharden.text import counted, shorten
 
 VERDICT_NAMES: dict[Verdict, str] = {
     "rethink": "Rethink",
@@ -72,6 +73,25 @@ def notices(report: Report) -> list[str]:
         report.grounding,
     ]
     return [notice for notice in said if notice]
+
+
+def compared_with(comparison: Comparison) -> str:
+    outcomes = [row.outcome for row in comparison.rows]
+    counts = ", ".join(f"{outcomes.count(outcome)} {outcome}" for outcome in OUTCOMES if outcome in outcomes)
+    revision = f" (`{comparison.revision[:7]}`)" if comparison.revision else ""
+    apart = {"Left to other changes": comparison.left, "Ticked before this change": comparison.ticked}
+    lists = "".join(f" {name}: {shorten(', '.join(keys), 300)}." for name, keys in apart.items() if keys)
+    return f"Compared with the plan {comparison.source}{revision}: {counts}.{lists}"
+
+
+def rows_to_show(comparison: Comparison, room: int) -> list[Row]:
+    """In the plan's order. Those that are done are the first to be left out."""
+    kept = {row.key for row in sorted(comparison.rows, key=lambda row: row.outcome == "done")[:room]}
+    return [row for row in comparison.rows if row.key in kept]
+
+
+def place(item: Evidence) -> str:
+    return item.path + f":{item.line}" * bool(item.line) + " (removed)" * bool(item.revision)
 
 
 def funnel(report: Report) -> str:

@@ -5,6 +5,7 @@ from typing import Any, NotRequired, TypedDict
 from planharden.config.commands import parse_commands
 from planharden.config.repository import SKIP_LABEL, RepoConfig, plain_label
 from planharden.flows.terms import Terms, text_digest
+from planharden.plan.claims import claims_in
 from planharden.render.markers import is_marked
 from planharden.render.shown import CHECK_NAME
 
@@ -185,5 +186,13 @@ def _matters(event: str, payload: dict[str, Any]) -> bool:
     if event == "pull_request" and payload["action"] in ("labeled", "unlabeled"):
         return bool(payload["label"]["name"].casefold() == SKIP_LABEL)
     if event == "pull_request" and payload["action"] == "edited":
-        return "base" in payload.get("changes", {})
+        return "base" in payload.get("changes", {}) or _claims_changed(payload)
     return True
+
+
+def _claims_changed(payload: dict[str, Any]) -> bool:
+    if "body" not in payload.get("changes", {}):
+        return False
+    address = payload["repository"].get("html_url", "")
+    before, after = payload["changes"]["body"].get("from"), payload["pull_request"]["body"]
+    return claims_in(before or "", address) != claims_in(after or "", address)

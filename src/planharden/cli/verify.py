@@ -1,0 +1,96 @@
+"""`planharden verify`."""
+
+import asyncio
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from planharden import limits
+from planharden.cli.desk import open_desk, terms_of
+from planharden.cli.output import print_summary
+from planharden.cli.progress import showing_progress
+from planharden.cli.targets import config_of, resolve_local, root_of
+from planharden.config.repository import FailOn
+from planharden.errors import InputError
+from planharden.findings.casefile import number
+from planharden.findings.report import Report, fails
+from planharden.flows.approval import NEW_HERE
+from planharden.flows.claiming import SWITCHED_OFF
+from planharden.flows.compare import Approved, Change, Comparer
+from planharden.git.changes import changes
+from planharden.git.checkout import at_commit, commit_of
+from planharden.panel.tools import looks_secret
+from planharden.plan.claims import Claim, read_steps
+from planharden.plan.siblings import subject_of
+from planharden.plan.subject import of_files
+from planharden.ports import Progress, RepositoryError
+from planharden.render.summary import Summary
+from planharden.settings import process_environment
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerifyArguments:
+    plan: str
+    base: str
+    head: str
+    steps: str
+    repo: Path | None
+    format: str
+    fail_on: FailOn
+
+
+def run_verify(arguments: VerifyArguments) -> int:
+    with showing_progress() as progress:
+        report = asyncio.run(_verify(arguments, progress))
+    print_summary([Summary(reports=number([report])[0])], arguments.format)
+    return 3 if report.failures else int(fails(report.verdict, arguments.fail_on))
+
+
+async def _verify(arguments: VerifyArguments, progress: Progress) -> Report:
+    root = root_of(arguments.repo, Path.cwd())
+    config, steps = config_of(root), read_steps(f"steps {arguments.steps}")
+    if not config.checks.get("verify", True):
+        raise InputError(SWITCHED_OFF)
+    if arguments.steps and not steps:
+        raise InputError("--steps takes ids and ranges, such as S1-S3,U5.")
+    base, head = await _commit(root, "--base", arguments.base), await _commit(root, "--head", arguments.head)
+    try:
+        files, unlisted = await changes(root, base, head, process_environment())
+        moved = {subject_of(f.path)[0]: subject_of(f.previous_path)[0] for f in files if f.previous_path}
+        approved = await _approved(arguments, root, base, head, moved)
+    except RepositoryError as error:
+        raise InputError(f"The change cannot be read: {error}.") from None
+    if not files:
+        raise InputError(f"{arguments.head} changes nothing since {arguments.base}. Only commits are compared.")
+    async with open_desk(progress) as desk:
+        line = desk.services.line(str(root), config.concurrency, terms_of([]))
+        change = Change(files=files, head=head, base=base, unlisted=unlisted)
+        comparer = Comparer(line, desk.services.policy.model, config.language)
+        return await comparer.compare(approved, Claim(approved.plan.name, steps), change)
+
+
+def _name_in(root: Path, path: str) -> str:
+    return subject_of(Path(os.path.relpath(path or ".", root)).as_posix())[0]
+
+
+async def _commit(root: Path, option: str, revision: str) -> str:
+    try:
+        return await commit_of(root, revision, process_environment())
+    except RepositoryError:
+        raise InputError(f"{option}: {root} has no commit {revision}.") from None
+
+
+async def _approved(arguments: VerifyArguments, root: Path, base: str, head: str, moved: dict[str, str]) -> Approved:
+    """As the base has it; else as the change adds it; else as it is on disk."""
+    given = _name_in(root, arguments.plan)
+    name, paths = subject_of(moved.get(given, given))
+    if looks_secret(name):
+        raise InputError(f"{name} may hold secrets, and is not read.")
+    for revision in (base, head):
+        found = await at_commit(root, revision, process_environment()).read(paths, limits.PLAN_BYTES)
+        if found:
+            plan = of_files(name, [(path, found[path]) for path in paths if path in found], revision)
+            if revision == base:
+                return Approved(plan=plan, before=plan, source=f"as {arguments.base} has it")
+            return Approved(plan=plan, source="as the change adds it", notices=(NEW_HERE,))
+    return Approved(plan=resolve_local(arguments.plan, root).subject, source="as it is given, outside either commit")

@@ -1,0 +1,77 @@
+"""Compares a pull request with the plans that it says it builds, and notes when they are built."""
+
+from dataclasses import replace
+
+from planharden import limits
+from planharden.errors import InputError
+from planharden.findings.casefile import Casefile
+from planharden.findings.comparison import Comparison, report_name
+from planharden.findings.report import Hold, Report
+from planharden.flows import holds
+from planharden.flows.agenda import Agenda
+from planharden.flows.approval import approved_plans
+from planharden.flows.calls import Line
+from planharden.flows.compare import Change, Comparer
+from planharden.flows.record import Record
+from planharden.flows.services import Services
+from planharden.plan.claims import Claim
+from planharden.ports import ThreadReader
+
+_TOO_MANY = f"A pull request is compared with {limits.PLANS_BUILT_PER_PULL} plans at most. Split it."
+
+
+async def compare_claims(
+    github: ThreadReader, services: Services, record: Record, agenda: Agenda, line: Line | Hold
+) -> list[Report]:
+    scene, pull = record.scene, record.scene.thread.pull
+    if not (agenda.claims and pull):
+        return []
+    asked = agenda.asked or bool(agenda.given("verify"))
+    waits = scene.config.confirm and not (agenda.terms.confirmed or agenda.given("verify"))
+    line = agenda.hold or (holds.AWAITING_VERIFY if waits else line)
+    comparer = Comparer(line, services.policy.model, scene.config.language, asked or not agenda.terms.settling)
+    change = Change(
+        files=scene.files, head=pull.head, base=pull.base, unlisted=max(0, pull.changed_files - len(scene.files))
+    )
+    records = await services.records.records(scene.scope, "merged", "built", "open") if services.records else []
+    reports: dict[str, Report] = {}
+    for claim in list(dict.fromkeys(agenda.claims))[: limits.PLANS_PER_PULL]:
+        name = claim.target
+        try:
+            for approved in await approved_plans(github, scene, records, claim):
+                name = approved.plan.name
+                if name not in reports:
+                    if len(reports) >= limits.PLANS_BUILT_PER_PULL:
+                        raise InputError(_TOO_MANY)
+                    earlier = record.casefile.report(report_name(name))
+                    if earlier and agenda.terms.options.fresh:
+                        earlier = replace(earlier, digest="")
+                    reports[name] = await comparer.compare(approved, claim, change, earlier)
+        except InputError as error:
+            if order := agenda.claimed_by.get(claim):
+                # A mistyped command is answered, and leaves the other claims as they were.
+                agenda.answer(order, "error", message=str(error))
+            else:
+                reports.setdefault(name, _refused(record.casefile, name, claim, pull.head, str(error)))
+    skipped = agenda.hold and agenda.hold.reason == "skipped"
+    return [replace(report, hold=agenda.hold) if skipped else report for report in reports.values()]
+
+
+async def mark_built(services: Services, record: Record) -> None:
+    """For a pull request that is merged."""
+    comparisons = (report.comparison for report in record.casefile.reports)
+    built = {comparison.plan for comparison in comparisons if comparison and comparison.covers_every_step}
+    if not (built and services.records):
+        return
+    known = await services.records.records(record.scene.scope, "merged", "built", "open")
+    due = [each for each in known if each.plan in built and each.state == "merged"]
+    for number in sorted({each.number for each in due}):
+        kept = [replace(each, state="built") if each in due else each for each in known if each.number == number]
+        await services.records.keep_records(record.scene.scope, number, kept)
+
+
+def _refused(casefile: Casefile, plan: str, claim: Claim, head: str, why: str) -> Report:
+    earlier = casefile.report(report_name(plan)) or Report(subject=report_name(plan))
+    comparison = Comparison(plan=plan, claim=claim)
+    hold = Hold("unreadable", why)
+    return replace(earlier.next_round(False), kind="implementation", revision=head, comparison=comparison, hold=hold)

@@ -1,0 +1,37 @@
+"""The difference between two commits of the user's checkout, as a pull request would show it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from planharden import limits
+from planharden.git.environment import for_checkout
+from planharden.git.process import Git, GitFailed
+from planharden.panel.tools import looks_secret
+from planharden.ports import RepositoryError
+from planharden.render.shown import ChangedFile
+
+_DIFF = ("diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color")
+_STATUSES = {"A": "added", "D": "removed", "R": "renamed"}
+# As many as GitHub lists.
+_MOST_FILES = 3000
+
+
+async def changes(root: Path, base: str, head: str, environment: Mapping[str, str]) -> tuple[list[ChangedFile], int]:
+    """From where the two commits parted. Also gives how many files are past the limit."""
+    git = Git(root, for_checkout(environment))
+    try:
+        start = (await git.run("merge-base", base, head)).decode().strip()
+    except GitFailed:
+        raise RepositoryError("the two commits have no common history, or the clone is too shallow") from None
+    fields = iter((await git.run(*_DIFF, "-z", "--name-status", start, head)).decode(errors="replace").split("\0")[:-1])
+    entries = [(status, next(fields) if status[0] == "R" else "", next(fields)) for status in fields]
+    files = []
+    for status, previous, path in entries[:_MOST_FILES]:
+        paths, hunks, binary = [name for name in (previous, path) if name], b"", False
+        if status != "R100" and not any(map(looks_secret, paths)):
+            output = await git.run(*_DIFF, "--patch", start, head, "--", *(f":(literal){name}" for name in paths))
+            header, mark, rest = output.partition(b"\n@@")
+            hunks, binary = mark[1:] + rest, b"\nBinary files " in header
+        patch = hunks.decode(errors="replace") if len(hunks) <= limits.PLAN_BYTES else ""
+        files.append(ChangedFile(path, _STATUSES.get(status[0], "modified"), previous, bool(hunks) or binary, patch))
+    return files, len(entries) - len(files)

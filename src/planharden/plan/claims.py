@@ -1,0 +1,77 @@
+"""A pull request's word on which plan it builds: `Plan: docs/plans/x.md steps S1-S3, U5`."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from planharden.config.commands import shown_lines
+from planharden.plan.masking import masked
+from planharden.plan.siblings import subject_of
+
+_LINE = re.compile(r" {0,3}(?:[-*+] +)?[*_]{0,2}plan[*_]{0,2}:[*_]{0,2}\s*(\S.*)", re.IGNORECASE)
+_TARGET = re.compile(r"""\[[^\]]*\]\(([^()\s]+)\)|`([^`]+)`|"([^"]+)"|<(\S+)>|(\S+)""")
+_DOCUMENT = re.compile(r"\.(?:md|mdx|markdown|html?|txt|rst|adoc)$", re.IGNORECASE)
+_ID = r"[a-z]{0,3}-?\d{1,4}(?:\.\d{1,3})*\b"
+_SPAN = re.compile(rf"({_ID})(?:\s*(?:[-–—]|\.\.|to|through)\s*({_ID}))?", re.IGNORECASE)
+_STEPS = re.compile(
+    r"[\s,;:(—–-]*(?:only\s+)?(?:(?:steps?|units?|tasks?|covers)\b:?\s*|(?=(?:S|U|T|AC)\d))+"
+    rf"((?:{_SPAN.pattern}(?:[\s,&]|and\b)*)+)",
+    re.IGNORECASE,
+)
+_LONGEST_LINE = 600
+
+# The first and the last step of a range, which are the same for one step.
+StepRange = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Claim:
+    # A plan's name, or the number of a pull request or issue after a #.
+    target: str
+    # With none, it covers the whole plan.
+    steps: tuple[StepRange, ...] = ()
+    # A command made it, so it lasts whatever the description says.
+    commanded: bool = False
+
+    @property
+    def number(self) -> int:
+        return int(self.target[1:]) if re.fullmatch(r"#\d{1,9}", self.target) else 0
+
+
+def claims_in(description: str, repository_url: str = "") -> list[Claim]:
+    """Prose such as "Plan: ship on Friday" names nothing, and neither does a line in a quote, code or a comment."""
+    if "plan" not in description.lower():
+        return []
+    lines = (_LINE.fullmatch(line[:_LONGEST_LINE].rstrip()) for line in shown_lines(description))
+    claims: dict[str, Claim] = {}
+    for claim in filter(None, (read_claim(line[1], repository_url) for line in lines if line)):
+        same = claims.get(claim.target, claim)
+        steps = tuple(dict.fromkeys(same.steps + claim.steps)) if same.steps and claim.steps else ()
+        claims[claim.target] = Claim(claim.target, steps)
+    return list(claims.values())
+
+
+def read_claim(text: str, repository_url: str = "") -> Claim | None:
+    text = masked(text[:_LONGEST_LINE]).strip()
+    written = _TARGET.match(text)
+    target = _target(next(filter(None, written.groups())), repository_url) if written else ""
+    return Claim(target, read_steps(text[written.end() :])) if written and target else None
+
+
+def read_steps(text: str) -> tuple[StepRange, ...]:
+    listed = _STEPS.match(text[:_LONGEST_LINE])
+    return tuple((first, last or first) for first, last in _SPAN.findall(listed[1])) if listed else ()
+
+
+def _target(word: str, repository_url: str) -> str:
+    word = word.rstrip(".,;:")
+    if repository_url and word.lower().startswith(f"{repository_url.lower()}/"):
+        address = re.split(r"[?#]", word[len(repository_url) :])[0]
+        if numbered := re.match(r"/(?:pull|issues)/(\d+)", address):
+            word = f"#{numbered[1]}"
+        elif file := re.match(r"/(?:blob|tree)/[^/]+/(.+)", address):
+            word = unquote(file[1])
+    if Claim(word).number:
+        return word
+    name, paths = subject_of(word.removeprefix("./").lstrip("/"))
+    return name if "://" not in word and (len(paths) > 1 or _DOCUMENT.search(name)) else ""
