@@ -61,7 +61,7 @@ def row(pull, key):
 async def approve(app, repo, **more):
     """Files the plan as the default branch has it now."""
     record = PlanRecord(plan=PATH, number=90, state="merged", revision=repo.resolve("HEAD"), base="", digest="", **more)
-    await app.sql.keep_records(str(repo.id), 90, [record, replace(record, plan="docs/plans/other.md")])
+    await app.database.keep_records(str(repo.id), 90, [record, replace(record, plan="docs/plans/other.md")])
 
 
 async def test_a_faithful_change_is_ready_and_links_into_its_diff(app, planned, model):
@@ -125,6 +125,17 @@ async def test_ids_and_dismissals_last_and_each_diff_is_paid_for_once(app, plann
     assert (len(model.calls), len(pull.reviews), len(ours(pull, "summary"))) == (3, 0, 1)
 
 
+async def test_a_plan_that_comes_to_allow_the_work_clears_its_finding(app, repo, script):
+    script.verify = ASTRAY
+    issue = repo.open_issue(PLAN)
+    pull = await opened(app, repo, {ORDERS: BEYOND}, body=f"Plan: #{issue.number}")
+    script.verify = FAITHFUL
+    issue.edit(PLAN.replace("Partial refunds", "Gift cards"))
+    await after(app, pull.comment("/harden verify"))
+
+    assert check(pull).title == "Ready: 0 open, 0 new, 3 fixed"
+
+
 async def test_an_edit_adds_the_line_and_another_takes_it_away(app, planned, model):
     pull = await opened(app, planned, body="Plan: ship on Friday")
     assert (pull.comments, model.calls) == ([], [])
@@ -155,8 +166,25 @@ async def test_a_merge_that_covers_every_step_finishes_the_plan(app, planned, st
     pull = await opened(app, planned, body=SAYS + steps)
     await after(app, pull.merge())
 
-    records = await app.sql.records(str(planned.id), "merged", "built")
+    records = await app.database.records(str(planned.id), "merged", "built")
     assert {record.plan: record.state for record in records} == {PATH: state, "docs/plans/other.md": "merged"}
+
+
+async def test_a_plan_that_is_merged_with_its_code_is_built(app, repo, script):
+    script.verify = FAITHFUL
+    pull = await opened(app, repo, {PATH: PLAN, ORDERS: CODE})
+    await after(app, pull.merge())
+
+    assert [record.plan for record in await app.database.records(str(repo.id), "built")] == [PATH]
+
+
+async def test_a_plan_that_was_reviewed_and_merged_is_found_by_its_number(app, repo, script):
+    script.verify = FAITHFUL
+    planning = await opened(app, repo, {PATH: PLAN}, body="")
+    await after(app, planning.merge())
+    pull = await opened(app, repo, body=f"Plan: #{planning.number}")
+
+    assert f"as approved in pull request {planning.number}" in sticky(pull)
 
 
 async def test_some_steps_only(app, planned, script, model):
@@ -306,6 +334,20 @@ def test_the_command_line_refuses_bad_input_and_reports_failure(branch, script):
     assert "changes nothing" in branch("verify", PATH, "--base", "HEAD").refusal
     script.verify = {"items": [], "unplanned": []}
     assert branch("verify", PATH, "--base", "main").status == 3
+
+
+def test_the_command_line_reads_a_moved_plan_from_the_base_and_needs_a_key(branch, model):
+    branch.git("mv", PATH, "docs/done.md")
+    branch.commit({"logo.png": b"\0\1", ".env": "COLOUR=ultramarine\n"})
+    comparison = branch("verify", "docs/done.md", "--base", "main", "--format", "json").report["comparison"]
+    assert (comparison["plan"], [file["why"] for file in comparison["unread"]]) == (
+        PATH,
+        ["may hold secrets", "binary"],
+    )
+
+    branch.set(ANTHROPIC_API_KEY="")
+    result = branch("verify", PATH, "--base", "main", "--format", "json")
+    assert (result.status, result.report["verdict"], len(model.calls)) == (0, "incomplete", 1)
 
 
 def test_cases_with_a_change_are_evaluated_apart(cli, script, model):

@@ -40,6 +40,7 @@ class Comparison:
     source: str = ""
     revision: str = ""
     issue: int = 0
+    plan_digest: str = ""
     rows: tuple[Row, ...] = ()
     # The steps that the change leaves to others, and those that were ticked before it.
     left: tuple[str, ...] = ()

@@ -81,11 +81,17 @@ class Comparer:
             source=approved.source,
             revision=plan.revision,
             issue=approved.issue,
+            plan_digest=plan.digest,
             left=wanted.left,
             ticked=wanted.ticked,
             unread=tuple(unread),
         )
         was, same = earlier.comparison, earlier.digest == digest
+        if was and was.plan_digest not in ("", plan.digest):
+            # Code that has not changed keeps a finding open only against the same plan.
+            earlier = replace(
+                earlier, findings=tuple(replace(f, evidence=()) if f.counts else f for f in earlier.findings)
+            )
         if was and same and not (earlier.failures and self.retries and isinstance(self.line, Line)):
             rows = tuple(replace(row, places=diff.again(row.places)) for row in was.rows)
             report = replace(earlier, comparison=replace(comparison, rows=rows, unread=was.unread), hold=None)

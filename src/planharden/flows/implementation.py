@@ -17,6 +17,8 @@ from planharden.flows.services import Services
 from planharden.plan.claims import Claim
 from planharden.ports import ThreadReader
 
+# A look that something elsewhere prompted calls no model.
+_NOT_YET = Hold("not-yet", "This diff has not been compared yet. Comment `/harden verify` if no result follows.")
 _TOO_MANY = f"A pull request is compared with {limits.PLANS_BUILT_PER_PULL} plans at most. Split it."
 
 
@@ -26,9 +28,11 @@ async def compare_claims(
     scene, pull = record.scene, record.scene.thread.pull
     if not (agenda.claims and pull):
         return []
+    if agenda.terms.recheck and not scene.thread.is_open:
+        return [report for report in record.casefile.reports if report.comparison]
     asked = agenda.asked or bool(agenda.given("verify"))
     waits = scene.config.confirm and not (agenda.terms.confirmed or agenda.given("verify"))
-    line = agenda.hold or (holds.AWAITING_VERIFY if waits else line)
+    line = agenda.hold or (holds.AWAITING_VERIFY if waits else _NOT_YET if agenda.terms.recheck else line)
     comparer = Comparer(line, services.policy.model, scene.config.language, asked or not agenda.terms.settling)
     change = Change(
         files=scene.files, head=pull.head, base=pull.base, unlisted=max(0, pull.changed_files - len(scene.files))
@@ -58,10 +62,11 @@ async def compare_claims(
 
 
 async def mark_built(services: Services, record: Record) -> None:
-    """For a pull request that is merged."""
+    """Once the pull request is merged, and after its own plans are recorded as merged."""
+    pull = record.scene.thread.pull
     comparisons = (report.comparison for report in record.casefile.reports)
     built = {comparison.plan for comparison in comparisons if comparison and comparison.covers_every_step}
-    if not (built and services.records):
+    if not (pull and pull.merged and built and services.records):
         return
     known = await services.records.records(record.scene.scope, "merged", "built", "open")
     due = [each for each in known if each.plan in built and each.state == "merged"]

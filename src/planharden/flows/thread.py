@@ -104,7 +104,6 @@ async def _review_and_show(
         await reply(github, scene.comments + scene.inline, str(comment.id), "\n\n".join(texts), comment)
     if pull and pull.merged:
         await record.file_merged_plans()
-        await mark_built(services, record)
 
     # Commands count as answered only once their result is shown, so that a retry still acts on them.
     answered = [] if agenda.terms.to_be_continued() else agenda.orders
@@ -122,7 +121,9 @@ async def _review_and_show(
     await record.save(replace(casefile, checking=record.casefile.checking))
     for comment in {order.comment for order in answered} - set(agenda.replies):
         await react(github, comment, "rocket")
-    return replace(summary, map=await _map_to_update(github, scene, agenda), others=await conclude(services, record))
+    others = await conclude(services, record)
+    await mark_built(services, record)
+    return replace(summary, map=await _map_to_update(github, scene, agenda), others=others)
 
 
 async def _publish(github: GitHub, scene: Scene, agenda: Agenda, casefile: Casefile, summary: Summary) -> Casefile:

@@ -54,7 +54,7 @@ def _report(report: Report) -> dict[str, Any]:
         "notices": notices(report),
         "notes": report.notes,
         "sound": [asdict(praise) for praise in report.sound],
-    } | ({"comparison": _without(asdict(report.comparison), "claim")} if report.comparison else {})
+    } | ({"comparison": _without(asdict(report.comparison), "claim", "plan_digest")} if report.comparison else {})
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
