@@ -117,3 +117,17 @@ def test_no_request_is_exported_that_an_earlier_answer_might_change(cli, case):
 def test_bad_input_is_refused_in_one_line(cli, case, files, arguments, words):
     cli.write({f"cases/orders/{name}": text for name, text in files.items()})
     assert words in cli("eval", *arguments).refusal
+
+
+def test_a_case_with_another_plan_is_about_their_collision(cli, model):
+    def respond(call):
+        if "marks" in call.schema["properties"]:
+            return {"marks": [{"id": "R1", "defects": ["D1"]}]}
+        quotes = {"first_quote": "repeats the row's `pickup_code`", "second_quote": "drop `pickup_code`"}
+        return {"collide": True, "why": "One reads what the other drops."} | quotes
+
+    model.respond = respond
+    names = ["--case", "parcel-reminders", "--case", "parcel-nudges"]
+    [figures] = cli("eval", *names, "--yes", "--format", "json").json["modes"]
+    assert (figures["mode"], figures["usage"]["calls"]) == ("collision", 2)
+    assert (figures["recall"], figures["sound_ready"]) == ({"count": 1, "of": 1},) * 2

@@ -10,7 +10,7 @@ from planharden.evaluation.specimen import Specimen
 from planharden.evaluation.trials import Remark, Trial
 from planharden.findings.answer import Flag, Objects, Text, Wire, one_of
 from planharden.flows.calls import Calls
-from planharden.panel.prompts import render_prompt
+from planharden.panel.prompts import as_data, render_prompt
 from planharden.panel.request import Request
 from planharden.panel.tools import looks_secret
 from planharden.plan.masking import masked
@@ -60,7 +60,7 @@ async def mark(specimen: Specimen, trials: Sequence[Trial], calls: Calls, model:
             model=model,
             system=render_prompt("marker_system"),
             shared=render_prompt("marker_material", subject=specimen.subject, files=await _files(specimen))
-            + _change(specimen),
+            + _compared_with(specimen),
             instruction=render_prompt("marker_instruction", labels=specimen.case.labels, remarks=named),
             schema=_Marks.model_json_schema(),
         )
@@ -87,7 +87,11 @@ def _placed(specimen: Specimen, remark: Remark, given: _Mark) -> Marked:
     )
 
 
-def _change(specimen: Specimen) -> str:
+def _compared_with(specimen: Specimen) -> str:
+    if specimen.other:
+        return "\n\n# Another plan that is open at the same time\n\n" + as_data(
+            specimen.other.documents[0].text, "other"
+        )
     if not specimen.change:
         return ""
     patches = {file.path: masked(file.patch) for file in specimen.change.files if not looks_secret(file.path)}

@@ -17,6 +17,7 @@ from planharden.settings import process_environment
 
 # Not the case's name, which might give its answer away.
 _PLAN_FOLDER = "docs/plans"
+_OTHER = "other.md"
 _NEAR_LINES = 3
 
 
@@ -28,6 +29,8 @@ class Specimen:
     config: RepoConfig
     # With one, the case is about its implementation and not about the plan.
     change: Change | None = None
+    # Or about whether it collides with this other open plan.
+    other: Subject | None = None
 
     def is_at(self, defect: Defect, path: str, start: int, end: int) -> bool:
         """Whether those lines are at one of the defect's quotes, or in the same step or section."""
@@ -54,4 +57,6 @@ async def prepare(case: Case, scratch: Path) -> Specimen:
         if not any(document.find(quote) for document in subject.documents):
             raise InputError(f'{case.folder}: the quote "{quote}" is not in the plan.')
     files = (await open_checkout(root, "", process_environment())).head
-    return Specimen(case, subject, Revisions(files, files, files), config, change_of(case, root, scratch))
+    has_other = (case.folder / _OTHER).exists()
+    other = read_subject("plan", f"{_PLAN_FOLDER}/{_OTHER}", case.read(_OTHER).encode()) if has_other else None
+    return Specimen(case, subject, Revisions(files, files, files), config, change_of(case, root, scratch), other)

@@ -5,12 +5,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Literal, get_args
 
+from planharden.checks.grounds import Grounds
+from planharden.checks.touches import touches_of
 from planharden.evaluation.specimen import Specimen
 from planharden.findings.answer import Flag, Objects, Text, Wire
 from planharden.findings.finding import Drop, Finding
+from planharden.findings.plan_record import Collision
 from planharden.findings.report import Hold, Report, Usage
-from planharden.flows.bench import set_up
+from planharden.flows.bench import Bench, set_up
 from planharden.flows.calls import Calls
+from planharden.flows.collisions import collision_finding, judge_pair
 from planharden.flows.compare import Approved, Comparer
 from planharden.flows.review import review
 from planharden.flows.services import Services
@@ -20,11 +24,12 @@ from planharden.panel.prompts import as_data
 from planharden.panel.request import Request
 from planharden.panel.tools import REPOSITORY_TOOLS
 from planharden.plan.claims import Claim
+from planharden.plan.subject import Subject
 from planharden.ports import ModelError
 
 ReviewMode = Literal["full", "single", "plain"]
 # The others belong to a kind of case, which is run in no other mode and has figures of its own.
-Mode = ReviewMode | Literal["verify"]
+Mode = ReviewMode | Literal["verify", "collision"]
 Stage = Literal["shown", "verify", "editor", "gate"]
 MODES: tuple[Mode, ...] = get_args(ReviewMode)
 TERMS = Terms(asked=True, confirmed=True)
@@ -67,7 +72,7 @@ class _PlainAnswer(Wire):
 
 
 def modes_of(specimen: Specimen, chosen: Sequence[Mode]) -> Sequence[Mode]:
-    return ("verify",) if specimen.change else chosen
+    return ("verify",) if specimen.change else ("collision",) if specimen.other else chosen
 
 
 async def run_trial(specimen: Specimen, mode: Mode, services: Services) -> Trial:
@@ -76,6 +81,9 @@ async def run_trial(specimen: Specimen, mode: Mode, services: Services) -> Trial
     assert not isinstance(line, Hold)
     if mode == "plain":
         return await _plain(specimen, Calls(line), services.policy.model)
+    if specimen.other:
+        bench = await set_up(config, services.policy, TERMS, specimen.repository, line)
+        return await _collision(specimen, specimen.other, bench, Calls(line))
     if specimen.change:
         approved = Approved(plan=specimen.subject, before=specimen.subject, source="as the case has it")
         comparer = Comparer(line, services.policy.model, config.language)
@@ -107,6 +115,20 @@ def _of_finding(finding: Finding) -> Remark:
 
 def _of_drop(drop: Drop) -> Remark:
     return Remark(title=drop.title, stage="editor" if drop.reason == "editor" else "verify", critics=(drop.critic,))
+
+
+async def _collision(specimen: Specimen, other: Subject, bench: Bench, calls: Calls) -> Trial:
+    """With the shortlist, so that a pair which code passes over counts as missed."""
+    subject, grounds = specimen.subject, Grounds(await specimen.repository.head.tree())
+    shared = sorted(set(touches_of(subject, grounds)).intersection(touches_of(other, grounds)))
+    try:
+        ruled = await judge_pair((subject, other), shared, bench, calls) if shared else Collision()
+    except ModelError as error:
+        return Trial(mode="collision", usage=calls.usage, failure=str(error))
+    if not ruled.why:
+        return Trial(mode="collision", verdict="ready", usage=calls.usage)
+    remark = _of_finding(collision_finding(subject, ruled, True, "It collides with the other plan.", ""))
+    return Trial(mode="collision", remarks=(remark,), verdict="partial", usage=calls.usage)
 
 
 async def _plain(specimen: Specimen, calls: Calls, model: str) -> Trial:
