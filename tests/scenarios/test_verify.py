@@ -296,6 +296,18 @@ async def test_a_large_diff_is_read_step_by_step_and_the_rest_is_named(app, plan
     assert check(pull).conclusion == "neutral"
 
 
+async def test_a_missing_step_is_not_fixed_by_a_model_that_can_no_longer_tell(app, planned, script):
+    script.verify = assessment(U1=CANCELS, U2=REFUNDS, U3=outcome("missing"))
+    pull = await opened(app, planned)
+    script.verify = assessment(U1=CANCELS, U2=REFUNDS)
+    await after(app, pull.push({ORDERS: CODE + "# Tidied.\n"}))
+    assert check(pull).title == "Needs work: 1 open, 0 new, 0 fixed"
+
+    script.verify = FAITHFUL
+    await after(app, pull.push({ORDERS: CODE + "GRID = 12\n"}))
+    assert check(pull).conclusion == "success"
+
+
 @pytest.mark.parametrize(
     ("description", "claims"),
     [

@@ -66,6 +66,8 @@ class Assessed:
     dropped: list[Drop] = field(default_factory=list)
     # What the earlier findings are about that this comparison could not decide, and so does not clear.
     undecided: set[str] = field(default_factory=set)
+    # Likewise where the model says that no diff could tell, which is no sign that a shortfall was made good.
+    uncheckable: set[str] = field(default_factory=set)
 
     def add_verdict(self, item: Item, verdict: Verdict, saw_enough: bool) -> None:
         outcome, note, places = verdict.outcome, tidy(verdict.note, 400), self._places(verdict.evidence)
@@ -77,6 +79,8 @@ class Assessed:
             self.add_doubt(item, "It is not in the part of the diff that was read for it.")
         else:
             self._row(item, outcome, note, () if outcome == "missing" else places)
+            if outcome == "not checkable" and item.required:
+                self.uncheckable.add(f"item {item.key}")
             if outcome in _SHORTFALLS:
                 severity, said, remedy = _SHORTFALLS[outcome]
                 finding = self._at_item(item, verdict.plan_quote, severity, f"{_name(item)} {said}", note, remedy)

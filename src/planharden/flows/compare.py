@@ -137,12 +137,13 @@ class Comparer:
         heard = list(zip(readings, answers, strict=True))
         assessed = await asyncio.to_thread(_assess, approved.plan, diff, wanted, heard, pieces, too_large)
         failure = next((answer for answer in answers if isinstance(answer, LedgerEntry)), None)
+        standing = {REWRITTEN} | assessed.undecided | assessed.uncheckable
         findings = carried_over(
             report.findings,
             assessed.findings,
             diff,
             report.round,
-            lambda about: about == REWRITTEN or about in assessed.undecided or failure is not None,
+            lambda about: about in standing or failure is not None,
         )
         entry = LedgerEntry(VERIFY, "ran" if assessed.findings else "no findings", self.model)
         return replace(
