@@ -308,6 +308,29 @@ async def test_a_missing_step_is_not_fixed_by_a_model_that_can_no_longer_tell(ap
     assert check(pull).conclusion == "success"
 
 
+async def test_a_fork_does_not_shed_its_findings_with_the_line(app, planned, script, model):
+    script.verify = assessment(U1=CANCELS, U2=REFUNDS, U3=outcome("missing"))
+    pull = await opened(app, planned, author="stranger", fork=True)
+    await after(app, pull.comment("/harden verify"))
+    await after(app, pull.edit("Nothing."))
+    assert (check(pull).conclusion, len(model.calls)) == ("neutral", 1)
+    assert "U3 is missing" in sticky(pull)
+
+    await after(app, pull.comment("/harden dismiss F1 The page was restyled last week"))
+    assert check(pull).conclusion == "success"
+
+
+async def test_a_dismissal_outlasts_the_line_and_the_database(app, planned, script):
+    script.verify = assessment(U1=CANCELS, U2=REFUNDS, U3=outcome("missing"))
+    pull = await opened(app, planned)
+    await after(app, pull.comment("/harden dismiss F1 The page was restyled last week"))
+    await after(app, pull.edit("Nothing."))
+    app.lose_database()
+    await after(app, pull.edit(SAYS))
+
+    assert check(pull).title == "Ready: 0 open, 0 new, 0 fixed, 1 dismissed"
+
+
 @pytest.mark.parametrize(
     ("description", "claims"),
     [

@@ -22,7 +22,11 @@ def standing_claims(scene: Scene, casefile: Casefile) -> list[Claim]:
     builds = any(not scene.config.is_plan(file.path) for file in scene.files)
     described = claims_in(scene.thread.body, scene.thread.repository_url) if builds else []
     paths = {subject_of(file.path)[0] for file in scene.files}
-    return [*commanded, *(claim for claim in described if paths != {claim.target})]
+    claims = [*commanded, *(claim for claim in described if paths != {claim.target})]
+    if scene.thread.pull.fork:
+        # Its author may not dismiss a finding, so deleting the line must not do that either.
+        claims += [report.comparison.claim for report in casefile.reports if report.comparison and report.counting]
+    return claims
 
 
 def commanded_claim(scene: Scene, words: str, standing: list[Claim]) -> Claim | None:
