@@ -1,6 +1,7 @@
 """A pull request, or a local branch, is compared with the plan that it builds."""
 
 import hashlib
+import os
 from dataclasses import replace
 
 import pytest
@@ -331,6 +332,15 @@ async def test_a_dismissal_outlasts_the_line_and_the_database(app, planned, scri
     assert check(pull).title == "Ready: 0 open, 0 new, 0 fixed, 1 dismissed"
 
 
+async def test_a_new_file_with_no_diff_is_named_unless_it_is_empty(app, planned):
+    pull = await opened(app, planned, {ORDERS: CODE, "app/__init__.py": ""})
+    assert check(pull).conclusion == "success"
+
+    await after(app, pull.push({"app/export.py": "\0def export_csv(): ...\n"}))
+    assert "**Not read:** `app/export.py` (binary or too large)." in sticky(pull)
+    assert check(pull).conclusion == "neutral"
+
+
 @pytest.mark.parametrize(
     ("description", "claims"),
     [
@@ -383,6 +393,13 @@ def test_the_command_line_reads_a_moved_plan_from_the_base_and_needs_a_key(branc
     branch.set(ANTHROPIC_API_KEY="")
     result = branch("verify", PATH, "--base", "main", "--format", "json")
     assert (result.status, result.report["verdict"], len(model.calls)) == (0, "incomplete", 1)
+
+
+def test_the_command_line_names_a_file_whose_name_is_not_utf8_as_unread(branch):
+    branch.commit({os.fsdecode(b"caf\xe9.py"): "def export_csv(): ...\n"})
+    comparison = branch("verify", PATH, "--base", "main", "--format", "json").report["comparison"]
+
+    assert [file["why"] for file in comparison["unread"]] == ["binary or too large"]
 
 
 def test_cases_with_a_change_are_evaluated_apart(cli, script, model):

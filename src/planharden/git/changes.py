@@ -27,11 +27,12 @@ async def changes(root: Path, base: str, head: str, environment: Mapping[str, st
     entries = [(status, next(fields) if status[0] == "R" else "", next(fields)) for status in fields]
     files = []
     for status, previous, path in entries[:_MOST_FILES]:
-        paths, hunks, binary = [name for name in (previous, path) if name], b"", False
+        paths, hunks, opaque = [name for name in (previous, path) if name], b"", False
         if status != "R100" and not any(map(looks_secret, paths)):
             output = await git.run(*_DIFF, "--patch", start, head, "--", *(f":(literal){name}" for name in paths))
             header, mark, rest = output.partition(b"\n@@")
-            hunks, binary = mark[1:] + rest, b"\nBinary files " in header
+            # Git gives nothing for a name that is not UTF-8, as decoding has changed it.
+            hunks, opaque = mark[1:] + rest, not output or b"\nBinary files " in header
         patch = hunks.decode(errors="replace") if len(hunks) <= limits.PLAN_BYTES else ""
-        files.append(ChangedFile(path, _STATUSES.get(status[0], "modified"), previous, bool(hunks) or binary, patch))
+        files.append(ChangedFile(path, _STATUSES.get(status[0], "modified"), previous, bool(hunks) or opaque, patch))
     return files, len(entries) - len(files)

@@ -25,6 +25,9 @@ from planharden.render.shown import (
 )
 from planharden.text import too_large
 
+# Only its hash tells a new empty file from one that is binary or too large to show.
+_EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+
 
 @dataclass(frozen=True)
 class Identity:
@@ -109,7 +112,9 @@ class RestThread:
                 file["status"],
                 file.get("previous_filename") or "",
                 # A diff too large to show also reports no changes, but then it is not a rename.
-                edited=bool(file.get("changes") or file.get("patch")) or file["status"] == "modified",
+                edited=bool(file.get("changes") or file.get("patch"))
+                or file["status"] == "modified"
+                or (file["status"] == "added" and file.get("sha") != _EMPTY_BLOB),
                 patch=file.get("patch") or "",
             )
             for file in await self._api.pages(f"{self._repo}/pulls/{self._number}/files")
