@@ -341,6 +341,14 @@ async def test_a_new_file_with_no_diff_is_named_unless_it_is_empty(app, planned)
     assert check(pull).conclusion == "neutral"
 
 
+async def test_a_step_whose_file_was_not_read_is_not_called_missing(app, planned, script):
+    planned.commit({PATH: PLAN.replace("Move the page to", "- Create: `web/grid.min.css`\n\nMove the page to")})
+    script.verify = assessment(U1=CANCELS, U2=REFUNDS, U3=outcome("missing"))
+    pull = await opened(app, planned, {ORDERS: CODE, "web/grid.min.css": "main{display:grid}\n"})
+
+    assert "U3 could not be confirmed" in sticky(pull)
+
+
 @pytest.mark.parametrize(
     ("description", "claims"),
     [

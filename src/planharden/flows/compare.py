@@ -20,7 +20,7 @@ from planharden.flows.calls import Calls, Line
 from planharden.flows.together import all_of
 from planharden.panel.budget import expected_cost
 from planharden.panel.file_text import sendable
-from planharden.panel.readings import Piece, Reading, divide, named_by, pieces_of, reading_request
+from planharden.panel.readings import Piece, Reading, divide, named_by, named_paths, pieces_of, reading_request
 from planharden.panel.request import Request
 from planharden.panel.tools import looks_secret
 from planharden.plan.claims import Claim
@@ -133,9 +133,8 @@ class Comparer:
         line.asked_critics |= calls.usage.calls > 0
 
         unread += tuple(Unread(sendable(path), _TOO_LARGE) for path in _unseen(readings, pieces, ()))
-        too_large = [each for each in unread if each.why.endswith(_TOO_LARGE)]
         heard = list(zip(readings, answers, strict=True))
-        assessed = await asyncio.to_thread(_assess, approved.plan, diff, wanted, heard, pieces, too_large)
+        assessed = await asyncio.to_thread(_assess, approved.plan, diff, wanted, heard, pieces, unread)
         failure = next((answer for answer in answers if isinstance(answer, LedgerEntry)), None)
         standing = {REWRITTEN} | assessed.undecided | assessed.uncheckable
         findings = carried_over(
@@ -172,8 +171,9 @@ def _assess(
     wanted: Checklist,
     heard: Sequence[tuple[Reading, Assessment | LedgerEntry]],
     pieces: Sequence[Piece],
-    too_large: Sequence[Unread],
+    unread: Sequence[Unread],
 ) -> Assessed:
+    too_large = [each for each in unread if each.why.endswith(_TOO_LARGE)]
     assessed = Assessed(plan, diff)
     asked = {item.key: (reading, answer) for reading, answer in heard for item in reading.items}
     for item in wanted.items:
@@ -181,7 +181,8 @@ def _assess(
         if reading is None:
             assessed.add_doubt(item, "The diff is too large for every item to be compared.")
         elif isinstance(answer, Assessment) and (verdict := answer.on(item)):
-            assessed.add_verdict(item, verdict, not too_large and set(named_by(item, pieces)) <= set(reading.pieces))
+            hidden = too_large or named_paths(item, (each.path for each in unread))
+            assessed.add_verdict(item, verdict, not hidden and set(named_by(item, pieces)) <= set(reading.pieces))
         else:
             assessed.add_unanswered(item, "The model gave no valid answer.")
     for addition in (each for _, answer in heard if isinstance(answer, Assessment) for each in answer.unplanned):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -73,8 +73,13 @@ def divide(items: Sequence[Item], pieces: Sequence[Piece]) -> list[Reading]:
 
 
 def named_by(item: Item, pieces: Sequence[Piece]) -> list[Piece]:
+    named = named_paths(item, (piece.path for piece in pieces))
+    return [piece for piece in pieces if piece.path in named]
+
+
+def named_paths(item: Item, paths: Iterable[str]) -> set[str]:
     names = {file.path for file in item.document.plan.files if item.start_line <= file.line <= item.end_line}
-    return [piece for piece in pieces if any(f"/{piece.path}".endswith(f"/{name}") for name in names)]
+    return {path for path in paths if any(f"/{path}".endswith(f"/{name}") for name in names)}
 
 
 def reading_request(
