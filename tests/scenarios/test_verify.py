@@ -5,6 +5,7 @@ import os
 from dataclasses import replace
 
 import pytest
+from markdown_it import MarkdownIt
 
 from planharden import limits, resources
 from planharden.findings.finding import Finding
@@ -349,11 +350,23 @@ async def test_a_step_whose_file_was_not_read_is_not_called_missing(app, planned
     assert "U3 could not be confirmed" in sticky(pull)
 
 
+async def test_the_name_of_a_plan_and_its_text_are_inert_and_masked(app, planned):
+    token = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+    planned.commit({PATH: PLAN.replace("U2. Refund", f"U2. Refund | <img src=x> with {token}")})
+    pull = await opened(app, planned, body=f'{SAYS}\nPlan: "a` <img src=y> [here](//x) `b.md"')
+
+    shown = MarkdownIt().enable("table").render(sticky(pull) + "\n\n" + check(pull).summary)
+    assert "No plan can be read" in shown
+    assert [text for text in ("<img", 'href="//x', token) if text in shown] == []
+
+
 @pytest.mark.parametrize(
     ("description", "claims"),
     [
         ("**Plan:** [the plan](docs/x.md) (steps S1-S3, and U5)", [Claim("docs/x.md", (("S1", "S3"), ("U5", "U5")))]),
         ("- plan: `./docs/x.md`, 2 of them remain", [Claim("docs/x.md")]),
+        ("**Plan: docs/x.md**\r\n_Plan: #7_", [Claim("docs/x.md"), Claim("#7")]),
+        ("Plan: [part two](docs/x.md#part-two)", [Claim("docs/x.md")]),
         ("Plan: https://host/a/b/pull/7.", [Claim("#7")]),
         ("Plan: specs/001-x/tasks.md T001..T004", [Claim("specs/001-x", (("T001", "T004"),))]),
         ("Plan: n/a\n\n> Plan: a.md\n\n<!--\nPlan: b.md\n-->\nPlan: https://other/c.md", []),

@@ -64,7 +64,8 @@ def read_steps(text: str) -> tuple[StepRange, ...]:
 
 
 def _target(word: str, repository_url: str) -> str:
-    word = word.rstrip(".,;:")
+    # Emphasis may close after the name, and a link may point at a heading.
+    word = re.sub(r"(\.[a-z]+)#[\w%-]*$", r"\1", word.rstrip(".,;:*_"), flags=re.IGNORECASE)
     if repository_url and word.lower().startswith(f"{repository_url.lower()}/"):
         address = re.split(r"[?#]", word[len(repository_url) :])[0]
         if numbered := re.match(r"/(?:pull|issues)/(\d+)", address):
