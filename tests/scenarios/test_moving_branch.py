@@ -82,3 +82,11 @@ async def test_a_recheck_calls_no_critic_that_failed_and_answers_no_command(app,
     github.take_deliveries()
     await writes_after(app, github, model, lambda: repo.commit(RENAME))
     assert ("no longer on main" in sticky(pull), "incomplete" in sticky(pull), command.reactions) == (True, True, [])
+
+
+async def test_filing_a_merged_plan_away_clears_what_it_was_told(app, github, model, repo, pull):
+    await writes_after(app, github, model, pull.merge)
+    await writes_after(app, github, model, lambda: repo.commit({"app/mail.py": None}))
+    filing = {PATH: None, "docs/plans/completed/receipts.md": RECEIPTS}
+    assert await writes_after(app, github, model, lambda: repo.commit(filing)) == [("PATCH", "comments")]
+    assert "Steps affected" not in sticky(pull)

@@ -1,6 +1,6 @@
 """Holds plans against the default branch as it moves. No model is called."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -11,7 +11,7 @@ from planharden.checks.stale import stale_finding, successor
 from planharden.checks.touches import Reliance, created_by, reliances_of
 from planharden.errors import UnreadableError
 from planharden.findings.finding import Evidence, Finding
-from planharden.findings.plan_record import STALE
+from planharden.findings.plan_record import STALE, PlanRecord
 from planharden.flows.scene import Scene, read_config
 from planharden.flows.services import Services
 from planharden.plan.siblings import subject_of
@@ -37,7 +37,13 @@ async def affected_by_a_push(github: ThreadReader, services: Services, scope: st
         return []
     async with services.repositories.open(await github.origin()) as revisions:
         present = (await revisions.trusted.tree()).paths
-    return sorted({record.number for record in records if set(record.relies_on) - present != set(record.missing)})
+    return sorted({record.number for record in records if _is_affected(record, present)})
+
+
+def _is_affected(record: PlanRecord, present: Set[str]) -> bool:
+    # Filing a plan away withdraws what it was told.
+    is_filed = record.state == "merged" and bool(record.missing) and present.isdisjoint(subject_of(record.plan)[1])
+    return is_filed or set(record.relies_on) - present != set(record.missing)
 
 
 async def drift_of(subject: Subject, scene: Scene, revisions: Revisions, grounds: Grounds) -> Drift:
