@@ -135,3 +135,43 @@ async def test_it_can_be_switched_off(app, model, repo, first):
     repo.open_pull({"docs/plans/receipts.md": RECEIPTS})
     await app.settle()
     assert calls_of(model, "collision") == []
+
+
+async def test_a_dismissal_lasts_when_the_other_plan_is_renamed(app, first, second):
+    first.comment("/harden dismiss F1 We have agreed on an order.")
+    await app.settle()
+    second.push({"docs/plans/receipts.md": None, "docs/plans/mailed-receipts.md": RECEIPTS})
+    await app.settle()
+    assert tallies(first, second) == ["0 open, 0 fixed, 1 dismissed", "1 open, 0 fixed"]
+
+
+async def test_it_stays_while_one_plan_waits_to_be_read_again(app, model, repo, first, second):
+    repo.commit({".github/planharden.yml": "max_auto_rounds: 1\n"})
+    second.push({"docs/plans/receipts.md": RECEIPTS + "\nTell support first.\n"})
+    await app.settle()
+    first.rerun_check()
+    await app.settle()
+    assert (check(first).conclusion, len(calls_of(model, "collision"))) == ("neutral", 1)
+    assert ["| **Collides with pull request" in sticky(pull) for pull in (first, second)] == [True, True]
+    second.close()
+    await app.settle()
+    assert tallies(first) == ["0 open, 1 fixed"]
+
+
+async def test_a_recheck_keeps_the_notice_of_a_failed_comparison(app, repo, script, first):
+    script.collision = Refusal()
+    second = repo.open_pull({"docs/plans/receipts.md": RECEIPTS})
+    await app.settle()
+    repo.commit({"app/mail.py": None})
+    await app.settle()
+    assert ("no longer on main" in sticky(second), "was not compared" in sticky(second)) == (True, True)
+
+
+async def test_it_outlasts_a_lost_database_and_still_clears(app, first, second):
+    app.lose_database()
+    first.rerun_check()
+    await app.settle()
+    assert tallies(first) == ["1 open, 0 fixed"]
+    second.close()
+    await app.settle()
+    assert tallies(first) == ["0 open, 1 fixed"]

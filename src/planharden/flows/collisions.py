@@ -1,7 +1,8 @@
 """Holds a plan against those of the other open pull requests: shortlisted by code, then one model call a pair."""
 
 import hashlib
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from planharden.checks.lines import finding
@@ -18,6 +19,8 @@ from planharden.text import counted
 
 # New pairs in one look, those that share most first.
 _MOST_ASKED = 5
+_TITLE = re.compile(r"Collides with pull request (\d+): ")
+_UNREAD = "the critics have yet to read one of them"
 
 
 @dataclass
@@ -26,6 +29,10 @@ class Compared:
     pairs: list[tuple[int, str]] = field(default_factory=list)
     # The plans that could not be compared with this one, and why.
     undecided: list[tuple[PlanRecord, str]] = field(default_factory=list)
+    # The pull requests that a finding names, that are still open, and that a lost database has left unknown.
+    forgotten: list[int] = field(default_factory=list)
+    # The title that a collision with each other open plan would have.
+    titles: set[str] = field(default_factory=set)
 
     @property
     def notice(self) -> str:
@@ -44,27 +51,39 @@ class Neighbourhood:
     # None where only what has been judged already may be used.
     calls: Calls | None
 
-    async def compare(self, own: PlanRecord, subject: Subject) -> Compared:
-        others = [r for r in await self.records.records(self.scope, "open") if r.number != own.number and r.reviewed]
+    async def compare(self, own: PlanRecord, subject: Subject, shown: Collection[int]) -> Compared:
+        """`shown` are the pull requests that its open findings name. An unread text neither raises nor clears one."""
+        everyone = [r for r in await self.records.records(self.scope, "open") if r.number != own.number]
+        others = [r for r in everyone if (own.reviewed and r.reviewed) or r.number in shown]
         # Two pull requests with one plan are a stack, or two tries at it.
         near = [r for r in others if r.plan != own.plan and r.digest != own.digest and shared(own, r)]
         near.sort(key=lambda other: -len(shared(own, other)))
         known = {other: await self.records.collision(self.scope, _key(own, other)) for other in near}
-        asked = [other for other in near if known[other] is None][: _MOST_ASKED if self.calls else 0]
+        read = [other for other in near if own.reviewed and other.reviewed]
+        asked = [other for other in read if known[other] is None][: _MOST_ASKED if self.calls else 0]
         answers = dict(zip(asked, await all_of(self._judge(own, subject, other) for other in asked), strict=True))
         result, unasked = (
-            Compared(),
+            Compared(titles=set(map(title_for, everyone))),
             f"{_MOST_ASKED} are compared at a time" if self.calls else "that takes a model call",
         )
         for other in near:
-            ruled = known[other] or answers.get(other, unasked)
+            ruled = known[other] or answers.get(other, unasked if other in read else _UNREAD)
             if isinstance(ruled, str):
                 result.undecided.append((other, ruled))
             elif ruled.why:
                 is_first = own.number < other.number
                 result.findings.append(collision_finding(subject, ruled, is_first, title_for(other), other.revision))
                 result.pairs.append((other.number, _key(own, other)))
+        unknown = sorted(set(shown) - {other.number for other in everyone})
+        result.forgotten = [number for number in unknown if await self._is_forgotten(number)]
         return result
+
+    async def _is_forgotten(self, number: int) -> bool:
+        family = self.bench.family
+        if family is None or await self.casefiles.load(self.scope, number):
+            return False
+        pull = await family.issue((family.own.reference[0], number))
+        return pull is not None and pull.is_open
 
     async def _judge(self, own: PlanRecord, subject: Subject, other: PlanRecord) -> Collision | str:
         report = (await self.casefiles.load(self.scope, other.number) or Casefile()).report(other.plan)
@@ -98,6 +117,12 @@ def collision_finding(subject: Subject, collision: Collision, is_first: bool, ti
 
 def title_for(other: PlanRecord) -> str:
     return f"Collides with pull request {other.number}: `{other.plan[-150:]}`"
+
+
+def pull_named(found: Finding) -> int:
+    """The other pull request of a collision; 0 for any other finding."""
+    match = _TITLE.match(found.title) if found.critics == (COLLISION,) else None
+    return int(match[1]) if match else 0
 
 
 def shared(one: PlanRecord, other: PlanRecord) -> list[Touch]:

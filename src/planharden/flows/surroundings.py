@@ -13,7 +13,7 @@ from planharden.findings.report import Hold, Report
 from planharden.flows.agenda import Agenda
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
-from planharden.flows.collisions import Compared, Neighbourhood, title_for
+from planharden.flows.collisions import Compared, Neighbourhood, pull_named, title_for
 from planharden.flows.drift import Drift, drift_of
 from planharden.flows.record import Record
 from planharden.flows.services import Services
@@ -38,13 +38,15 @@ async def hold_against_surroundings(services: Services, record: Record, agenda: 
     for name, own in records.items():
         calls = None if isinstance(bench.line, Hold) or agenda.terms.recheck else Calls(bench.line)
         compared = Compared()
-        if scene.thread.is_open and own.reviewed:
-            compared = await Neighbourhood(scene.scope, store, services.casefiles, bench, calls).compare(
-                own, plans[name]
-            )
+        if scene.thread.is_open and scene.config.checks.get(COLLISION, True):
+            shown = set(map(pull_named, reports[name].counting)) - {0}
+            neighbourhood = Neighbourhood(scene.scope, store, services.casefiles, bench, calls)
+            compared = await neighbourhood.compare(own, plans[name], shown)
         reports[name] = _with_collisions(reports[name], compared, calls)
         waiting = {other.number for other, _ in compared.undecided}
         standing = [pair for pair in own.collisions if pair[0] in waiting and pair not in compared.pairs]
+        # No key matches an empty one, so the next look at a forgotten pull request has this one rechecked.
+        standing += [(number, "") for number in compared.forgotten]
         records[name] = replace(own, collisions=(*compared.pairs, *standing))
     await record.save(record.casefile.recorded(list(reports.values())))
     await _keep(store, record, records)
@@ -107,13 +109,25 @@ def _with(report: Report, found: Sequence[Finding], check: str) -> Report:
 def _with_collisions(report: Report, compared: Compared, calls: Calls | None) -> Report:
     """One that was shown stays until the two texts have been compared again."""
     waiting = {title_for(other) for other, _ in compared.undecided}
-    standing = [finding for finding in report.counting if finding.by_check and finding.title in waiting]
+    report = _retitled(report, compared)
+    standing = [
+        f for f in report.counting if (f.by_check and f.title in waiting) or pull_named(f) in compared.forgotten
+    ]
     report = _with(report, [*compared.findings, *standing], COLLISION)
-    if calls is None:
-        return report
-    return replace(
-        report, usage=report.usage + calls.usage, assembly=(*report.assembly, *filter(None, [compared.notice]))
-    )
+    usage = report.usage + calls.usage if calls else report.usage
+    return replace(report, usage=usage, assembly=(*report.assembly, *filter(None, [compared.notice])))
+
+
+def _retitled(report: Report, compared: Compared) -> Report:
+    """A title names the other plan's path, and the finding must outlast a change of that path."""
+    present = {f.title: pull_named(f) for f in compared.findings}
+    present |= {title_for(other): other.number for other, _ in compared.undecided}
+    findings = list(report.findings)
+    for title in sorted(present.keys() - {f.title for f in findings}):
+        left = (n for n, f in enumerate(findings) if pull_named(f) == present[title] and f.title not in compared.titles)
+        if (at := next(left, None)) is not None:
+            findings[at] = replace(findings[at], title=title)
+    return replace(report, findings=tuple(findings))
 
 
 async def _keep(store: PlanRecords, record: Record, records: dict[str, PlanRecord]) -> None:
