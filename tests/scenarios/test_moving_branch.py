@@ -1,5 +1,7 @@
 """The default branch loses a file that a plan relies on."""
 
+import re
+
 import pytest
 
 from tests.fakes.model import Refusal
@@ -90,3 +92,21 @@ async def test_filing_a_merged_plan_away_clears_what_it_was_told(app, github, mo
     filing = {PATH: None, "docs/plans/completed/receipts.md": RECEIPTS}
     assert await writes_after(app, github, model, lambda: repo.commit(filing)) == [("PATCH", "comments")]
     assert "Steps affected" not in sticky(pull)
+
+
+@pytest.mark.parametrize(
+    ("dismissed", "tally"),
+    [(False, "1 open, 0 fixed"), (True, "0 open, 0 fixed, 1 dismissed")],
+    ids=["open", "dismissed"],
+)
+async def test_it_stays_one_finding_when_the_pull_request_catches_up(app, repo, pull, dismissed, tally):
+    repo.commit(RENAME)
+    await app.settle()
+    if dismissed:
+        pull.comment("/harden dismiss F1 Whoever builds it will find the file.")
+        await app.settle()
+    for files in (RENAME, {"app/more.py": "MORE = 1\n"}):
+        pull.push(files)
+        await app.settle()
+        assert re.sub(r".*: | \d new,", "", check(pull).title) == tally
+    assert (len(pull.review_comments), "F2" in sticky(pull)) == (0 if dismissed else 1, False)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from planharden.checks import missing_file
+from planharden.checks.grounds import plain
 from planharden.checks.lines import finding
 from planharden.checks.touches import Reliance
 from planharden.findings.finding import Evidence, Finding
@@ -40,6 +42,25 @@ def stale_finding(uses: Sequence[Reliance], was: Evidence, now: Evidence | None,
         + (f" in {', '.join(dict.fromkeys(step.key for step in steps))}." if steps else "."),
     )
     return replace(found, evidence=(was, now) if now else (was,))
+
+
+def handed_over(findings: Sequence[Finding], still: Sequence[Finding]) -> tuple[Finding, ...]:
+    """Once the pull request catches up with the branch, `missing-file` reports the same file. It is one finding."""
+    kept, standing = list(findings), {found.title for found in still}
+    for old in findings:
+        if old.critics != (STALE,) or old.state == "fixed" or old.title in standing:
+            continue
+        if new := next((found for found in kept if found.counts and _misses(found, old)), None):
+            kept = [found for found in kept if found not in (old, new)]
+            kept.append(replace(new, id=old.id, round=old.round, state=old.state, settled=old.settled))
+    return tuple(kept)
+
+
+def _misses(found: Finding, stale: Finding) -> bool:
+    if found.critics != (missing_file.NAME,):
+        return False
+    path, written = (each.title.partition("`")[2].partition("`")[0] for each in (stale, found))
+    return f"/{path}".endswith(f"/{plain(written)}")
 
 
 def _lines(text: bytes) -> set[bytes]:

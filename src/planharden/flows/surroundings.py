@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planharden.checks.grounds import Grounds
+from planharden.checks.stale import handed_over
 from planharden.checks.touches import touches_of
 from planharden.findings.finding import Finding, rank
 from planharden.findings.history import with_checked
@@ -32,7 +33,9 @@ async def hold_against_surroundings(services: Services, record: Record, agenda: 
     records = {}
     for name in (name for name in plans if name in known or scene.thread.is_open):
         records[name], drift = await _surveyed(plans[name], reports[name], known.get(name), record, bench)
-        reports[name] = _with(reports[name], drift.findings, STALE) if drift else reports[name]
+        if drift:
+            findings = handed_over(reports[name].findings, drift.findings)
+            reports[name] = _with(replace(reports[name], findings=findings), drift.findings, STALE)
     # Before the others are listed, so that of two pull requests opened together one is sure to see the other.
     await _keep(store, record, records)
     for name, own in records.items():
