@@ -21,11 +21,11 @@ traps: [Partial refunds.]
 FILES = {"plan.md": PLAN, "repository.txtar": "-- app/orders.py --\nORDERS = {}\n-- README.md --\n# Shop\n"}
 MARKS = {
     OWNERSHIP["title"]: {"defects": ["D1"]},
-    "The id is trusted": {"defects": ["D1"]},
+    "The id is trusted": {"defects": ["D1", "D3"]},
     DOUBLE_REFUND["title"]: {"defects": ["D2"]},
     RESTYLE["title"]: {"defects": ["D3"]},
     "Refunds exist": {"defects": ["D4"]},
-    "Said in the wrong place": {"defects": ["D5"]},
+    "Said in the wrong place": {"defects": ["D5"], "worth": "petty"},
     "Refund in part": {"trap": True, "worth": "real", "edit_changes_scope": True},
 }
 
@@ -55,7 +55,7 @@ def test_each_defect_is_found_or_traced_to_where_it_was_lost(cli, model, script,
     full, single, plain = result.json["modes"]
     assert (result.status, result.err.startswith("6 reviews of 1 case would cost about $")) == (0, True)
     assert (full["recall"], full["lost"]) == ({"count": 2, "of": 10}, {"verify": 2, "editor": 2, "gate": 2})
-    assert (full["precision"], full["precision_planted"]) == ({"count": 6, "of": 8}, {"count": 4, "of": 8})
+    assert (full["precision"], full["precision_planted"]) == ({"count": 4, "of": 8},) * 2
     assert (full["duplicates"], full["traps"], full["edits_changing_scope"]["count"]) == (2, 2, 2)
     assert (full["recall_by_kind"]["ownership"]["count"], full["recall_by_run"]) == (2, [0.2, 0.2])
     assert (single["recall"], plain["recall"], plain["usage"]["calls"]) == (full["recall"], full["recall"], 2)

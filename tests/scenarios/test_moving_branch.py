@@ -32,7 +32,7 @@ async def test_an_open_plan_is_told_of_a_rename_in_its_summary_and_of_the_files_
     writes = await writes_after(app, github, model, lambda: repo.commit(RENAME))
     assert (writes, check(pull).conclusion) == ([("PATCH", "comments"), ("PATCH", "check-runs")], "neutral")
     assert "`app/orders.py` is no longer on main" in sticky(pull)
-    assert "renamed it to `app/sales/order_book.py`. Steps affected: S1 (" in sticky(pull)
+    assert "renamed it to `app/sales/order_book.py`. Steps affected: U1 (" in sticky(pull)
     assert await writes_after(app, github, model, lambda: repo.commit({"app/more.py": "MORE = 1\n"})) == []
     await writes_after(app, github, model, pull.rerun_check)
     await writes_after(app, github, model, lambda: repo.commit({"app/orders.py": ORDERS}))
@@ -42,7 +42,7 @@ async def test_an_open_plan_is_told_of_a_rename_in_its_summary_and_of_the_files_
 async def test_a_merged_plan_is_told_too_and_its_check_stays(app, github, model, repo, pull):
     await writes_after(app, github, model, pull.merge)
     assert await writes_after(app, github, model, lambda: repo.commit({"app/mail.py": None})) == [("PATCH", "comments")]
-    assert ("has removed it. Steps affected: S2 (" in sticky(pull), check(pull).conclusion) == (True, "success")
+    assert ("has removed it. Steps affected: U2 (" in sticky(pull), check(pull).conclusion) == (True, "success")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from planharden.checks.lines import finding
 from planharden.checks.touches import Reliance
 from planharden.findings.finding import Evidence, Finding
 from planharden.findings.plan_record import STALE
+from planharden.plan.model import Anchor
 from planharden.text import shorten
 
 _SAME_FILE = 0.5
@@ -29,8 +30,8 @@ def successor(path: str, text: bytes, candidates: Mapping[str, bytes]) -> str:
 def stale_finding(uses: Sequence[Reliance], was: Evidence, now: Evidence | None, branch: str) -> Finding:
     """`uses` are all of one file."""
     first = uses[0]
-    steps = [step for use in uses for step in use.document.plan.steps if step.holds(use.line)]
-    affected = "; ".join(dict.fromkeys(f"{step.key} ({shorten(step.title, 60)})" for step in steps))
+    steps = [step for use in uses if (step := _step_of(use))]
+    affected = "; ".join(dict.fromkeys(_named(step) for step in steps))
     fate = f"renamed it to `{now.path}`" if now else "removed it"
     found = finding(
         STALE,
@@ -61,6 +62,16 @@ def _misses(found: Finding, stale: Finding) -> bool:
         return False
     path, written = (each.title.partition("`")[2].partition("`")[0] for each in (stale, found))
     return f"/{path}".endswith(f"/{plain(written)}")
+
+
+def _step_of(use: Reliance) -> Anchor | None:
+    """A unit goes by its own id, which is the one that the plan's readers know."""
+    plan = use.document.plan
+    return next((step for step in (*plan.units, *plan.steps) if step.holds(use.line)), None)
+
+
+def _named(step: Anchor) -> str:
+    return f"{step.key} ({shorten(step.title.removeprefix(step.key).lstrip('.: '), 60)})"
 
 
 def _lines(text: bytes) -> set[bytes]:

@@ -23,6 +23,12 @@ class Outcome:
     def shown(self) -> list[Marked]:
         return [each for each in self.marked if each.remark.stage == "shown"]
 
+    @property
+    def duplicates(self) -> int:
+        """The findings that say nothing which a wider one, or an earlier one, has not."""
+        ordered = sorted((each.problems for each in self.shown), key=len, reverse=True)
+        return sum(problems <= frozenset[str]().union(*ordered[:n]) for n, problems in enumerate(ordered))
+
     def fate(self, defect: int) -> str:
         """`shown`; else the last step that any remark about it reached; else `missed`."""
         stages = {each.remark.stage for each in self.marked if defect in each.defects}
@@ -85,7 +91,7 @@ def figures_of(mode: Mode, outcomes: Sequence[Outcome]) -> Figures:
         sound_findings=sum(len(outcome.shown) for outcome in sound),
         sound_must_address=sum(each.remark.must_address for outcome in sound for each in outcome.shown),
         traps=sum(each.trap for each in shown),
-        duplicates=sum(len(o.shown) - len({each.problem for each in o.shown}) for o in outcomes),
+        duplicates=sum(outcome.duplicates for outcome in outcomes),
         lost={stage: lost[stage] for stage in reversed(_LOSSES)},
         edits_changing_scope=_share([each.changes_scope for each in shown if each.remark.safe_edit]),
         most_findings=max((len(outcome.shown) for outcome in outcomes), default=0),

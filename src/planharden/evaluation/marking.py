@@ -41,8 +41,8 @@ class Marked:
     defects: tuple[int, ...]
     # It means a defect, at a place that the case does not list.
     misplaced: bool
-    # The same for remarks about one problem.
-    problem: str
+    # Remarks about one problem have a label in common.
+    problems: frozenset[str]
     worth: Worth
     trap: bool
     changes_scope: bool
@@ -80,8 +80,8 @@ def _placed(specimen: Specimen, remark: Remark, given: _Mark) -> Marked:
         remark=remark,
         defects=tuple(at),
         misplaced=bool(meant) and not at,
-        problem=f"D{meant}" if meant else given.problem.strip().lower() or remark.title,
-        worth="real" if meant else "wrong" if given.trap else given.worth,
+        problems=frozenset([f"D{n}" for n in meant] or [given.problem.strip().lower() or remark.title]),
+        worth="real" if at else "wrong" if given.trap and not meant else given.worth,
         trap=given.trap and not meant,
         changes_scope=given.edit_changes_scope and remark.safe_edit is not None,
     )
