@@ -368,6 +368,7 @@ async def test_the_name_of_a_plan_and_its_text_are_inert_and_masked(app, planned
         ("**Plan: docs/x.md**\r\n_Plan: #7_", [Claim("docs/x.md"), Claim("#7")]),
         ("Plan: [part two](docs/x.md#part-two)", [Claim("docs/x.md")]),
         ("Plan: https://host/a/b/pull/7.", [Claim("#7")]),
+        ("Plan: a.md, b.md steps U1, and #7; see c.md", [Claim("a.md"), Claim("b.md", (("U1", "U1"),)), Claim("#7")]),
         ("Plan: specs/001-x/tasks.md T001..T004", [Claim("specs/001-x", (("T001", "T004"),))]),
         ("Plan: n/a\n\n> Plan: a.md\n\n<!--\nPlan: b.md\n-->\nPlan: https://other/c.md", []),
     ],

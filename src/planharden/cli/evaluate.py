@@ -12,8 +12,8 @@ from planharden.cli.output import notify, show
 from planharden.errors import InputError
 from planharden.evaluation.cases import Case, load_cases
 from planharden.evaluation.exchange import Exchange
+from planharden.evaluation.experiment import Experiment, estimate
 from planharden.evaluation.results import results_json, results_text
-from planharden.evaluation.session import Session, estimate
 from planharden.evaluation.specimen import prepare
 from planharden.evaluation.trials import MODES, Mode, modes_of
 from planharden.findings.report import Hold
@@ -44,21 +44,21 @@ class EvalArguments:
 def run_eval(arguments: EvalArguments) -> int:
     waiting: set[str] = set()
     with tempfile.TemporaryDirectory() as scratch:
-        session = asyncio.run(_evaluate(arguments, Path(scratch), waiting))
-    for failure in session.failures:
+        experiment = asyncio.run(_evaluate(arguments, Path(scratch), waiting))
+    for failure in experiment.failures:
         notify(f"Not counted: {failure}")
     if waiting:
         where = f"They are in {arguments.export}" if arguments.export else "Write them out with --export"
         notify(f"{counted(len(waiting), 'request')} to answer. {where}; give the replies with --answers.")
         print("\n".join(sorted(waiting)))
     elif arguments.format == "json":
-        print(printable_json(results_json(session, arguments.by_files)))
+        print(printable_json(results_json(experiment, arguments.by_files)))
     else:
-        show(results_text(session, arguments.by_files))
-    return 3 if waiting or session.failures else 0
+        show(results_text(experiment, arguments.by_files))
+    return 3 if waiting or experiment.failures else 0
 
 
-async def _evaluate(arguments: EvalArguments, scratch: Path, waiting: set[str]) -> Session:
+async def _evaluate(arguments: EvalArguments, scratch: Path, waiting: set[str]) -> Experiment:
     modes, specimens = _modes(arguments.modes), [await prepare(case, scratch) for case in _chosen(arguments)]
     async with open_desk(lambda name, state: None, _BY_FILES if arguments.by_files else None) as desk:
         hosted = desk.services.model
@@ -73,9 +73,9 @@ async def _evaluate(arguments: EvalArguments, scratch: Path, waiting: set[str]) 
         def model_for(run: int) -> Model:
             return Exchange(arguments.answers, arguments.export, run, waiting) if isinstance(hosted, Hold) else hosted
 
-        session = Session(desk.services, modes, model_for, notify)
-        await session.run(specimens, arguments.runs)
-        return session
+        experiment = Experiment(desk.services, modes, model_for, notify)
+        await experiment.run(specimens, arguments.runs)
+        return experiment
 
 
 def _chosen(arguments: EvalArguments) -> list[Case]:

@@ -7,8 +7,8 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.table import Table
 
+from planharden.evaluation.experiment import Experiment
 from planharden.evaluation.figures import Figures, Outcome, Share, figures_of
-from planharden.evaluation.session import Session
 from planharden.render import words
 from planharden.render.machine import as_json
 from planharden.render.terminal import hanging, plain
@@ -49,40 +49,40 @@ _ROWS: list[tuple[str, Callable[[Figures], object]]] = [
 ]
 
 
-def results_text(session: Session, estimated: bool) -> RenderableType:
-    figures = _figures(session)
-    table = Table("", *session.columns, box=None, pad_edge=False)
+def results_text(experiment: Experiment, estimated: bool) -> RenderableType:
+    figures = _figures(experiment)
+    table = Table("", *experiment.columns, box=None, pad_edge=False)
     for name, show in _ROWS:
         table.add_row(name, *(str(show(each)) for each in figures))
     table.add_row("Recall by kind")
     for kind in sorted({kind for each in figures for kind in each.recall_by_kind}):
         table.add_row(plain(f"  {kind}"), *(_share(each.recall_by_kind.get(kind, Share(0, 0))) for each in figures))
     note = "Tokens and dollars are estimated from the text, and leave out thinking. " * estimated
-    parts: list[RenderableType] = [table, plain(f"\n{note}Marking took {words.cost(session.marking)}.")]
+    parts: list[RenderableType] = [table, plain(f"\n{note}Marking took {words.cost(experiment.marking)}.")]
     for title, entries in (
-        ("Not found", _missed(session.outcomes)),
-        ("Unmatched, to read", _unmatched(session.outcomes)),
+        ("Not found", _missed(experiment.outcomes)),
+        ("Unmatched, to read", _unmatched(experiment.outcomes)),
     ):
         rows = [(plain(each["fate"]), plain("{case}, {mode}, run {run}: {text}".format(**each))) for each in entries]
         parts += [plain(f"\n{title}", "bold"), hanging(rows)] if rows else []
     return Group(*parts)
 
 
-def results_json(session: Session, estimated: bool) -> str:
+def results_json(experiment: Experiment, estimated: bool) -> str:
     return as_json(
         {
-            "modes": [asdict(each) for each in _figures(session)],
+            "modes": [asdict(each) for each in _figures(experiment)],
             "usage_is_estimated": estimated,
-            "marking": asdict(session.marking),
-            "not_found": _missed(session.outcomes),
-            "unmatched": _unmatched(session.outcomes),
-            "failures": session.failures,
+            "marking": asdict(experiment.marking),
+            "not_found": _missed(experiment.outcomes),
+            "unmatched": _unmatched(experiment.outcomes),
+            "failures": experiment.failures,
         }
     )
 
 
-def _figures(session: Session) -> list[Figures]:
-    return [figures_of(mode, [o for o in session.outcomes if o.trial.mode == mode]) for mode in session.columns]
+def _figures(experiment: Experiment) -> list[Figures]:
+    return [figures_of(mode, [o for o in experiment.outcomes if o.trial.mode == mode]) for mode in experiment.columns]
 
 
 def _missed(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:

@@ -53,7 +53,7 @@ async def work_through(github: GitHub, services: Services, record: Record, agend
                 generation=terms.generation,
                 awaiting=terms.options if any(report.hold == holds.AWAITING_RUN for report in reports) else None,
                 awaiting_loop=agenda.loops and any(report.hold == holds.AWAITING_RUN for report in reports),
-                auto_rounds=0 if agenda.asked else record.casefile.auto_rounds + called,
+                auto_rounds=0 if agenda.asked or agenda.given("verify") else record.casefile.auto_rounds + called,
             )
         )
         await hold_against_surroundings(services, record, agenda, bench)

@@ -1,6 +1,7 @@
 """A pull request's word on which plan it builds: `Plan: docs/plans/x.md steps S1-S3, U5`."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
@@ -44,11 +45,20 @@ def claims_in(description: str, repository_url: str = "") -> list[Claim]:
         return []
     lines = (_LINE.fullmatch(line[:_LONGEST_LINE].rstrip()) for line in shown_lines(description))
     claims: dict[str, Claim] = {}
-    for claim in filter(None, (read_claim(line[1], repository_url) for line in lines if line)):
+    for claim in (claim for line in lines if line for claim in _listed(line[1], repository_url)):
         same = claims.get(claim.target, claim)
         steps = tuple(dict.fromkeys(same.steps + claim.steps)) if same.steps and claim.steps else ()
         claims[claim.target] = Claim(claim.target, steps)
     return list(claims.values())
+
+
+def _listed(text: str, repository_url: str) -> Iterator[Claim]:
+    """Plans that follow one another, with nothing between them but their steps and a comma or "and"."""
+    while (claim := read_claim(text, repository_url)) and (written := _TARGET.match(text)):
+        yield claim
+        rest = text[written.end() :]
+        rest = rest[steps.end() :] if (steps := _STEPS.match(rest)) else rest
+        text = re.sub(r"^(?:[\s,;&)]|and\b)*", "", rest)
 
 
 def read_claim(text: str, repository_url: str = "") -> Claim | None:

@@ -15,10 +15,9 @@ from planharden.github.api import Api
 from planharden.github.deliveries import deliveries_since
 from planharden.github.registration import wanted
 from planharden.ports import GitHubError
-from planharden.server.addresses import out_of_reach
+from planharden.server.addresses import is_private_to, out_of_reach
 from planharden.server.credentials import missing_credentials, names_an_app
 from planharden.server.diagnosis import Result
-from planharden.server.setup_form import is_private_to
 from planharden.settings import Settings
 
 _LEVELS = ("", "read", "write", "admin")

@@ -1,6 +1,5 @@
 """What the setup page asks, and what is wrong with the answers."""
 
-import ipaddress
 import re
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
@@ -9,7 +8,7 @@ from pydantic import SecretStr
 
 from planharden import wiring
 from planharden.ports import ModelError
-from planharden.server.addresses import out_of_reach
+from planharden.server.addresses import is_private_to, out_of_reach
 from planharden.settings import Settings
 
 
@@ -51,17 +50,6 @@ async def mistakes(answers: Answers, settings: Settings) -> dict[str, str]:
     if answers.key and not await _is_accepted(answers.key, settings):
         found["key"] = "The model service did not accept this key."
     return found
-
-
-def is_private_to(url: str, server_url: str) -> bool:
-    """Only for GitHub's own cloud: an Enterprise Server may be on the same network."""
-    if not re.fullmatch(r"github\.com|.+\.ghe\.com", urlsplit(server_url).hostname or ""):
-        return False
-    host = urlsplit(url).hostname or ""
-    try:
-        return not ipaddress.ip_address(host).is_global
-    except ValueError:
-        return "." not in host or host.endswith((".local", ".internal", ".home.arpa"))
 
 
 async def _is_accepted(key: str, settings: Settings) -> bool:

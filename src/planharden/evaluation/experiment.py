@@ -23,7 +23,7 @@ _CASES_AT_ONCE = 2
 
 
 @dataclass
-class Session:
+class Experiment:
     services: Services
     modes: Sequence[Mode]
     # Gives the model for one review in the run of that number.
