@@ -206,7 +206,7 @@ async def test_an_error_in_one_plan_leaves_no_call_running_to_be_paid_twice(app,
     # The first read is of the head, and the second of the base.
     github.fail("GET", "/contents/docs/plans/old.md", status=429, headers={"retry-after": 4}, skip=1)
     asyncio.get_running_loop().call_later(5, failed.set)
-    await with_model(app, slow).look(*await queued(app))
+    await with_model(app, slow).look((await queued(app))[-1])
     assert [r.query["ref"] for r in github.reads if r.status == 429] == [base]
     assert len(sent) == len(set(sent)) > 0
 
