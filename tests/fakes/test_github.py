@@ -245,6 +245,7 @@ def test_changes_come_back_as_signed_webhooks_in_order(github, repo, api):
     with loopback.serve(Starlette(routes=[Route("/hook", receive, methods=["POST"])])) as url:
         github.deliver_to(f"{url}/hook")
         repo.open_issue("A plan", labels=["plan"])
+        github.events.remove("push")
         repo.commit({"unsubscribed.md": "No push event.\n"})
         api.post("issues/1/comments", json={"body": "Reviewed ✓"})
         github.redeliver(github.outbox[0])
