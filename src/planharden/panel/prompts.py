@@ -7,9 +7,8 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 
-from planharden import resources
 from planharden.findings.answer import CriticAnswer, Wire
 from planharden.findings.delta import Delta
 from planharden.findings.editor import Confirmation, EditorAnswer
@@ -20,6 +19,7 @@ from planharden.panel.selection import Judgement, Seat
 from planharden.panel.setup import Setup
 from planharden.panel.signals import Sighting
 from planharden.plan.subject import Subject
+from planharden.templating import templates_in
 from planharden.text import shorten
 
 _SHOWN_WHOLE = 80
@@ -150,13 +150,7 @@ def _schema(shape: type[Wire]) -> dict[str, Any]:
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(resources.TEMPLATES / "prompts"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
+    environment = templates_in("prompts")
     environment.filters.update(as_data=as_data, shorten=shorten)
     return environment
 

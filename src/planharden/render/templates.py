@@ -3,14 +3,14 @@
 import re
 from functools import cache
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 
-from planharden import resources
 from planharden.findings.triage import write_up_of
 from planharden.plan.masking import masked
 from planharden.render import escape, run, words
 from planharden.render.mermaid import graph_lines
+from planharden.templating import templates_in
 from planharden.text import counted, shorten
 
 
@@ -31,16 +31,7 @@ def _link(text: object, url: str) -> Markup:
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(resources.TEMPLATES / "comments"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-        # Escaping is _finalize's job. This makes macros return Markup, so that it happens once.
-        autoescape=True,
-        finalize=_finalize,
-    )
+    environment = templates_in("comments", _finalize)
     environment.filters.update(
         cell=lambda text: Markup(escape.inert(str(text), in_table=True)),
         code=lambda text: Markup(escape.code(text)),

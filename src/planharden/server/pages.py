@@ -2,12 +2,12 @@
 
 from functools import cache
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
-from planharden import resources
 from planharden.render import escape, words
+from planharden.templating import templates_in
 from planharden.text import counted
 
 _HEADERS = {
@@ -27,21 +27,18 @@ def notice(status: int, title: str, text: str) -> HTMLResponse:
     return page("notice", status, title=title, text=text)
 
 
+def _finalize(value: object) -> str:
+    """Jinja escapes the HTML in what is not Markup."""
+    return value if isinstance(value, Markup) else escape.revealed(str(value))
+
+
 def _duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 59.95 else "{} min {} s".format(*divmod(round(seconds), 60))
 
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(resources.TEMPLATES / "pages"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-        autoescape=True,
-        finalize=lambda value: value if isinstance(value, Markup) else escape.revealed(str(value)),
-    )
+    environment = templates_in("pages", _finalize)
     environment.filters.update(counted=counted, dollars=words.dollars, duration=_duration)
     environment.globals.update(words=words)
     return environment
