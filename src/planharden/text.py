@@ -3,6 +3,7 @@
 import codecs
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from planharden import limits
 from planharden.errors import UnreadableError
@@ -29,6 +30,23 @@ class SavedAs:
     def plain(self) -> bool:
         """GitHub writes a committed suggestion as UTF-8 with line feeds, whatever the file was."""
         return self.encoding == "utf-8" and self.newline == "\n"
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    """One byte past the limit at most, which is enough to refuse the file."""
+    try:
+        if path.is_dir():
+            raise UnreadableError(f"{path} is a folder, not a file.")
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except FileNotFoundError:
+        raise UnreadableError(f"{path} does not exist.") from None
+    except OSError as error:
+        raise UnreadableError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read_text(path: Path, limit: int) -> str:
+    return decode(read_file(path, limit), str(path), limit)[0]
 
 
 def decode(data: bytes, name: str, limit: int) -> tuple[str, SavedAs]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from planharden import limits
-from planharden.cli.targets import read_file
 from planharden.errors import InputError
 from planharden.server.events import Job, jobs_for
 from planharden.settings import ActionsJob
+from planharden.text import read_file
 
 _EVENTS = ("pull_request", "pull_request_target", "pull_request_review_comment", "issues", "issue_comment")
 

@@ -5,14 +5,14 @@ import os
 from pathlib import Path
 
 from planharden import limits
-from planharden.cli.targets import read_file, root_of
+from planharden.cli.targets import root_of
 from planharden.config import yamlfile
 from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.panel.setup import CRITICS_FOLDER, Setup, is_own_critic, with_own_critics
 from planharden.render.escape import printable
-from planharden.text import counted, decode
+from planharden.text import counted, decode, read_file
 
 _MISNAMED = (".github/planharden.yaml", ".github/.planharden.yml", ".planharden.yml", "planharden.yml")
 

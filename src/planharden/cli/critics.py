@@ -4,7 +4,8 @@ import asyncio
 from pathlib import Path
 
 from planharden.cli.output import notify, show
-from planharden.cli.targets import config_of, root_of
+from planharden.cli.targets import root_of
+from planharden.config.repository import config_of
 from planharden.errors import InputError
 from planharden.flows.bench import read_setup
 from planharden.git.checkout import open_checkout

@@ -13,7 +13,7 @@ from planharden.cli.desk import Desk, open_desk, terms_of
 from planharden.cli.interview import interview
 from planharden.cli.output import notify, show
 from planharden.cli.progress import showing_progress
-from planharden.cli.targets import Local, read_file, resolve_local
+from planharden.cli.targets import Local, resolve_local
 from planharden.errors import InputError
 from planharden.findings.casefile import Casefile
 from planharden.findings.draft import Change
@@ -26,6 +26,7 @@ from planharden.flows.settling import Settling
 from planharden.render.escape import revealed
 from planharden.render.patch import patch_of
 from planharden.render.terminal import terminal_report, terminal_run
+from planharden.text import read_file
 
 
 @dataclass(frozen=True, kw_only=True)

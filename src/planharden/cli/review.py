@@ -9,7 +9,7 @@ from planharden.cli.actions_output import add_failure, add_summaries
 from planharden.cli.desk import Desk, open_desk, terms_of
 from planharden.cli.output import notify, print_summary
 from planharden.cli.progress import showing_progress
-from planharden.cli.targets import Local, Remote, plans_among, read_file, resolve_targets
+from planharden.cli.targets import Local, Remote, plans_among, resolve_targets
 from planharden.config.repository import FailOn
 from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
@@ -21,7 +21,7 @@ from planharden.ports import Progress
 from planharden.render.auto import auto_error, auto_score
 from planharden.render.summary import Summary
 from planharden.settings import ActionsJob, actions_job
-from planharden.text import decode
+from planharden.text import read_text
 
 _CHECKS_ONLY = Hold("checks-only", "Only the free checks ran. Leave out `--checks-only` to call the critics.")
 
@@ -120,7 +120,7 @@ def _draft(path: Path | None, targets: list[Local | Remote]) -> str:
         return ""
     if len(targets) != 1 or not isinstance(targets[0], Remote):
         raise InputError("--draft needs one ticket to be the resolution of.")
-    text, _ = decode(read_file(path, limits.PLAN_BYTES), str(path), limits.PLAN_BYTES)
+    text = read_text(path, limits.PLAN_BYTES)
     if not text.strip():
         raise InputError(f"{path} is empty.")
     return text

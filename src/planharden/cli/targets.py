@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from planharden import limits
-from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
+from planharden.config.repository import RepoConfig, config_of
 from planharden.errors import InputError, UnreadableError
 from planharden.git.checkout import find_root, list_files, origin_address
 from planharden.plan.siblings import subject_of
 from planharden.plan.subject import Subject, of_files, read_subject
+from planharden.text import read_file
 
 _NAME = r"[\w-][\w.-]*/[\w.-]*[\w-]"
 _URL = re.compile(rf"(https?://[^/]+)/({_NAME})/(?:pull|issues)/(\d+)(?:[/?#].*)?")
@@ -108,28 +109,10 @@ def _local(path: Path, repo: Path | None) -> Local:
     return Local(of_files(shown(Path(name)), files), root, config_of(root), saved)
 
 
-def read_file(path: Path, limit: int) -> bytes:
-    """One byte past the limit at most, which is enough to refuse the file."""
-    try:
-        if path.is_dir():
-            raise UnreadableError(f"{path} is a folder, not a file.")
-        with path.open("rb") as file:
-            return file.read(limit + 1)
-    except FileNotFoundError:
-        raise UnreadableError(f"{path} does not exist.") from None
-    except OSError as error:
-        raise UnreadableError(f"{path} cannot be read: {error.strerror}.") from None
-
-
 def root_of(repo: Path | None, start: Path) -> Path:
     if repo and not repo.is_dir():
         raise InputError(f"--repo: {repo} is not a folder.")
     return repo.resolve() if repo else find_root(start) or find_root(Path.cwd()) or Path.cwd()
-
-
-def config_of(root: Path) -> RepoConfig:
-    path = root / CONFIG_PATH
-    return parse_config(read_file(path, limits.CONFIG_BYTES)) if path.exists() else RepoConfig()
 
 
 def _only_plan(root: Path) -> str:

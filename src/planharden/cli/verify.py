@@ -9,8 +9,8 @@ from planharden import limits
 from planharden.cli.desk import open_desk, terms_of
 from planharden.cli.output import print_summary
 from planharden.cli.progress import showing_progress
-from planharden.cli.targets import config_of, resolve_local, root_of
-from planharden.config.repository import FailOn
+from planharden.cli.targets import resolve_local, root_of
+from planharden.config.repository import FailOn, config_of
 from planharden.errors import InputError
 from planharden.findings.casefile import number
 from planharden.findings.report import Report, fails

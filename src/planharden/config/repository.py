@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -9,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from planharden import limits
 from planharden.config import globs, yamlfile
 from planharden.errors import UnreadableError
-from planharden.text import decode
+from planharden.text import decode, read_file
 
 CONFIG_PATH = ".github/planharden.yml"
 SKIP_LABEL = "no-harden"
@@ -111,3 +112,9 @@ def parse_config(data: bytes) -> RepoConfig:
     except UnreadableError as error:
         raise yamlfile.ConfigError(yamlfile.Problem(CONFIG_PATH, 1, str(error))) from None
     return yamlfile.load(RepoConfig, text, CONFIG_PATH)
+
+
+def config_of(root: Path) -> RepoConfig:
+    """That of a folder on disk."""
+    path = root / CONFIG_PATH
+    return parse_config(read_file(path, limits.CONFIG_BYTES)) if path.exists() else RepoConfig()

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from planharden import limits
 from planharden.config import yamlfile
 from planharden.errors import InputError
-from planharden.text import decode
+from planharden.text import read_text
 
 CASE_FILE = "case.yml"
 _FILE_STARTS = re.compile(r"^-- (.+) --\n", re.MULTILINE)
@@ -58,7 +58,7 @@ class Case:
         return self.folder.name
 
     def read(self, name: str, limit: int = limits.PLAN_BYTES) -> str:
-        return _read(self.folder / name, limit)
+        return read_text(self.folder / name, limit)
 
     def unpack(self, name: str, scratch: Path) -> Path:
         """The folder of that name; else the files of NAME.txtar, written below `scratch`; else an empty folder."""
@@ -84,14 +84,6 @@ def load_cases(folder: Path) -> list[Case]:
     if not files:
         raise InputError(f"{folder} holds no case. A case is a folder with a {CASE_FILE}; see docs/evaluation.md.")
     return [
-        Case(file.parent.absolute(), yamlfile.load(Labels, _read(file, limits.CONFIG_BYTES), str(file)))
+        Case(file.parent.absolute(), yamlfile.load(Labels, read_text(file, limits.CONFIG_BYTES), str(file)))
         for file in files
     ]
-
-
-def _read(path: Path, limit: int) -> str:
-    try:
-        with path.open("rb") as file:
-            return decode(file.read(limit + 1), str(path), limit)[0]
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None

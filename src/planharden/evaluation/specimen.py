@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from planharden import limits
-from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
+from planharden.config.repository import RepoConfig, config_of
 from planharden.errors import InputError
 from planharden.evaluation.cases import Case, Defect
 from planharden.evaluation.change import change_of
@@ -46,8 +45,7 @@ class Specimen:
 
 async def prepare(case: Case, scratch: Path) -> Specimen:
     root = case.unpack("repository", scratch)
-    has_config = (root / CONFIG_PATH).is_file()
-    config = parse_config((root / CONFIG_PATH).read_bytes()[: limits.CONFIG_BYTES + 1]) if has_config else RepoConfig()
+    config = config_of(root)
     name = "plan.html" if (case.folder / "plan.html").exists() else "plan.md"
     if case.labels.issues:
         subject = await assemble(case.labels.issues, config)
