@@ -8,6 +8,8 @@ MIB = 1024 * KIB
 PLAN_BYTES = 1 * MIB
 FEWEST_LINES = 10
 NESTING = 64
+# As many as GitHub lists.
+FILES_PER_PULL = 3000
 PLANS_PER_PULL = 20
 PLANS_BUILT_PER_PULL = 5
 # Of a diff in one model call, and the calls for one comparison with a plan.

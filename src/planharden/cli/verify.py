@@ -5,7 +5,6 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from planharden import limits
 from planharden.cli.desk import open_desk, terms_of
 from planharden.cli.output import print_summary
 from planharden.cli.progress import showing_progress
@@ -17,12 +16,12 @@ from planharden.findings.report import Report, fails
 from planharden.flows.approval import NEW_HERE
 from planharden.flows.claiming import SWITCHED_OFF
 from planharden.flows.compare import Approved, Change, Comparer
+from planharden.flows.subjects import former_names, read_in
 from planharden.git.changes import changes
 from planharden.git.checkout import at_commit, commit_of
 from planharden.panel.tools import looks_secret
 from planharden.plan.claims import Claim, read_steps
 from planharden.plan.siblings import subject_of
-from planharden.plan.subject import of_files
 from planharden.ports import Progress, RepositoryError
 from planharden.render.summary import Summary
 from planharden.settings import process_environment
@@ -56,8 +55,7 @@ async def _verify(arguments: VerifyArguments, progress: Progress) -> Report:
     base, head = await _commit(root, "--base", arguments.base), await _commit(root, "--head", arguments.head)
     try:
         files, unlisted = await changes(root, base, head, process_environment())
-        moved = {subject_of(f.path)[0]: subject_of(f.previous_path)[0] for f in files if f.previous_path}
-        approved = await _approved(arguments, root, base, head, moved)
+        approved = await _approved(arguments, root, base, head, former_names(files))
     except RepositoryError as error:
         raise InputError(f"The change cannot be read: {error}.") from None
     if not files:
@@ -83,13 +81,11 @@ async def _commit(root: Path, option: str, revision: str) -> str:
 async def _approved(arguments: VerifyArguments, root: Path, base: str, head: str, moved: dict[str, str]) -> Approved:
     """As the base has it; else as the change adds it; else as it is on disk."""
     given = _name_in(root, arguments.plan)
-    name, paths = subject_of(moved.get(given, given))
+    name = moved.get(given, given)
     if looks_secret(name):
         raise InputError(f"{name} may hold secrets, and is not read.")
     for revision in (base, head):
-        found = await at_commit(root, revision, process_environment()).read(paths, limits.PLAN_BYTES)
-        if found:
-            plan = of_files(name, [(path, found[path]) for path in paths if path in found], revision)
+        if plan := await read_in(at_commit(root, revision, process_environment()), name, revision):
             if revision == base:
                 return Approved(plan=plan, before=plan, source=f"as {arguments.base} has it")
             return Approved(plan=plan, source="as the change adds it", notices=(NEW_HERE,))

@@ -25,8 +25,8 @@ async def approved_plans(
     # What this pull request holds or merged is its own version.
     records = [record for record in records if record.number != scene.thread.number]
     if not claim.number:
-        moved = {subject_of(f.path)[0]: subject_of(f.previous_path)[0] for f in scene.files if f.previous_path}
-        return [await _by_name(github, scene, records, moved.get(claim.target, claim.target))]
+        name = subjects.former_names(scene.files).get(claim.target, claim.target)
+        return [await _by_name(github, scene, records, name)]
     if theirs := [record for record in records if record.number == claim.number]:
         return [await _by_name(github, scene, theirs, record.plan) for record in theirs]
     other = github.other(claim.number)

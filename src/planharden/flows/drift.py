@@ -14,8 +14,9 @@ from planharden.findings.finding import Evidence, Finding
 from planharden.findings.plan_record import STALE, PlanRecord
 from planharden.flows.scene import Scene, read_config
 from planharden.flows.services import Services
+from planharden.flows.subjects import read_in
 from planharden.plan.siblings import subject_of
-from planharden.plan.subject import Subject, of_files
+from planharden.plan.subject import Subject
 from planharden.ports import Revisions, ThreadReader
 
 _COMPARED_BYTES = 64 * limits.KIB
@@ -63,9 +64,9 @@ async def drift_of(subject: Subject, scene: Scene, revisions: Revisions, grounds
         uses = [use for use in uses if use.path in still]
     relies_on = tuple(sorted({use.path for use in uses}))
     missing = tuple(path for path in relies_on if path not in tree.paths)
-    findings = []
+    findings, added = [], sorted(tree.paths - grounds.head.paths) if missing else []
     for path in missing[:MOST_FINDINGS] if scene.config.checks.get(STALE, True) else ():
-        renamed = await _renamed(path, revisions, sorted(tree.paths - grounds.head.paths))
+        renamed = await _renamed(path, revisions, added)
         was, now = Evidence(path, "", revision=pull.head), Evidence(renamed, "", revision=branch) if renamed else None
         findings.append(stale_finding([use for use in uses if use.path == path], was, now, branch))
     return Drift(relies_on, missing, findings)
@@ -73,10 +74,8 @@ async def drift_of(subject: Subject, scene: Scene, revisions: Revisions, grounds
 
 async def _as_it_stands(subject: Subject, revisions: Revisions) -> Subject | None:
     """None once the plan has been deleted or filed away."""
-    paths = subject_of(subject.name)[1]
-    files = await revisions.trusted.read(paths, limits.PLAN_BYTES)
     try:
-        return of_files(subject.name, [(path, files[path]) for path in paths if path in files]) if files else None
+        return await read_in(revisions.trusted, subject.name)
     except UnreadableError:
         return None
 

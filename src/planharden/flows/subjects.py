@@ -13,14 +13,13 @@ from planharden.findings.report import Hold
 from planharden.flows.scene import Scene
 from planharden.plan.siblings import subject_of
 from planharden.plan.subject import Subject, SubjectKind, of_files, read_subject
-from planharden.ports import ThreadReader
+from planharden.ports import Repository, ThreadReader
 from planharden.render.shown import ChangedFile
 
 PASTED = "pasted plan"
-_LISTED_FILES = 3000
 _UNLISTED = Hold(
     "limit",
-    f"GitHub lists only {_LISTED_FILES:,} files of a pull request, and a plan may be among the rest. "
+    f"GitHub lists only {limits.FILES_PER_PULL:,} files of a pull request, and a plan may be among the rest. "
     "Split the pull request, or set the label `no-harden`.",
 )
 _NOT_FOUND = Hold("unreadable", "GitHub did not return this file. Comment `/harden` to try again.")
@@ -53,11 +52,16 @@ def changed_plans(files: Sequence[ChangedFile], config: RepoConfig) -> list[str]
     return [file.path for file in files if config.is_plan(file.path) and is_new_text(file)]
 
 
+def former_names(files: Sequence[ChangedFile]) -> dict[str, str]:
+    """By the present name of each plan that a change renames."""
+    return {subject_of(file.path)[0]: subject_of(file.previous_path)[0] for file in files if file.previous_path}
+
+
 async def plan_files(github: ThreadReader, scene: Scene, named: Sequence[str]) -> list[Candidate]:
     """The named plans, as far as they exist, and those that the pull request changes."""
     changed = changed_plans(scene.files, scene.config)
     wanted = list(dict(map(subject_of, [*named, *changed])).items())
-    former = {subject_of(f.path)[0]: subject_of(f.previous_path)[0] for f in scene.files if f.previous_path}
+    former = former_names(scene.files)
 
     async def read(name: str, paths: list[str]) -> Candidate | None:
         try:
@@ -69,7 +73,7 @@ async def plan_files(github: ThreadReader, scene: Scene, named: Sequence[str]) -
 
     found = await asyncio.gather(*(read(*each) for each in wanted[: limits.PLANS_PER_PULL]))
     rest = [Candidate(name, "plan", _OVER_LIMIT) for name, _ in wanted[limits.PLANS_PER_PULL :]]
-    if scene.thread.pull and len(scene.files) >= _LISTED_FILES < scene.thread.pull.changed_files:
+    if scene.thread.pull and len(scene.files) >= limits.FILES_PER_PULL < scene.thread.pull.changed_files:
         rest.append(Candidate("files that GitHub does not list", "plan", _UNLISTED))
     return [item for item in found if item] + rest
 
@@ -80,6 +84,13 @@ async def read_at(github: ThreadReader, name: str, revision: str) -> Subject | N
         return await _read(github, *subject_of(name), revision)
     except UnreadableError:
         return None
+
+
+async def read_in(repository: Repository, name: str, revision: str = "") -> Subject | None:
+    """Through git. None if it has none of the plan's files. Raises UnreadableError."""
+    paths = subject_of(name)[1]
+    found = await repository.read(paths, limits.PLAN_BYTES)
+    return of_files(name, [(path, found[path]) for path in paths if path in found], revision) if found else None
 
 
 async def _read(github: ThreadReader, name: str, paths: list[str], revision: str) -> Subject | None:

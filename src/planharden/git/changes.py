@@ -12,8 +12,6 @@ from planharden.render.shown import ChangedFile
 
 _DIFF = ("diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color")
 _STATUSES = {"A": "added", "D": "removed", "R": "renamed"}
-# As many as GitHub lists.
-_MOST_FILES = 3000
 
 
 async def changes(root: Path, base: str, head: str, environment: Mapping[str, str]) -> tuple[list[ChangedFile], int]:
@@ -26,7 +24,7 @@ async def changes(root: Path, base: str, head: str, environment: Mapping[str, st
     fields = iter((await git.run(*_DIFF, "-z", "--name-status", start, head)).decode(errors="replace").split("\0")[:-1])
     entries = [(status, next(fields) if status[0] == "R" else "", next(fields)) for status in fields]
     files = []
-    for status, previous, path in entries[:_MOST_FILES]:
+    for status, previous, path in entries[: limits.FILES_PER_PULL]:
         paths, hunks, opaque = [name for name in (previous, path) if name], b"", False
         if status != "R100" and not any(map(looks_secret, paths)):
             output = await git.run(*_DIFF, "--patch", start, head, "--", *(f":(literal){name}" for name in paths))
