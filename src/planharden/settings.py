@@ -80,6 +80,11 @@ class Settings(BaseSettings):
         return self.planharden_data_dir.expanduser().resolve()
 
     @property
+    def allowed_accounts(self) -> list[str]:
+        """In lower case. With none, every account is served."""
+        return self.planharden_allowed_accounts.lower().replace(",", " ").split()
+
+    @property
     def has_model(self) -> bool:
         """A cloud may find its credentials on the machine, so choosing one is enough."""
         return bool(self.anthropic_api_key) or self.planharden_provider != "anthropic"

@@ -1,7 +1,5 @@
 """For `doctor`: the App's key, what GitHub has granted it, and whether its webhooks arrive."""
 
-import hashlib
-import hmac
 import time
 from collections import Counter
 from collections.abc import Mapping
@@ -18,6 +16,7 @@ from planharden.ports import GitHubError
 from planharden.server.addresses import is_private_to, out_of_reach
 from planharden.server.credentials import missing_credentials, names_an_app
 from planharden.server.diagnosis import Result
+from planharden.server.webhook import signature_of
 from planharden.settings import Settings
 
 _LEVELS = ("", "read", "write", "admin")
@@ -97,7 +96,7 @@ def _installations(known: dict[str, Any], installations: list[dict[str, Any]]) -
 
 
 def _unserved(installations: list[dict[str, Any]], settings: Settings) -> list[Result]:
-    allowed = settings.planharden_allowed_accounts.lower().replace(",", " ").split()
+    allowed = settings.allowed_accounts
     logins = [login for each in installations if (login := (each.get("account") or {}).get("login"))]
     ignored = [login for login in logins if allowed and login.lower() not in allowed]
     if not ignored:
@@ -118,10 +117,9 @@ async def _webhook(hook: dict[str, Any], settings: Settings) -> Result:
         return Result("FAIL", "Webhook", f"GitHub cannot reach {url or 'an empty address'}.", remedy)
     if not hook.get("secret"):
         return Result("FAIL", "Webhook", "GitHub has no secret to sign with.", _ANSWERS[401])
-    signature = "sha256=" + hmac.new(secret, b"{}", hashlib.sha256).hexdigest()
     try:
         async with httpx.AsyncClient(timeout=10) as client:
-            headers = {"X-GitHub-Event": "ping", "X-Hub-Signature-256": signature}
+            headers = {"X-GitHub-Event": "ping", "X-Hub-Signature-256": signature_of(b"{}", secret)}
             answer = await client.post(url, content=b"{}", headers=headers)
     except (httpx.HTTPError, httpx.InvalidURL):
         return Result("FAIL", "Webhook", f"{url} does not answer from this machine.", _ANSWERS[0])

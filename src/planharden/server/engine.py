@@ -46,9 +46,8 @@ class Engine:
         debounce, interval = settings.planharden_debounce_seconds, settings.planharden_lease_seconds / 3
         queue = Queue(queue_url, Worker(github, self._services, self._store, debounce, lease, journal=journal))
         self._upkeep = Upkeep(github, queue, self._store, wiring.git_cache(settings), lease, metrics, interval)
-        accounts = settings.planharden_allowed_accounts.replace(",", " ").split()
         secret = settings.github_webhook_secret.get_secret_value()
-        self.webhook = Webhook(secret, Intake(queue.enqueue).enqueue, accounts)
+        self.webhook = Webhook(secret, Intake(queue.enqueue).enqueue, settings.allowed_accounts)
         self._probe: tuple[float, asyncio.Task[str]] | None = None
 
     async def trouble(self) -> str:

@@ -19,6 +19,10 @@ class NotStoredError(Exception):
     """The job could not be put in the queue."""
 
 
+def signature_of(body: bytes, secret: bytes) -> str:
+    return "sha256=" + hmac.new(secret, body, hashlib.sha256).hexdigest()
+
+
 class Webhook:
     def __init__(self, secret: str, enqueue: Callable[[Job], Awaitable[None]], accounts: Collection[str] = ()) -> None:
         """With no `accounts`, every account that has installed the App is served."""
@@ -28,7 +32,7 @@ class Webhook:
 
     async def receive(self, request: Request) -> Response:
         body = await request.body()
-        expected = b"sha256=" + hmac.new(self._secret, body, hashlib.sha256).hexdigest().encode()
+        expected = signature_of(body, self._secret).encode()
         if not hmac.compare_digest(expected, request.headers.get("x-hub-signature-256", "").encode("latin-1")):
             return PlainTextResponse("The signature does not match the webhook secret.", 401)
         event = request.headers.get("x-github-event", "")
