@@ -199,6 +199,11 @@ class Report:
         )
 
     @property
+    def is_about_the_commit(self) -> bool:
+        """An issue, or a plan pasted into a comment, is no part of one."""
+        return self.kind in ("plan", "implementation")
+
+    @property
     def counting(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.counts]
 

@@ -57,8 +57,7 @@ async def compare_claims(
                 agenda.answer(order, "error", message=str(error))
             else:
                 reports.setdefault(name, _refused(record.casefile, name, claim, pull.head, str(error)))
-    skipped = agenda.hold and agenda.hold.reason == "skipped"
-    return [replace(report, hold=agenda.hold) if skipped else report for report in reports.values()]
+    return list(reports.values())
 
 
 async def mark_built(services: Services, record: Record) -> None:

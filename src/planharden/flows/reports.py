@@ -34,9 +34,7 @@ async def review_candidates(github: ThreadReader, record: Record, agenda: Agenda
             )
         return await review(candidate.subject, bench, earlier, agenda.label(candidate))
 
-    reports = await all_of(map(report, agenda.candidates))
-    skipped = agenda.hold and agenda.hold.reason == "skipped"
-    return [replace(report, hold=agenda.hold) for report in reports] if skipped else reports
+    return await all_of(map(report, agenda.candidates))
 
 
 async def harden_candidates(casefile: Casefile, agenda: Agenda, bench: Bench) -> Casefile:

@@ -76,7 +76,7 @@ def _is_owed(scene: Scene, casefile: Casefile, orders: list[Order]) -> bool:
     if orders:
         return True
     if scene.thread.pull:
-        present = [r for r in casefile.reports if r.kind in ("plan", "implementation") and r.revision == scene.head]
+        present = [r for r in casefile.reports if r.is_about_the_commit and r.revision == scene.head]
         return not any(report.failures or report.narrowed or report.hold == holds.STOPPED for report in present)
     if markers.sticky_of(scene.comments):
         return casefile.vouched != text_digest(scene.thread.title, scene.thread.body)

@@ -42,6 +42,8 @@ async def work_through(github: GitHub, services: Services, record: Record, agend
             await _charted(r, agenda, record, services) for r in await review_candidates(github, record, agenda, bench)
         ]
         reports += await compare_claims(github, services, record, agenda, line)
+        if agenda.hold and agenda.hold.reason == "skipped":
+            reports = [replace(report, hold=agenda.hold) for report in reports]
         called = not isinstance(line, Hold) and line.asked_critics
         await record.save(
             replace(

@@ -18,8 +18,7 @@ NO_PLAN = CheckState("success", "No plan to review", "This pull request adds or 
 
 
 def check_state(summary: Summary, fail_on: FailOn) -> CheckState:
-    # A plan pasted into a comment is not part of the commit.
-    summary = replace(summary, reports=[r for r in summary.reports if r.kind in ("plan", "implementation")])
+    summary = replace(summary, reports=[r for r in summary.reports if r.is_about_the_commit])
     if any(problem.path == CONFIG_PATH for problem in summary.problems):
         return CheckState("failure", f"{CONFIG_PATH} cannot be read", summary_text(summary))
     if summary.proposed:
