@@ -143,7 +143,6 @@ def server_database(settings: Settings) -> "Sql":
 def server_services(settings: Settings, sql: "Sql") -> Services:
     from planharden.store.database import Database
 
-    require_provider(settings)
     database = Database(sql)
     return replace(_services(settings, database), spending=database, records=database)
 

@@ -29,6 +29,9 @@ PlanArgument = Annotated[
     str | None, typer.Argument(metavar="[PLAN]", help="A path, or - for standard input. By default, the one plan.")
 ]
 TextOrJson = Annotated[Literal["text", "markdown", "json"], typer.Option("--format", help="How to print it.")]
+FailOn = Annotated[
+    Literal["partial", "needs-work"] | None, typer.Option(help="Exit with 1 at this verdict or a worse one.")
+]
 
 Critics = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only these critics; +a,-b adds and removes.")]
 Focus = Annotated[list[str] | None, typer.Option(metavar="TOPIC", help="Add a critic for this one topic.")]
@@ -70,9 +73,7 @@ def review(
         Literal["text", "markdown", "json", "sarif"], typer.Option("--format", help="How to print the report.")
     ] = "text",
     checks_only: Annotated[bool, typer.Option("--checks-only", help="Run the free checks and call no model.")] = False,
-    fail_on: Annotated[
-        Literal["partial", "needs-work"] | None, typer.Option(help="Exit with 1 at this verdict or a worse one.")
-    ] = None,
+    fail_on: FailOn = None,
     post: Annotated[
         bool,
         typer.Option("--post", help="Also post the review. In GitHub Actions, with no target, review the job's event."),
@@ -135,9 +136,7 @@ def verify(
     steps: Annotated[str, typer.Option(metavar="S1-S3,U5", help="The steps that it covers. By default, all.")] = "",
     repo: Repo = None,
     format_: TextOrJson = "text",
-    fail_on: Annotated[
-        Literal["partial", "needs-work"] | None, typer.Option(help="Exit with 1 at this verdict or a worse one.")
-    ] = None,
+    fail_on: FailOn = None,
 ) -> None:
     """Compare an implementation with its plan."""
     from planharden.cli.verify import VerifyArguments, run_verify

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from planharden.errors import InputError
-from planharden.github.api import Api, open_api
+from planharden.github.api import Api, fixed, open_api
 from planharden.github.pacing import Pace
 from planharden.github.thread import Identity, RestThread
 from planharden.ports import GitHubError, NotInstalledError
@@ -133,10 +133,7 @@ class App:
 
 @asynccontextmanager
 async def thread_by_token(api_url: str, token: str, repository: str, number: int) -> AsyncIterator[RestThread]:
-    async def same_token(_: str) -> str:
-        return token
-
-    async with open_api(api_url, same_token) as api:
+    async with open_api(api_url, fixed(token)) as api:
         yield RestThread(api, Identity(await login_of(api)), repository, number, is_pull=None)
 
 

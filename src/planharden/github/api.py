@@ -115,6 +115,15 @@ class Api:
         return response.raw_response
 
 
+def fixed(token: str) -> Token:
+    """For one that cannot be renewed."""
+
+    async def same(_: str) -> str:
+        return token
+
+    return same
+
+
 @asynccontextmanager
 async def open_api(base_url: str, token: Token | None = None, turn: Turn = nullcontext) -> AsyncIterator[Api]:
     """githubkit's defaults repeat POSTs, never time out and cache without bound, so each is turned off."""

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from planharden.github.access import login_of
-from planharden.github.api import Api, open_api
+from planharden.github.api import Api, fixed, open_api
 from planharden.github.shapes import Json
 from planharden.github.thread import Identity, RestThread
 from planharden.ports import GitHubError
@@ -99,8 +99,5 @@ class Workflow:
 async def open_workflow(
     api_url: str, token: str, repository: str, repository_id: int, signing_key: str
 ) -> AsyncIterator[Workflow]:
-    async def same_token(_: str) -> str:
-        return token
-
-    async with open_api(api_url, same_token) as api:
+    async with open_api(api_url, fixed(token)) as api:
         yield Workflow(api, repository, repository_id, signing_key)
