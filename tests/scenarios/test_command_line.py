@@ -1,11 +1,14 @@
 """`planharden review`."""
 
+import json
+
 import pytest
 
 from tests.fakes.model import Refusal
 from tests.harness.app import sticky
 from tests.harness.golden import assert_golden
 from tests.harness.plans import OWNERSHIP, PATH, PLAN, usual_findings
+from tests.manual import DOCS
 
 LEAK = PLAN.replace("Call the", "Connect to `postgres://shop:" + "r7Kq2vX9" + "@db.internal.io/shop`. Call the")
 
@@ -32,6 +35,16 @@ def test_json_has_the_documented_fields_and_a_second_run_is_free(cli, model, scr
     calls = len(model.calls)
     assert cli("review", "--format", "json").report["findings"] == result.report["findings"]
     assert len(model.calls) == calls
+
+
+def test_json_has_no_field_that_the_manual_lacks(cli, script):
+    usual_findings(script)
+    cli.write({PATH: PLAN})
+    report = cli("review", "--format", "json").report
+    fields = {*report, *report["findings"][0], *report["usage"]}
+    page = (DOCS / "commands.md").read_text(encoding="utf-8")
+    assert [name for name in fields if f'"{name}"' not in page] == []
+    assert f'"ledger": [{{{json.dumps(list(report["ledger"][0]))[1:-1]}}}]' in page
 
 
 def test_standard_input_as_markdown(cli, script):

@@ -44,7 +44,7 @@ def _report(report: Report) -> dict[str, Any]:
         "findings": [_finding(finding) for finding in report.findings],
         "suppressed": [_finding(finding) for finding in report.suppressed],
         "dropped": [asdict(drop) for drop in report.dropped],
-        "ledger": [_without(asdict(entry), "saw", "asked_as", "last_saw") for entry in report.ledger],
+        "ledger": [_without(asdict(entry), "saw", "asked_as", "last_saw", "records") for entry in report.ledger],
         "usage": asdict(report.usage),
         "run": asdict(report.run) if report.run else None,
         "graph": [asdict(node) for node in report.graph],
@@ -65,7 +65,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "new": "".join(f"{line}\n" for line in finding.edit.after),
     }
     return _without(
-        asdict(finding), "objects", "opposes", "held_in", "vetted", "proposed", "applied", "cause", "about"
+        asdict(finding), "objects", "opposes", "held_in", "vetted", "proposed", "applied", "cause", "about", "lapsed"
     ) | {
         "edit": edit,
         "triage": finding.triage,
