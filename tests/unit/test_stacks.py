@@ -66,6 +66,11 @@ def test_a_monorepo_shares_its_lock_file_and_has_its_primary_stack_first():
     assert [stack[:3] for stack in stacks] == [("go", "server", "go test ./..."), ("node", "apps/web", "pnpm test")]
 
 
+def test_a_module_named_setup_is_no_project():
+    files = ["setup.py", "__init__.py", "shop/setup.py", "shop/__init__.py", "plugin/setup.py"]
+    assert [stack[1] for stack in found(dict.fromkeys(files, ""))] == ["", "plugin"]
+
+
 def test_a_package_of_tools_is_not_the_primary_stack():
     assert found({"package.json": "{}", "api/pyproject.toml": "", "api/app.py": ""})[0][0] == "python"
 

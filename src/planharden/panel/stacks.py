@@ -79,7 +79,7 @@ class _Vocabulary(BaseModel):
 def marker_files(tree: Tree) -> list[str]:
     """The files whose contents are needed: the MOST_MARKERS nearest the top."""
     names = {name for kind in _vocabulary().stacks.values() for name in kind.markers}
-    found = (path for path in _own_files(tree) if path.rpartition("/")[2] in names)
+    found = (path for path in _own_files(tree) if path.rpartition("/")[2] in names and not _is_module(path, tree))
     return sorted(found, key=lambda path: (path.count("/"), path))[:MOST_MARKERS]
 
 
@@ -112,6 +112,12 @@ def technologies(tree: Tree, contents: Mapping[str, bytes]) -> frozenset[str]:
         if _any_match(signs.files, names) or _any_match(signs.dependencies, declared):
             found.add(technology)
     return frozenset(found)
+
+
+def _is_module(path: str, tree: Tree) -> bool:
+    """A setup.py inside a package builds nothing. The top of a repository may have a stray __init__.py."""
+    folder = posixpath.dirname(path)
+    return bool(folder) and path.endswith(".py") and f"{folder}/__init__.py" in tree.paths
 
 
 def _stack(name: str, kind: _Kind, folder: str, texts: Mapping[str, str], tree: Tree) -> Stack:
