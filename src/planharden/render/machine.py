@@ -9,6 +9,16 @@ from planharden.findings.finding import Finding
 from planharden.findings.report import Report
 from planharden.render.words import notices
 
+# The public fields, in their order. A field that is added to a type stays private until it is listed here.
+_FINDING = (
+    *("id", "critics", "path", "anchor", "section", "start_line", "end_line", "quote", "severity", "confidence"),
+    *("category", "title", "explanation", "suggestion", "evidence", "edit", "votes", "by_check", "rethink"),
+    *("conflict", "lowered", "concern", "weighty", "exclusion", "records", "write_up", "returns", "mended_by"),
+    *("settled", "state", "round"),
+)
+_LEDGER_ENTRY = ("critic", "status", "model", "reason", "detail")
+_COMPARISON = ("plan", "source", "revision", "issue", "rows", "left", "ticked", "unread")
+
 
 def reports_json(reports: Sequence[Report]) -> str:
     return as_json({"reports": [_report(report) for report in reports]})
@@ -22,7 +32,7 @@ def bounded_json(reports: Sequence[Report], most_bytes: int) -> str:
     while len(text.encode()) > most_bytes:
         brief = [
             {"subject": r["subject"], "verdict": r["verdict"], "findings_left_out": max(0, len(r["findings"]) - kept)}
-            | {"findings": [_without(finding, "votes") for finding in r["findings"][:kept]]}
+            | {"findings": [{k: v for k, v in f.items() if k != "votes"} for f in r["findings"][:kept]]}
             for r in (whole if kept >= 0 else [])
         ]
         text = json.dumps({"version": 1, "shortened": True, "reports": brief}, ensure_ascii=False)
@@ -44,7 +54,7 @@ def _report(report: Report) -> dict[str, Any]:
         "findings": [_finding(finding) for finding in report.findings],
         "suppressed": [_finding(finding) for finding in report.suppressed],
         "dropped": [asdict(drop) for drop in report.dropped],
-        "ledger": [_without(asdict(entry), "saw", "asked_as", "last_saw", "records") for entry in report.ledger],
+        "ledger": [_listed(entry, _LEDGER_ENTRY) for entry in report.ledger],
         "usage": asdict(report.usage),
         "run": asdict(report.run) if report.run else None,
         "graph": [asdict(node) for node in report.graph],
@@ -54,7 +64,7 @@ def _report(report: Report) -> dict[str, Any]:
         "notices": notices(report),
         "notes": report.notes,
         "sound": [asdict(praise) for praise in report.sound],
-    } | ({"comparison": _without(asdict(report.comparison), "claim", "plan_digest")} if report.comparison else {})
+    } | ({"comparison": _listed(report.comparison, _COMPARISON)} if report.comparison else {})
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
@@ -64,13 +74,9 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "old": "".join(f"{line}\n" for line in finding.edit.before),
         "new": "".join(f"{line}\n" for line in finding.edit.after),
     }
-    return _without(
-        asdict(finding), "objects", "opposes", "held_in", "vetted", "proposed", "applied", "cause", "about", "lapsed"
-    ) | {
-        "edit": edit,
-        "triage": finding.triage,
-    }
+    return _listed(finding, _FINDING) | {"edit": edit, "triage": finding.triage}
 
 
-def _without(fields: dict[str, Any], *names: str) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if name not in names}
+def _listed(value: Any, names: Sequence[str]) -> dict[str, Any]:
+    fields = asdict(value)
+    return {name: fields[name] for name in names}
