@@ -10,9 +10,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from planharden.checks.grounds import Grounds
 from planharden.checks.lines import settled
 from planharden.checks.missing_file import missing_files
+from planharden.checks.paths.files import Grounds
 from planharden.plan.subject import Subject, read_subject
 from planharden.plan.tree import Tree
 

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from planharden.checks.grounds import Grounds
-from planharden.checks.rules import run_checks
+from planharden.checks.paths.files import Grounds
+from planharden.checks.registry import run_checks
 from planharden.findings.finding import Finding
 from planharden.flows.grounding import ground
 from planharden.plan.subject import Subject, read_subject

@@ -1,7 +1,7 @@
 """Input past each limit, and input made to be slow. The tests assert the outcome; a benchmark measures its cost."""
 
-from planharden.checks.grounds import Grounds
-from planharden.checks.rules import run_checks
+from planharden.checks.paths.files import Grounds
+from planharden.checks.registry import run_checks
 from planharden.config.commands import parse_commands
 from planharden.config.repository import RepoConfig, parse_config
 from planharden.findings.edits import resolve_edit

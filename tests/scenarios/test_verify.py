@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from planharden import limits, resources
 from planharden.findings.finding import Finding
 from planharden.findings.plan_record import PlanRecord
-from planharden.plan.claims import Claim, claims_in
+from planharden.plan.plan_line import Claim, claims_in
 from tests.harness.app import check, ours, replies, sticky
 from tests.harness.plans import PATH, PLAN
 from tests.harness.script import assessment, calls_of, items_of, outcome, unplanned

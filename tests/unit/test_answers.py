@@ -2,8 +2,8 @@ import pytest
 
 from planharden.findings.answers import under_step
 from planharden.findings.edits import apply_edits
-from planharden.plan.masking import MASK
 from planharden.plan.subject import read_document
+from planharden.text.masking import MASK
 
 UNITS = "# Plan\n\n## Units\n\n### U1. Read\n\n{}\n\n### U2. Write\n\nWrite it.\n"
 

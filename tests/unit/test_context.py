@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from planharden.checks.grounds import Grounds
+from planharden.checks.paths.files import Grounds
 from planharden.flows.context import repository_context
 from planharden.panel.context import CONTEXT_CHARACTERS
 from planharden.panel.neighbours import Neighbours

@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from planharden.plan.files import find_files, find_namings
-from planharden.plan.model import Block, FileRef
+from planharden.plan.outline.files import find_files, find_namings
 from planharden.plan.subject import read_document
+from planharden.plan.types import Block, FileRef
 
 
 def in_sentence(text: str) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from planharden.plan.masking import MASK, mask
+from planharden.text.masking import MASK, mask
 
 # Joined here so that no scanner takes this file for a leak.
 RANDOM = "q7Zr2Lx9" + "Vb4Nk8Tw" + "3Hs6Jd1P" + "m5Fc0GyA" + "u2Ee"

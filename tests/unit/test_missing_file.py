@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from planharden.checks.grounds import Grounds
-from planharden.checks.rules import MOST_FINDINGS, run_checks
+from planharden.checks.paths.files import Grounds
+from planharden.checks.registry import MOST_FINDINGS, run_checks
 from planharden.plan.tree import Tree
 from tests.harness.checking import PLAN, Files, check, grounded, plan, titles
 

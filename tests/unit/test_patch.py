@@ -11,10 +11,10 @@ from markdown_it import MarkdownIt
 from planharden.findings.draft import Change
 from planharden.findings.finding import Edit
 from planharden.findings.rewrite import rewrite
-from planharden.plan.masking import MASK
 from planharden.plan.subject import read_document
 from planharden.render.escape import fenced
 from planharden.render.patch import divide, patch_of
+from planharden.text.masking import MASK
 
 SECRET = "a1b2c3" + "d4e5f6"
 MASKED = f"password: {SECRET}"

@@ -7,12 +7,12 @@ from planharden import limits
 from planharden.flows.roster import roster
 from planharden.panel.roster.codeowners import parse_codeowners
 from planharden.panel.roster.table import TABLE_PATH
-from planharden.plan.model import Anchor, FileRef, Plan
 from planharden.plan.subject import Document, Subject, read_subject
 from planharden.plan.tree import Tree
+from planharden.plan.types import Anchor, FileRef, Plan
 from planharden.ports import RepositoryError
 from planharden.render.roster import roster_json, roster_markdown
-from planharden.text import SavedAs
+from planharden.text.decode import SavedAs
 
 PYTHON = {"pyproject.toml": "", "app/main.py": ""}
 

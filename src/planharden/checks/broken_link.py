@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from planharden.checks.grounds import Grounds, from_document, plain
 from planharden.checks.lines import finding, prose, replacement, settled
-from planharden.checks.made import Made
-from planharden.checks.near import NearMatches
+from planharden.checks.paths.created import Made
+from planharden.checks.paths.files import Grounds, from_document, plain
+from planharden.checks.paths.typos import NearMatches
 from planharden.findings.finding import Finding
-from planharden.plan.paths import spot_links
+from planharden.plan.outline.paths import spot_links
 from planharden.plan.subject import Document, Subject
 
 # Not a placeholder such as (url) or (<name>.md), a site's route, or a host without its scheme.

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from planharden.checks.broken_link import broken_links
-from planharden.checks.circles import circles
-from planharden.checks.grounds import Grounds
+from planharden.checks.dependency_cycle import circles
 from planharden.checks.ids import Definition, Id, Ids, Reference, ids_in, read_ids
 from planharden.checks.lines import covered, finding, settled
+from planharden.checks.paths.files import Grounds
 from planharden.checks.wording import is_dependency, is_foreign, is_known_gone, is_pointer
 from planharden.findings.finding import Finding
 from planharden.plan.quotes import fold

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from planharden.checks.lines import covered, prose
-from planharden.checks.words import END, START, WORDS, any_of
-from planharden.plan.model import Block
+from planharden.checks.vocabulary import END, START, WORDS, any_of
 from planharden.plan.subject import Document
+from planharden.plan.types import Block
 
 _FAMILIES = {"u": "unit", "ac": "criterion", "t": "ticket"} | {
     word: family for family, words in WORDS["parts"].items() for word in words

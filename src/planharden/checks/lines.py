@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from planharden.findings.finding import Category, Edit, Finding, Severity, position
-from planharden.plan.masking import MASK
-from planharden.plan.model import Anchor, Block, Span
-from planharden.plan.paths import unstruck
+from planharden.plan.outline.paths import unstruck
 from planharden.plan.subject import Document
-from planharden.text import shorten
+from planharden.plan.types import Anchor, Block, Span
+from planharden.text.masking import MASK
+from planharden.text.strings import shorten
 
 _QUOTE_LENGTH = 200
 

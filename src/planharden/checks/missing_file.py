@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from planharden.checks.grounds import Grounds, from_document, plain
 from planharden.checks.lines import finding, replacement, settled
-from planharden.checks.made import Made
-from planharden.checks.near import NearMatches
+from planharden.checks.paths.created import Made
+from planharden.checks.paths.files import Grounds, from_document, plain
+from planharden.checks.paths.typos import NearMatches
 from planharden.findings.finding import Finding
-from planharden.plan.files import find_namings
-from planharden.plan.model import Anchor, FileRef
+from planharden.plan.outline.files import find_namings
 from planharden.plan.subject import Document, Subject
-from planharden.text import counted
+from planharden.plan.types import Anchor, FileRef
+from planharden.text.strings import counted
 
 NAME = "missing-file"
 # A name that stands for many, or a file that is made on each machine.

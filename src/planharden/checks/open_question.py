@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from planharden.checks.lines import covered, finding, prose, settled
-from planharden.checks.words import END, START, WORDS, any_of
+from planharden.checks.vocabulary import END, START, WORDS, any_of
 from planharden.findings.finding import Finding
 from planharden.plan.subject import Subject
 

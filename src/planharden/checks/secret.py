@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from planharden.findings.finding import Finding, position
 from planharden.plan.subject import Subject
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 
 def secrets(subject: Subject) -> Iterator[Finding]:

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from planharden.checks import missing_file
-from planharden.checks.grounds import plain
 from planharden.checks.lines import finding
+from planharden.checks.paths.files import plain
 from planharden.checks.touches import Reliance
 from planharden.findings.finding import Evidence, Finding
 from planharden.findings.plan_record import STALE
-from planharden.plan.model import Anchor
-from planharden.text import shorten
+from planharden.plan.types import Anchor
+from planharden.text.strings import shorten
 
 _SAME_FILE = 0.5
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from planharden.checks.grounds import Grounds, plain
 from planharden.checks.lines import settled
+from planharden.checks.paths.files import Grounds, plain
 from planharden.findings.plan_record import Touch
-from planharden.plan.model import FileRef
 from planharden.plan.subject import Document, Subject
+from planharden.plan.types import FileRef
 
 _MOST = 300
 _LONGEST_LINE = 2000

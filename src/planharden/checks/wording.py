@@ -3,7 +3,7 @@
 import re
 
 from planharden.checks.ids import Reference
-from planharden.checks.words import END, START, WORDS, any_of
+from planharden.checks.vocabulary import END, START, WORDS, any_of
 
 _WORDS = {key: any_of(words) for key, words in WORDS["references"].items()}
 DEPENDS = re.compile(rf"{START}{_WORDS['depends']}[\s*_:：|\[]*$", re.IGNORECASE)

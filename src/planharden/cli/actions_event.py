@@ -8,7 +8,7 @@ from planharden import limits
 from planharden.errors import InputError
 from planharden.server.events import Job, jobs_for
 from planharden.settings import ActionsJob
-from planharden.text import read_file
+from planharden.text.decode import read_file
 
 _EVENTS = ("pull_request", "pull_request_target", "pull_request_review_comment", "issues", "issue_comment")
 

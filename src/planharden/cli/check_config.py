@@ -12,7 +12,8 @@ from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.panel.setup import CRITICS_FOLDER, Setup, is_own_critic, with_own_critics
 from planharden.render.escape import printable
-from planharden.text import counted, decode, read_file
+from planharden.text.decode import decode, read_file
+from planharden.text.strings import counted
 
 _MISNAMED = (".github/planharden.yaml", ".github/.planharden.yml", ".planharden.yml", "planharden.yml")
 

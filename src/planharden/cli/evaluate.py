@@ -19,7 +19,7 @@ from planharden.evaluation.trials import MODES, Mode, modes_of
 from planharden.findings.report import Hold
 from planharden.ports import Model
 from planharden.render.escape import printable_json
-from planharden.text import counted
+from planharden.text.strings import counted
 
 _BY_FILES = Hold("by-files", "The replies come from files.")
 

@@ -26,7 +26,7 @@ from planharden.flows.settling import Settling
 from planharden.render.escape import revealed
 from planharden.render.patch import patch_of
 from planharden.render.terminal import terminal_report, terminal_run
-from planharden.text import read_file
+from planharden.text.decode import read_file
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,7 +21,7 @@ from planharden.ports import Progress
 from planharden.render.auto import auto_error, auto_score
 from planharden.render.summary import Summary
 from planharden.settings import ActionsJob, actions_job
-from planharden.text import read_text
+from planharden.text.decode import read_text
 
 _CHECKS_ONLY = Hold("checks-only", "Only the free checks ran. Leave out `--checks-only` to call the critics.")
 

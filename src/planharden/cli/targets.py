@@ -10,9 +10,9 @@ from planharden import limits
 from planharden.config.repository import RepoConfig, config_of
 from planharden.errors import InputError, UnreadableError
 from planharden.git.checkout import find_root, list_files, origin_address
-from planharden.plan.siblings import subject_of
+from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject, of_files, read_subject
-from planharden.text import read_file
+from planharden.text.decode import read_file
 
 _NAME = r"[\w-][\w.-]*/[\w.-]*[\w-]"
 _URL = re.compile(rf"(https?://[^/]+)/({_NAME})/(?:pull|issues)/(\d+)(?:[/?#].*)?")

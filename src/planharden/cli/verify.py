@@ -19,12 +19,12 @@ from planharden.flows.compare import Approved, Change, Comparer
 from planharden.flows.subjects import former_names, read_in
 from planharden.git.changes import changes
 from planharden.git.checkout import at_commit, commit_of
-from planharden.panel.tools import looks_secret
-from planharden.plan.claims import Claim, read_steps
-from planharden.plan.siblings import subject_of
+from planharden.plan.multi_file import subject_of
+from planharden.plan.plan_line import Claim, read_steps
 from planharden.ports import Progress, RepositoryError
 from planharden.render.summary import Summary
 from planharden.settings import process_environment
+from planharden.text.secret_files import looks_secret
 
 
 @dataclass(frozen=True, kw_only=True)

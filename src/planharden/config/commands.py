@@ -7,9 +7,9 @@ from itertools import takewhile
 
 from markdown_it import MarkdownIt
 
-from planharden.config.credentials import masked_line
 from planharden.config.options import OPTIONS, Options, with_option
 from planharden.errors import InputError
+from planharden.text.credentials import masked_line
 
 _COMMAND = re.compile(r" {0,3}/harden(?:\s++(.*)|[.!]?)", re.IGNORECASE)
 _WORD = re.compile(r"""(?:'[^']*'(?!\w)|[^\s"“”`]|"[^"]*"|“[^”]*”|`[^`]*`)+""")

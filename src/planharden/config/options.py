@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from planharden.config.credentials import masked_line
 from planharden.errors import InputError
+from planharden.text.credentials import masked_line
 
 MOST_TOPICS = 5
 MOST_ROUNDS = 3

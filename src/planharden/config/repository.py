@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from planharden import limits
-from planharden.config import globs, yamlfile
+from planharden.config import plan_paths, yamlfile
 from planharden.errors import UnreadableError
-from planharden.text import decode, read_file
+from planharden.text.decode import decode, read_file
 
 CONFIG_PATH = ".github/planharden.yml"
 SKIP_LABEL = "no-harden"
@@ -29,13 +29,15 @@ CheckName = Literal[
 ]
 FailOn = Literal["never", "needs-work", "partial"]
 Words = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
-Globs = Annotated[Words, AfterValidator(globs.validated)]
+Globs = Annotated[Words, AfterValidator(plan_paths.validated)]
 
 
 class RepoConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    plans: Globs = Field(default=globs.DEFAULT_PLANS, description="Patterns for plan files. They replace the defaults")
+    plans: Globs = Field(
+        default=plan_paths.DEFAULT_PLANS, description="Patterns for plan files. They replace the defaults"
+    )
     ignore: Globs = Field(default=(), description="Patterns for files that are never plans")
     decision_paths: Globs = Field(
         default=(), description="Patterns for decision records, besides `docs/adr`, `docs/decisions` and a constitution"
@@ -77,10 +79,10 @@ class RepoConfig(BaseModel):
     language: str = Field(default="", max_length=40, description="The language of findings. By default, the plan's")
 
     def is_plan(self, path: str) -> bool:
-        return globs.is_plan(path, self.plans, self.ignore)
+        return plan_paths.is_plan(path, self.plans, self.ignore)
 
     def is_decision_record(self, path: str) -> bool:
-        return globs.is_decision_record(path, self.decision_paths)
+        return plan_paths.is_decision_record(path, self.decision_paths)
 
     def trusts(self, bot: str) -> bool:
         return bot.lower().removesuffix("[bot]") in {name.lower().removesuffix("[bot]") for name in self.trusted_bots}

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from planharden import limits
-from planharden.config.credentials import masked_line
 from planharden.errors import InputError
+from planharden.text.credentials import masked_line
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from planharden import limits
 from planharden.config import yamlfile
 from planharden.errors import InputError
-from planharden.text import read_text
+from planharden.text.decode import read_text
 
 CASE_FILE = "case.yml"
 _FILE_STARTS = re.compile(r"^-- (.+) --\n", re.MULTILINE)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from planharden.concurrently import all_of
 from planharden.evaluation.exchange import Unanswered
 from planharden.evaluation.figures import Outcome
 from planharden.evaluation.marking import mark
@@ -13,7 +14,6 @@ from planharden.evaluation.trials import TERMS, Mode, modes_of, run_trial
 from planharden.findings.report import Hold, Usage
 from planharden.flows.calls import Calls
 from planharden.flows.services import Services
-from planharden.flows.together import all_of
 from planharden.panel.budget import expected_cost
 from planharden.panel.request import Reply, Request
 from planharden.ports import Model, ModelError

@@ -12,9 +12,9 @@ from planharden.findings.answer import Flag, Objects, Text, Wire, one_of
 from planharden.flows.calls import Calls
 from planharden.panel.prompts import as_data, render_prompt
 from planharden.panel.request import Request
-from planharden.panel.tools import looks_secret
-from planharden.plan.masking import masked
 from planharden.ports import ModelError
+from planharden.text.masking import masked
+from planharden.text.secret_files import looks_secret
 
 Worth = Literal["real", "petty", "wrong"]
 _REPOSITORY_BYTES = 96 * limits.KIB

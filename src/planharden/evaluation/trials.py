@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Literal, get_args
 
-from planharden.checks.grounds import Grounds
+from planharden.checks.paths.files import Grounds
 from planharden.checks.touches import touches_of
 from planharden.evaluation.specimen import Specimen
 from planharden.findings.answer import Flag, Objects, Text, Wire
@@ -23,7 +23,7 @@ from planharden.flows.tools import use_tool
 from planharden.panel.prompts import as_data
 from planharden.panel.request import Request
 from planharden.panel.tools import REPOSITORY_TOOLS
-from planharden.plan.claims import Claim
+from planharden.plan.plan_line import Claim
 from planharden.plan.subject import Subject
 from planharden.ports import ModelError
 

@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from planharden.findings.finding import CATEGORIES, SEVERITIES, Category, Severity
-from planharden.plan.masking import masked, masked_json
+from planharden.text.masking import masked, masked_json
 
 _FENCE_OPENS = re.compile(r"```[a-zA-Z]*\s*(?=\{)")
 _FENCE_CLOSES = re.compile(r"(.*\})\s*```", re.DOTALL)

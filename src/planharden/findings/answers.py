@@ -8,11 +8,11 @@ from itertools import islice
 from planharden.findings.elements import places_within
 from planharden.findings.finding import Edit
 from planharden.findings.revised import revised
-from planharden.plan.fences import without_code
-from planharden.plan.frontmatter import read_front_matter
-from planharden.plan.masking import MASK
-from planharden.plan.model import Block
+from planharden.plan.formats.fences import without_code
+from planharden.plan.formats.front_matter import read_front_matter
 from planharden.plan.subject import Document
+from planharden.plan.types import Block
+from planharden.text.masking import MASK
 
 _LABEL = "**Decision:**"
 # Each try reads the whole plan again.

@@ -13,7 +13,7 @@ from planharden.findings.diff import Diff
 from planharden.findings.finding import Category, Drop, Evidence, Finding, Severity, position
 from planharden.findings.verify import tidy
 from planharden.plan.subject import Document, Subject
-from planharden.text import counted, shorten
+from planharden.text.strings import counted, shorten
 
 EXTRA, EXCLUDED, UNREAD = "extra", "excluded", "unread"
 _MOST_PLACES = 3

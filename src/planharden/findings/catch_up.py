@@ -10,7 +10,7 @@ from planharden.findings.edits import is_taken, moved, only_takes
 from planharden.findings.finding import Edit, Finding, position
 from planharden.findings.report import Report
 from planharden.plan.subject import Document, Subject
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 _LIKENESS = 0.6
 

@@ -7,7 +7,7 @@ from planharden.findings.report import Break, Node, Report
 from planharden.plan.quotes import QuoteIndex
 from planharden.plan.subject import Subject
 from planharden.plan.wayfinder import Ticket
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 
 def verified_breaks(claimed: Iterable[BrokenPremise], subject: Subject) -> tuple[Break, ...]:

@@ -7,10 +7,10 @@ from planharden.errors import InputError
 from planharden.findings.comparison import ItemKind
 from planharden.findings.finding import Finding
 from planharden.plan.anchors import resolve
-from planharden.plan.claims import StepRange
-from planharden.plan.model import Anchor
+from planharden.plan.plan_line import StepRange
 from planharden.plan.subject import Document, Subject
-from planharden.text import shorten
+from planharden.plan.types import Anchor
+from planharden.text.strings import shorten
 
 
 @dataclass(frozen=True)

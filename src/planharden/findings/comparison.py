@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from planharden.findings.finding import Evidence
-from planharden.plan.claims import Claim
+from planharden.plan.plan_line import Claim
 
 Outcome = Literal["done", "partly done", "different", "missing", "not checkable"]
 ItemKind = Literal["step", "criterion", "accepted finding"]

@@ -8,7 +8,7 @@ from planharden.findings.evidence import cited_path
 from planharden.findings.finding import Evidence, Finding
 from planharden.plan.decision_records import DecisionRecord
 from planharden.plan.quotes import fold
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 DECISIONS = "decisions"
 CONCERN = "it contradicts an accepted decision: change the plan, or supersede the record"

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from planharden.findings.finding import Finding
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Document, Subject
-from planharden.text import split_lines
+from planharden.text.strings import split_lines
 
 Texts = Mapping[str, str]
 """A subject's documents by file name, without the folder, which may be renamed."""

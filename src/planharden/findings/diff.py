@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from planharden.findings.finding import Evidence
-from planharden.plan.masking import MASK, masked
 from planharden.plan.quotes import QuoteIndex, fold
-from planharden.text import shorten, split_lines
+from planharden.text.masking import MASK, masked
+from planharden.text.strings import shorten, split_lines
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 # A hunk can start in the middle of a private key, below the line by which masking would know it.

@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from planharden.errors import UnreadableError
 from planharden.findings.edits import appended, apply_edits, by_words, fits, growth, shows_secret, trimmed
 from planharden.findings.finding import Edit, Finding
-from planharden.plan.outline import read_plan
-from planharden.plan.siblings import STEPS_FILE
+from planharden.plan.multi_file import STEPS_FILE
+from planharden.plan.outline.read import read_plan
 from planharden.plan.subject import Document, Subject
 
 

@@ -11,7 +11,7 @@ from planharden.findings.edits import resolve_edit
 from planharden.findings.finding import SEVERITIES, Drop, Finding, Recommendation, Severity, WriteUp, dropped
 from planharden.findings.merge import conflict_of, group_same, merge
 from planharden.plan.subject import Subject
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 Ids = Annotated[
     list[str], BeforeValidator(lambda v: [str(i).strip().upper() for i in v] if isinstance(v, list) else [])

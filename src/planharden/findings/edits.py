@@ -7,8 +7,8 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from planharden.findings.finding import Edit
-from planharden.plan.masking import MASK
 from planharden.plan.subject import Document
+from planharden.text.masking import MASK
 
 # Set off by spaces, so that `row[x]` is not a box.
 _TICKED = re.compile(r"(?<!\S)\[[xX]\](?!\S)")

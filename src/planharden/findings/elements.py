@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from planharden.plan.model import BlockKind
+from planharden.plan.types import BlockKind
 
 # A line, counted from 1, and a column, counted from 0.
 Point = tuple[int, int]

@@ -9,7 +9,7 @@ from planharden.findings.finding import Evidence
 from planharden.plan.decision_records import DecisionRecord
 from planharden.plan.quotes import QuoteIndex
 from planharden.plan.subject import Subject
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 _EXISTS = re.compile(
     r"\b(?:already (?:exists?|implemented|provided|defined|available)|exists? already|duplicates (?:an|the) existing"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypedDict, get_args
 
 from planharden.plan.subject import Document
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 Severity = Literal["critical", "high", "medium", "low"]
 State = Literal["open", "accepted", "skipped", "dismissed", "fixed", "withdrawn"]

@@ -9,7 +9,7 @@ from planharden.findings.merge import alike
 from planharden.findings.plan_record import COLLISION, STALE
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Subject
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 OSCILLATING = "it came back after its edit was applied"
 # Every fresh finding is compared with every earlier one.

@@ -8,7 +8,7 @@ from planharden.findings.edits import moved
 from planharden.findings.finding import Finding, position
 from planharden.findings.report import Report
 from planharden.plan.subject import Subject
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 
 def on_the_original(

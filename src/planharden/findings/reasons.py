@@ -3,7 +3,7 @@
 import re
 
 from planharden.findings.vocabulary import listed, one_of, pattern
-from planharden.plan.words import normal
+from planharden.plan.outline.vocabulary import normal
 
 SHORTEST_REASON = 10
 # Enough to judge by, and a bound on the work that a comment can cause.

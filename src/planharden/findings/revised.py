@@ -5,7 +5,7 @@ from dataclasses import replace
 from planharden.errors import UnreadableError
 from planharden.findings.edits import apply_edits
 from planharden.findings.finding import Edit
-from planharden.plan.outline import read_plan
+from planharden.plan.outline.read import read_plan
 from planharden.plan.subject import Document
 
 

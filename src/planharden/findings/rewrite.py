@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from planharden.errors import InputError
 from planharden.findings.finding import Edit
-from planharden.text import SavedAs, decode
+from planharden.text.decode import SavedAs, decode
 
 
 def rewrite(data: bytes, edits: Sequence[Edit]) -> bytes:

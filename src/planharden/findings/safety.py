@@ -14,12 +14,12 @@ from planharden.findings.rendered import added_markup
 from planharden.findings.revised import revised
 from planharden.findings.vocabulary import pattern
 from planharden.plan.anchors import resolve
-from planharden.plan.fences import without_code
-from planharden.plan.model import Anchor, Span
+from planharden.plan.formats.fences import without_code
+from planharden.plan.formats.visible_text import visible_lines
+from planharden.plan.outline.vocabulary import normal, plain
 from planharden.plan.subject import Document, Subject
-from planharden.plan.visible import visible_lines
-from planharden.plan.words import normal, plain
-from planharden.text import shorten
+from planharden.plan.types import Anchor, Span
+from planharden.text.strings import shorten
 
 MOST_LINES = 40
 _LONGEST_QUOTE = 300

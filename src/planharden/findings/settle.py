@@ -9,9 +9,9 @@ from planharden.findings.finding import Finding, Settlement, State
 from planharden.findings.reasons import refusal_of
 from planharden.findings.report import Report
 from planharden.findings.triage import write_up_of
-from planharden.plan.masking import masked
 from planharden.plan.subject import Subject
-from planharden.text import shorten
+from planharden.text.masking import masked
+from planharden.text.strings import shorten
 
 _LONGEST_ANSWER = 2000
 

@@ -8,7 +8,7 @@ from planharden.findings.comparison import VERIFY
 from planharden.findings.diff import DiffLine, FileDiff
 from planharden.findings.finding import Evidence, Finding, position
 from planharden.plan.subject import Subject
-from planharden.text import counted, shorten
+from planharden.text.strings import counted, shorten
 
 REWRITTEN = "rewritten"
 _TICK = re.compile(r"\[[ xX~-]\]|[✅✔✓☑☐⬜]\ufe0f?|\schecked(?:=\"\w*\")?(?=[\s/>])")

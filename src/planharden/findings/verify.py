@@ -9,7 +9,7 @@ from planharden.findings.evidence import Cited, check_evidence, disposes_of_a_re
 from planharden.findings.finding import CONFIDENCE_FLOOR, Drop, Finding, Vote, position
 from planharden.plan.anchors import Place, locate
 from planharden.plan.subject import Subject
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 _REASONS = {
     "empty": "it says nothing",

@@ -13,8 +13,8 @@ from planharden.flows.issue_subject import issue_subject
 from planharden.flows.scene import Scene
 from planharden.flows.subjects import Candidate
 from planharden.flows.terms import Terms, locks_after
-from planharden.plan.claims import Claim
-from planharden.plan.siblings import subject_of
+from planharden.plan.multi_file import subject_of
+from planharden.plan.plan_line import Claim
 from planharden.plan.subject import Subject
 from planharden.ports import ThreadReader
 from planharden.render.comments import reply_text

@@ -9,10 +9,10 @@ from planharden.findings.report import Hold
 from planharden.flows import subjects
 from planharden.flows.compare import Approved
 from planharden.flows.scene import Scene
-from planharden.panel.tools import looks_secret
-from planharden.plan.claims import Claim
-from planharden.plan.siblings import subject_of
+from planharden.plan.multi_file import subject_of
+from planharden.plan.plan_line import Claim
 from planharden.ports import GitHubError, ThreadReader
+from planharden.text.secret_files import looks_secret
 
 NEW_HERE = "The plan is new in this change, so nobody has approved the text that it is compared with."
 _NO_RECORD = "There is no record of this plan's approval, so findings that were accepted then are not checked."

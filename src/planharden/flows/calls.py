@@ -12,8 +12,8 @@ from planharden.findings.report import Usage
 from planharden.flows.terms import Terms
 from planharden.panel.budget import Purse, cost, expected_cost
 from planharden.panel.request import Reply, Request
-from planharden.plan.masking import masked, masked_json
 from planharden.ports import Model, ModelError, Progress, Replies
+from planharden.text.masking import masked, masked_json
 
 T = TypeVar("T")
 Toolbox = Callable[[str, dict[str, Any]], Awaitable[tuple[str, bool]]]

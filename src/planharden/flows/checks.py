@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import dataclass
 
-from planharden.checks.grounds import Grounds
-from planharden.checks.rules import CHECK_NAMES, run_checks
+from planharden.checks.paths.files import Grounds
+from planharden.checks.registry import CHECK_NAMES, run_checks
 from planharden.checks.structure import structure_notes
 from planharden.findings.finding import Finding
 from planharden.flows.bench import Bench

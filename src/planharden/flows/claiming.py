@@ -8,8 +8,8 @@ from planharden.findings.casefile import Casefile
 from planharden.findings.diff import diff_lines
 from planharden.findings.tampering import rewritten_lines
 from planharden.flows.scene import Scene
-from planharden.plan.claims import Claim, claims_in, read_claim, read_steps
-from planharden.plan.siblings import subject_of
+from planharden.plan.multi_file import subject_of
+from planharden.plan.plan_line import Claim, claims_in, read_claim, read_steps
 
 SWITCHED_OFF = f"`verify` is switched off under `checks` in `{CONFIG_PATH}`."
 

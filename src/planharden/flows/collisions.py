@@ -6,16 +6,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from planharden.checks.lines import finding
+from planharden.concurrently import all_of
 from planharden.findings.casefile import Casefile
 from planharden.findings.finding import Finding
 from planharden.findings.plan_record import COLLISION, Collision, PlanRecord, Touch
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
-from planharden.flows.together import all_of
 from planharden.panel.collision import Ruling, collision_request, verified
 from planharden.plan.subject import Subject, of_files
 from planharden.ports import Casefiles, ModelError, PlanRecords
-from planharden.text import counted
+from planharden.text.strings import counted
 
 # New pairs in one look, those that share most first.
 _MOST_ASKED = 5

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from planharden.concurrently import all_of
 from planharden.findings.assessment import Assessed, Assessment, read_assessment
 from planharden.findings.carry_over import carried_over
 from planharden.findings.checklist import Checklist, checklist
@@ -17,18 +18,17 @@ from planharden.findings.report import Hold, LedgerEntry, Report, Status
 from planharden.findings.tampering import REWRITTEN, rewriting
 from planharden.flows import holds
 from planharden.flows.calls import Calls, Line
-from planharden.flows.together import all_of
 from planharden.panel.budget import expected_cost
-from planharden.panel.file_text import sendable
 from planharden.panel.readings import Piece, Reading, divide, named_by, named_paths, pieces_of, reading_request
 from planharden.panel.request import Request
-from planharden.panel.tools import looks_secret
-from planharden.plan.claims import Claim
-from planharden.plan.siblings import subject_of
+from planharden.plan.multi_file import subject_of
+from planharden.plan.plan_line import Claim
 from planharden.plan.subject import Subject
 from planharden.ports import ModelError
 from planharden.render.shown import ChangedFile
-from planharden.text import counted
+from planharden.text.file_text import sendable
+from planharden.text.secret_files import looks_secret
+from planharden.text.strings import counted
 
 _TOO_LARGE = "too large"
 _GENERATED = re.compile(r"(?:\.lock|-lock\.(?:json|yaml)|(?:^|/)go\.sum|\.min\.(?:js|css)|\.(?:js|css)\.map)$")

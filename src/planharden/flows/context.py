@@ -2,8 +2,8 @@
 
 import asyncio
 
-from planharden.checks.grounds import Grounds, from_document, plain
-from planharden.checks.suffixes import SuffixIndex
+from planharden.checks.paths.files import Grounds, from_document, plain
+from planharden.checks.paths.suffixes import SuffixIndex
 from planharden.panel.context import FILE_BYTES, Selection, Wanted, context_prompt, select
 from planharden.panel.excerpts import names_in_code
 from planharden.plan.subject import Subject

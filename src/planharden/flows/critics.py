@@ -3,11 +3,11 @@
 import logging
 from dataclasses import dataclass, field, replace
 
+from planharden.concurrently import all_of
 from planharden.errors import LeaseLostError, StoreError
 from planharden.findings.answer import CriticAnswer
 from planharden.findings.verify import author_of
 from planharden.flows.sitting import Sitting
-from planharden.flows.together import all_of
 from planharden.panel.bundles import Bundle
 from planharden.panel.critic import Critic
 from planharden.panel.gaps import gap

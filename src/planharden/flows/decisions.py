@@ -13,13 +13,14 @@ from planharden.findings.report import Hold, LedgerEntry, Report
 from planharden.flows.bench import Bench
 from planharden.flows.family import Family
 from planharden.panel.relevance import Excerpt, relevant
-from planharden.panel.tools import looks_secret
 from planharden.plan.decision_records import DecisionRecord, superseded_by_others
-from planharden.plan.masking import masked
 from planharden.plan.subject import Subject, read_document
 from planharden.plan.wayfinder import Issue, lines_of, references
 from planharden.ports import Repository, RepositoryError, Revisions
-from planharden.text import counted, decode
+from planharden.text.decode import decode
+from planharden.text.masking import masked
+from planharden.text.secret_files import looks_secret
+from planharden.text.strings import counted
 
 MOST_RECORDS = 2000
 _MOST_LINKS = 10

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from planharden import limits
-from planharden.checks.grounds import Grounds, plain
-from planharden.checks.rules import MOST_FINDINGS
+from planharden.checks.paths.files import Grounds, plain
+from planharden.checks.registry import MOST_FINDINGS
 from planharden.checks.stale import stale_finding, successor
 from planharden.checks.touches import Reliance, created_by, reliances_of
 from planharden.errors import UnreadableError
@@ -15,7 +15,7 @@ from planharden.findings.plan_record import STALE, PlanRecord
 from planharden.flows.scene import Scene, read_config
 from planharden.flows.services import Services
 from planharden.flows.subjects import read_in
-from planharden.plan.siblings import subject_of
+from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject
 from planharden.ports import Revisions, ThreadReader
 

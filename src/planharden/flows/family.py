@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from planharden.config.commands import parse_commands
 from planharden.flows.scene import Scene
-from planharden.plan.masking import masked
 from planharden.plan.wayfinder import Issue, Reference, Ticket, blockers_named, parents_named, tasks_listed, uncommented
 from planharden.ports import GitHubError, ThreadReader
 from planharden.render.shown import Comment
+from planharden.text.masking import masked
 
 MOST_TICKETS = 100
 _SUBSTANTIAL_BYTES = 40

@@ -3,7 +3,7 @@
 import sys
 
 from planharden import limits
-from planharden.checks.grounds import Grounds, parents, plain
+from planharden.checks.paths.files import Grounds, parents, plain
 from planharden.plan.subject import Subject
 from planharden.ports import Revisions
 

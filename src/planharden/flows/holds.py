@@ -6,7 +6,7 @@ from planharden.findings.report import Hold
 from planharden.flows.scene import Scene
 from planharden.panel.budget import Purse
 from planharden.ports import ThreadReader
-from planharden.text import counted
+from planharden.text.strings import counted
 
 DRAFT = Hold("draft", "This pull request is a draft. Mark it ready for review, or comment `/harden`.")
 FORK = Hold(

@@ -14,7 +14,7 @@ from planharden.flows.calls import Line
 from planharden.flows.compare import Change, Comparer
 from planharden.flows.record import Record
 from planharden.flows.services import Services
-from planharden.plan.claims import Claim
+from planharden.plan.plan_line import Claim
 from planharden.ports import ThreadReader
 
 # A look that something elsewhere prompted calls no model.

@@ -18,7 +18,7 @@ from planharden.flows.record import Record
 from planharden.flows.roster import roster
 from planharden.flows.scene import Scene
 from planharden.flows.settling import Settling
-from planharden.plan.siblings import subject_of
+from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject
 from planharden.ports import GitHub, Revisions
 from planharden.render import markers

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from planharden.concurrently import all_of
 from planharden.findings.casefile import Casefile
 from planharden.findings.delta import texts_of
 from planharden.findings.report import Hold, Report
@@ -12,8 +13,7 @@ from planharden.flows.harden import harden
 from planharden.flows.record import Record
 from planharden.flows.review import review
 from planharden.flows.subjects import Candidate
-from planharden.flows.together import all_of
-from planharden.plan.siblings import subject_of
+from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject
 from planharden.ports import ThreadReader
 

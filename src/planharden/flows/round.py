@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from planharden.checks.grounds import Grounds
+from planharden.checks.paths.files import Grounds
 from planharden.findings.answer import BrokenPremise
 from planharden.findings.chart import verified_breaks
 from planharden.findings.contradictions import DECISIONS

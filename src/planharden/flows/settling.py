@@ -13,13 +13,13 @@ from planharden.findings.reasons import handled_in
 from planharden.findings.report import Hold, Report
 from planharden.flows.calls import Calls, Line
 from planharden.panel.prompts import confirmation_request
-from planharden.panel.tools import looks_secret
 from planharden.plan.anchors import resolve
-from planharden.plan.masking import masked
 from planharden.plan.quotes import QuoteIndex
 from planharden.plan.subject import Subject
 from planharden.ports import ModelError, RepositoryError, Revisions
-from planharden.text import decode
+from planharden.text.decode import decode
+from planharden.text.masking import masked
+from planharden.text.secret_files import looks_secret
 
 _MOST_PLACES = 3
 _LONGEST_PLACE = 20_000

@@ -15,11 +15,11 @@ from planharden.findings.verify import tidy, verify, was_salvaged
 from planharden.flows.panel import Hearing
 from planharden.flows.sitting import Sitting
 from planharden.panel.prompts import editor_request
-from planharden.panel.tools import looks_secret
-from planharden.plan.masking import masked
 from planharden.plan.quotes import QuoteIndex
 from planharden.ports import ModelError, RepositoryError
-from planharden.text import decode
+from planharden.text.decode import decode
+from planharden.text.masking import masked
+from planharden.text.secret_files import looks_secret
 
 _MOST_CITED = 100
 _MOST_PRAISE = 5

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from planharden import limits
-from planharden.checks.grounds import Grounds
+from planharden.checks.paths.files import Grounds
 from planharden.findings.contradictions import DECISIONS
 from planharden.findings.delta import Delta, delta_since
 from planharden.findings.report import Report
@@ -21,10 +21,10 @@ from planharden.panel.prompts import Prefix, as_data, critic_prefix, look_up_req
 from planharden.panel.signals import Sighting, find_signals
 from planharden.panel.stacks import marker_files, technologies
 from planharden.panel.tools import REPOSITORY_TOOLS
-from planharden.plan.masking import masked
 from planharden.plan.subject import Subject
 from planharden.ports import ModelError, RepositoryError, Revisions
-from planharden.text import shorten
+from planharden.text.masking import masked
+from planharden.text.strings import shorten
 
 _MOST_LOOK_UPS = 4
 _USE_TOOLS = "Use the tools for whatever you need of the repository."

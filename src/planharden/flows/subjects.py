@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from planharden import limits
-from planharden.config.globs import is_finished
+from planharden.config.plan_paths import is_finished
 from planharden.config.repository import RepoConfig
 from planharden.errors import UnreadableError
 from planharden.findings.report import Hold
 from planharden.flows.scene import Scene
-from planharden.plan.siblings import subject_of
+from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject, SubjectKind, of_files, read_subject
 from planharden.ports import Repository, ThreadReader
 from planharden.render.shown import ChangedFile

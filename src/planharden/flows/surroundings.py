@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
-from planharden.checks.grounds import Grounds
+from planharden.checks.paths.files import Grounds
 from planharden.checks.stale import handed_over
 from planharden.checks.touches import touches_of
 from planharden.findings.finding import Finding, rank
@@ -20,7 +20,7 @@ from planharden.flows.record import Record
 from planharden.flows.services import Services
 from planharden.plan.subject import Subject
 from planharden.ports import PlanRecords, RepositoryError
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 
 async def hold_against_surroundings(services: Services, record: Record, agenda: Agenda, bench: Bench) -> None:

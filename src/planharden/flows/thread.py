@@ -6,6 +6,7 @@ Every step reads before it writes, so the whole can run again from the top after
 from collections.abc import Sequence
 from dataclasses import replace
 
+from planharden.concurrently import together
 from planharden.config.repository import RepoConfig
 from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
@@ -24,7 +25,6 @@ from planharden.flows.scene import Scene, read_config, read_scene
 from planharden.flows.services import Services
 from planharden.flows.surroundings import conclude
 from planharden.flows.terms import Terms
-from planharden.flows.together import together
 from planharden.flows.visit import work_through
 from planharden.ports import GitHub, GitHubError
 from planharden.render import markers

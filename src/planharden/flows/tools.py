@@ -8,13 +8,14 @@ from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator
 from typing import Any
 
 from planharden import limits
-from planharden.checks.grounds import parents
-from planharden.panel.file_text import file_text, sendable
+from planharden.checks.paths.files import parents
 from planharden.panel.prompts import as_data
-from planharden.panel.tools import REPOSITORY_TOOLS, looks_secret
-from planharden.plan.masking import masked
+from planharden.panel.tools import REPOSITORY_TOOLS
 from planharden.ports import Repository, RepositoryError
-from planharden.text import counted, shorten
+from planharden.text.file_text import file_text, sendable
+from planharden.text.masking import masked
+from planharden.text.secret_files import looks_secret
+from planharden.text.strings import counted, shorten
 
 OUTPUT_CHARACTERS = 6_000
 _FILE_BYTES = 1 * limits.MIB

@@ -4,10 +4,10 @@ import asyncio
 
 from planharden.errors import UnreadableError
 from planharden.flows.family import MOST_TICKETS, Family
-from planharden.plan.masking import masked
 from planharden.plan.subject import Document, Subject, read_document
 from planharden.plan.wayfinder import Issue, Part, Setting, Ticket, holds_answer, lines_of, references, uncommented
-from planharden.text import counted, shorten
+from planharden.text.masking import masked
+from planharden.text.strings import counted, shorten
 
 RESOLUTION = "resolution"
 TICKETS = "tickets"

@@ -23,7 +23,7 @@ from planharden.render.shown import (
     ReviewThread,
     Thread,
 )
-from planharden.text import too_large
+from planharden.text.decode import too_large
 
 # Only its hash tells a new empty file from one that is binary or too large to show.
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"

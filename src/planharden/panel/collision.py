@@ -9,7 +9,7 @@ from planharden.findings.verify import tidy
 from planharden.panel.prompts import as_data, render_prompt
 from planharden.panel.request import Request
 from planharden.plan.subject import Subject
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 _SHOWN = 24_000
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from planharden import limits
 from planharden.panel.excerpts import excerpt
-from planharden.panel.file_text import file_text, sendable
 from planharden.panel.neighbours import Neighbours
 from planharden.panel.prompts import render_prompt
 from planharden.panel.repository_map import repository_map
-from planharden.panel.tools import looks_secret
-from planharden.plan.model import Action
 from planharden.plan.tree import Tree
-from planharden.text import counted
+from planharden.plan.types import Action
+from planharden.text.file_text import file_text, sendable
+from planharden.text.secret_files import looks_secret
+from planharden.text.strings import counted
 
 CONTEXT_CHARACTERS = 30_000
 FILE_BYTES = 256 * limits.KIB

@@ -15,8 +15,8 @@ from planharden.config import yamlfile
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.findings.contradictions import DECISIONS
-from planharden.plan.masking import masked
-from planharden.text import decode
+from planharden.text.decode import decode
+from planharden.text.masking import masked
 
 Signal = Literal["writes-data", "stores-field"]
 Activation = Literal["always", "judged", "keywords", "records"]

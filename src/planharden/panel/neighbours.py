@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from planharden.panel.tools import looks_secret
+from planharden.text.secret_files import looks_secret
 
 MOST_SIBLINGS = 3
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")

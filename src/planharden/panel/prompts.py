@@ -19,8 +19,8 @@ from planharden.panel.selection import Judgement, Seat
 from planharden.panel.setup import Setup
 from planharden.panel.signals import Sighting
 from planharden.plan.subject import Subject
-from planharden.templating import templates_in
-from planharden.text import shorten
+from planharden.resources import templates_in
+from planharden.text.strings import shorten
 
 _SHOWN_WHOLE = 80
 

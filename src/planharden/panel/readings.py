@@ -11,10 +11,10 @@ from planharden.findings.assessment import Assessment
 from planharden.findings.checklist import Item
 from planharden.findings.diff import Diff, FileDiff
 from planharden.findings.finding import Finding
-from planharden.panel.file_text import sendable
 from planharden.panel.prompts import render_prompt
 from planharden.panel.request import Request
 from planharden.plan.subject import Subject
+from planharden.text.file_text import sendable
 
 _PIECE_CHARACTERS = 20_000
 _ITEMS_PER_CALL = 40

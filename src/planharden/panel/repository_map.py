@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
-from planharden.text import counted
+from planharden.text.strings import counted
 
 MAP_CHARACTERS = 3_000
 _LISTED_CHARACTERS = 300

@@ -15,7 +15,7 @@ from planharden.panel.signals import Sighting
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Subject
 from planharden.plan.wayfinder import NOT_ASKED
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 LEFT_OUT = "left out by the command"
 _ORDINARY = ("plan", "issue", "pasted")

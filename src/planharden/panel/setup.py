@@ -9,8 +9,8 @@ from planharden.config.repository import RepoConfig
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.panel.critic import Critic, built_in_critics, is_critic_file, parse_critic
-from planharden.plan.masking import masked
-from planharden.text import decode
+from planharden.text.decode import decode
+from planharden.text.masking import masked
 
 CRITICS_FOLDER = ".github/planharden/critics/"
 HOUSE_RULES = ("AGENTS.md", "CLAUDE.md")

@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from planharden import limits
 from planharden.errors import UnreadableError
 from planharden.plan.tree import Tree
-from planharden.text import decode
+from planharden.text.decode import decode
 
 MOST_MARKERS = 200
 _NAME = r"[a-z0-9][\w.-]{0,200}"

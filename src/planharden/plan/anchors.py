@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from planharden.plan.model import Anchor
-from planharden.plan.sections import number_of
+from planharden.plan.outline.sections import number_of
+from planharden.plan.outline.vocabulary import normal, plain
 from planharden.plan.subject import Document, Subject
-from planharden.plan.words import normal, plain
+from planharden.plan.types import Anchor
 
 Miss = Literal["not-found", "struck", "quote-not-found"]
 _SPECIFICITY = ("unit", "criterion", "step", "heading")

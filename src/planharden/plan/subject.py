@@ -8,14 +8,15 @@ from typing import Literal
 
 from planharden import limits
 from planharden.errors import UnreadableError
-from planharden.plan.masking import Secret, mask
-from planharden.plan.model import Anchor, Plan
-from planharden.plan.outline import read_plan
+from planharden.plan.formats.visible_text import is_html, visible_lines, without_styles
+from planharden.plan.multi_file import STEPS_FILE
+from planharden.plan.outline.read import read_plan
 from planharden.plan.quotes import Lines, QuoteIndex
-from planharden.plan.siblings import STEPS_FILE
-from planharden.plan.visible import is_html, visible_lines, without_styles
+from planharden.plan.types import Anchor, Plan
 from planharden.plan.wayfinder import Setting
-from planharden.text import SavedAs, decode, split_lines
+from planharden.text.decode import SavedAs, decode
+from planharden.text.masking import Secret, mask
+from planharden.text.strings import split_lines
 
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
 

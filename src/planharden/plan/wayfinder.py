@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from planharden.plan.model import Anchor, Plan
-from planharden.plan.words import normal
+from planharden.plan.outline.vocabulary import normal
+from planharden.plan.types import Anchor, Plan
 
 Part = Literal["destination", "notes", "decisions", "unspecified", "out of scope"]
 

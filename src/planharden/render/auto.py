@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from planharden.findings.report import Report
 from planharden.render.escape import printable
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 
 def auto_score(reports: Sequence[Report]) -> str:

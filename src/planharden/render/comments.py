@@ -2,11 +2,11 @@
 
 from planharden import limits
 from planharden.findings.casefile import Casefile
-from planharden.plan.masking import masked
 from planharden.render import markers
 from planharden.render.fitting import fitted
 from planharden.render.summary import Summary, summary_text
 from planharden.render.templates import render
+from planharden.text.masking import masked
 
 
 def sticky_body(casefile: Casefile, summary: Summary) -> str:

@@ -21,7 +21,7 @@ from planharden.findings.casefile import Casefile, dump_casefile, load_casefile
 from planharden.findings.finding import Finding
 from planharden.findings.report import Report
 from planharden.render.shown import Comment
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 _MARKER = re.compile(r"<!-- planharden:(\w+) v1((?: [\w+/=:.\[\]-]+)*) -->")
 _COMFORTABLE_BYTES = 24_000

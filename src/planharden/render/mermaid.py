@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from planharden.findings.report import Node
 from planharden.render.escape import printable
-from planharden.text import counted
+from planharden.text.strings import counted
 
 _STATES = {"done": "done", "ready": "ready to start", "blocked": "blocked"}
 # Each has its own text colour, so that it reads in a dark theme too.

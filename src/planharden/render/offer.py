@@ -9,7 +9,7 @@ from planharden.findings.draft import Change
 from planharden.findings.edits import apply_edits
 from planharden.plan.subject import Subject
 from planharden.render.patch import patch_of
-from planharden.text import split_lines
+from planharden.text.strings import split_lines
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
-from planharden.plan.model import Anchor
 from planharden.plan.subject import Subject
+from planharden.plan.types import Anchor
 from planharden.render.escape import printable
 from planharden.render.machine import as_json
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 _Fields = dict[str, Any]
 

@@ -9,8 +9,8 @@ from planharden.findings.draft import Change
 from planharden.findings.edits import growth
 from planharden.findings.finding import Edit
 from planharden.findings.rewrite import replacement, saved_lines, unended, with_ends
-from planharden.plan.masking import MASK
 from planharden.plan.subject import Document
+from planharden.text.masking import MASK
 
 _CONTEXT = 3
 _BOM = "\ufeff"

@@ -4,7 +4,7 @@ from planharden.findings.finding import Finding, WriteUp
 from planharden.findings.report import Report, RoundLog, Run, Stop
 from planharden.findings.triage import open_decisions
 from planharden.render.words import VERDICT_NAMES
-from planharden.text import counted
+from planharden.text.strings import counted
 
 _STOPS: dict[Stop, str] = {
     "no-edits": "the last round had no safe edit to make",

@@ -7,11 +7,11 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from planharden.findings.triage import write_up_of
-from planharden.plan.masking import masked
 from planharden.render import escape, run, words
 from planharden.render.mermaid import graph_lines
-from planharden.templating import templates_in
-from planharden.text import counted, shorten
+from planharden.resources import templates_in
+from planharden.text.masking import masked
+from planharden.text.strings import counted, shorten
 
 
 def render(name: str, **values: object) -> str:

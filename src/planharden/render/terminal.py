@@ -12,7 +12,7 @@ from planharden.findings.triage import write_up_of
 from planharden.render import run as runs
 from planharden.render import words
 from planharden.render.escape import printable
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 _VERDICT_COLOURS: dict[Verdict, str] = {
     "rethink": "magenta",

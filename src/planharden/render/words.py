@@ -6,7 +6,7 @@ from planharden.findings.comparison import OUTCOMES, Comparison, Row
 from planharden.findings.finding import Evidence, Finding, rank
 from planharden.findings.report import Report, Status, Usage, Verdict
 from planharden.render.escape import revealed
-from planharden.text import counted, shorten
+from planharden.text.strings import counted, shorten
 
 VERDICT_NAMES: dict[Verdict, str] = {
     "rethink": "Rethink",

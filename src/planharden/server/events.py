@@ -5,7 +5,7 @@ from typing import Any, NotRequired, TypedDict
 from planharden.config.commands import parse_commands
 from planharden.config.repository import SKIP_LABEL, RepoConfig, plain_label
 from planharden.flows.terms import Terms, text_digest
-from planharden.plan.claims import claims_in
+from planharden.plan.plan_line import claims_in
 from planharden.render.markers import is_marked
 from planharden.render.shown import CHECK_NAME
 

@@ -12,13 +12,13 @@ from planharden.findings.runs import Details, JobRun
 from planharden.flows.allowance import Allowance
 from planharden.panel.budget import cost
 from planharden.panel.scorecard import scores
-from planharden.plan.masking import masked
 from planharden.render import words
 from planharden.render.escape import printable
 from planharden.render.summary import Summary
 from planharden.server.events import Job
 from planharden.server.metrics import Metrics
 from planharden.store.history import History
+from planharden.text.masking import masked
 
 log = structlog.get_logger()
 

@@ -6,7 +6,7 @@ import sys
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
-from planharden.plan.masking import masked
+from planharden.text.masking import masked
 
 
 def configure_logging() -> None:

@@ -7,8 +7,8 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from planharden.render import escape, words
-from planharden.templating import templates_in
-from planharden.text import counted
+from planharden.resources import templates_in
+from planharden.text.strings import counted
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'",

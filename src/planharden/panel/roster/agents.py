@@ -13,7 +13,7 @@ from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.panel.roster.table import Name, Table
 from planharden.panel.roster.wording import Wording, stems
-from planharden.text import decode
+from planharden.text.decode import decode
 
 AGENTS_FOLDER = ".claude/agents/"
 _FRONT_MATTER = re.compile(r"(\s*)---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)

@@ -8,7 +8,7 @@ from planharden.panel.roster.model import Project, Roster, Task, Team
 from planharden.panel.roster.steps import Step, read_steps
 from planharden.panel.roster.table import TABLE_PATH
 from planharden.plan.subject import Subject
-from planharden.text import counted
+from planharden.text.strings import counted
 
 
 def assign(subject: Subject, project: Project) -> Roster:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from planharden import limits
 from planharden.config.wildcards import Pattern, pattern_of
-from planharden.text import decode, split_lines
+from planharden.text.decode import decode
+from planharden.text.strings import split_lines
 
 # GitHub uses the first of these that exists, and ignores it if it is larger than this.
 OWNERS_PATHS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")

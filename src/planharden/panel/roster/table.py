@@ -11,7 +11,7 @@ from planharden import limits
 from planharden.config import yamlfile
 from planharden.config.repository import Words
 from planharden.errors import UnreadableError
-from planharden.text import decode
+from planharden.text.decode import decode
 
 TABLE_PATH = ".github/planharden/roster.yml"
 GENERIC = "generic"

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from planharden.plan.model import Anchor, Block, Span
-from planharden.plan.sections import Label, Section, labels
-from planharden.plan.words import Role, normal, plain, role_of, says
+from planharden.plan.outline.sections import Label, Section, labels
+from planharden.plan.outline.vocabulary import Role, normal, plain, role_of, says
+from planharden.plan.types import Anchor, Block, Span
 
 _SHORTEST_LEAD = 30
 _SHORTEST_ACCOUNT = 80

@@ -7,7 +7,7 @@ from typing import Any
 from lxml import etree
 
 from planharden import limits
-from planharden.plan.model import Block, BlockKind, TooDeepError
+from planharden.plan.types import Block, BlockKind, TooDeepError
 
 _UNSEEN = {"head", "script", "style", "template", "svg", "nav"}
 _INLINE = {"strong": "**", "b": "**", "code": "`", "del": "~~", "s": "~~", "strike": "~~"} | dict.fromkeys(

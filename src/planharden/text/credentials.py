@@ -1,4 +1,4 @@
-"""Finds credentials within one line, such as a command or a setting. plan/masking.py does whole texts."""
+"""Finds credentials within one line, such as a command or a setting. masking.py does whole texts."""
 
 import re
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from planharden.plan.model import Anchor, Block
-from planharden.plan.paths import spot_paths
-from planharden.plan.sections import OPENING, Number, Section, anchor_of, number_of
-from planharden.plan.words import Role, normal, role_of, says
+from planharden.plan.outline.paths import spot_paths
+from planharden.plan.outline.sections import OPENING, Number, Section, anchor_of, number_of
+from planharden.plan.outline.vocabulary import Role, normal, role_of, says
+from planharden.plan.types import Anchor, Block
 
 # How strongly each form says "these are the steps", by the role of the section that it is in.
 # A form that is not listed for a role is never steps there.

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from planharden.plan import actions
-from planharden.plan.actions import CREATE, LISTED, MENTION, Intent
-from planharden.plan.model import Block, FileRef
-from planharden.plan.paths import spot_paths, tree_entries, unstruck
+from planharden.plan.outline import file_actions
+from planharden.plan.outline.file_actions import CREATE, LISTED, MENTION, Intent
+from planharden.plan.outline.paths import spot_paths, tree_entries, unstruck
+from planharden.plan.types import Block, FileRef
 
 # How many characters on either side of a path can bear on it.
 _REACH = 160
@@ -41,7 +41,7 @@ def find_namings(blocks: Sequence[Block]) -> Iterator[Naming]:
         else:
             cells = text.split(" | ")
             if block.group != table:
-                table, columns = block.group, [actions.label_intent(cell) for cell in cells]
+                table, columns = block.group, [file_actions.label_intent(cell) for cell in cells]
             yield from _in_row(cells, block.start_line, columns, inherited)
 
 
@@ -64,24 +64,26 @@ class _Labels:
         above = self._lines or self._headings
         inherited = above[-1][1] if above else None
         if block.kind not in ("code", "row"):
-            stack.append((depth, actions.label_intent(text.rstrip().rpartition("\n")[2])))
+            stack.append((depth, file_actions.label_intent(text.rstrip().rpartition("\n")[2])))
         return inherited
 
 
 def _softened(intent: Intent | None, remarks: list[str]) -> Intent | None:
     """Plans list new files under "Files to modify" too, and say so only in each one's description."""
-    return intent._replace(firm=False) if intent and intent.firm and any(map(actions.may_be_new, remarks)) else intent
+    return (
+        intent._replace(firm=False) if intent and intent.firm and any(map(file_actions.may_be_new, remarks)) else intent
+    )
 
 
 def _in_tree(block: Block, inherited: Intent | None) -> Iterator[Naming]:
     for offset, path, remark in tree_entries(block.text):
-        intent = actions.marked_intent(remark[:_REACH]) or (CREATE if inherited == CREATE else MENTION)
+        intent = file_actions.marked_intent(remark[:_REACH]) or (CREATE if inherited == CREATE else MENTION)
         # A drawing may leave out folders, so its paths are never firm.
         yield Naming(FileRef(path, intent.action, block.start_line + offset), False)
 
 
 def _in_row(cells: list[str], line: int, columns: list[Intent | None], inherited: Intent | None) -> Iterator[Naming]:
-    stated = next(filter(None, (actions.label_intent(cell) for cell in cells if not _DIGIT.search(cell))), None)
+    stated = next(filter(None, (file_actions.label_intent(cell) for cell in cells if not _DIGIT.search(cell))), None)
     # A column of files alone says nothing; beside a column of changes, it lists the files to work on.
     fallback = inherited or (LISTED if columns.count(LISTED) > 1 or any(c and c.firm for c in columns) else None)
     fallback, first = _softened(fallback, cells[1:]), True
@@ -100,24 +102,24 @@ def _in_text(text: str, line: int, inherited: Intent | None) -> Iterator[Naming]
         limit = spots[index + 1].start if index + 1 < len(spots) else len(text)
         start = max(spots[index - 1].end if index else 0, spot.start - _REACH)
         before, after = text[start : spot.start], text[spot.end : min(limit, spot.end + _REACH)]
-        if index and actions.is_onward(before) and previous.action != "mention":
+        if index and file_actions.is_onward(before) and previous.action != "mention":
             intent = CREATE if previous.moves or previous == CREATE or not before.strip().isalpha() else MENTION
-        elif index and actions.is_join(before):
+        elif index and file_actions.is_join(before):
             intent = previous
         else:
-            leading = inherited if not index and actions.is_bare(before) else None
+            leading = inherited if not index and file_actions.is_bare(before) else None
             # After another path, the clause may have begun before it: "do not touch a.py or delete b.py".
-            intent = actions.worded_intent(f"x {before}" if index else before, after) or leading or MENTION
+            intent = file_actions.worded_intent(f"x {before}" if index else before, after) or leading or MENTION
             if intent == LISTED and leading:
                 intent = leading
         previous = intent
-        marked = actions.marked_intent(after)
+        marked = file_actions.marked_intent(after)
         if marked and not (intent == CREATE and marked.action == "modify"):
             intent = marked
         if spot.cited_line and intent.action == "delete":
             intent = Intent("modify", intent.firm)
         line += text.count("\n", done, spot.start)
         done = spot.start
-        described_as_new = intent is inherited and actions.may_be_new(after)
-        firm = intent.firm and not (actions.is_hedged(after) or described_as_new)
+        described_as_new = intent is inherited and file_actions.may_be_new(after)
+        firm = intent.firm and not (file_actions.is_hedged(after) or described_as_new)
         yield Naming(FileRef(spot.path, intent.action, line, spot.cited_line), firm)

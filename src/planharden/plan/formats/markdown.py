@@ -6,9 +6,9 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from planharden import limits
-from planharden.plan.dialects import as_markdown
-from planharden.plan.fences import without_code
-from planharden.plan.model import Block, TooDeepError
+from planharden.plan.formats.dialects import as_markdown
+from planharden.plan.formats.fences import without_code
+from planharden.plan.types import Block, TooDeepError
 
 # A list and its item are a level each for the parser, and one for us.
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 8}).enable("table")

@@ -7,7 +7,7 @@ from planharden.findings.finding import Finding, Severity, position
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Document, Subject
 from planharden.plan.wayfinder import Setting, lines_of, references, section
-from planharden.text import shorten
+from planharden.text.strings import shorten
 
 
 def map_problems(subject: Subject) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from string import ascii_letters
 
-from planharden.checks.grounds import Grounds
+from planharden.checks.paths.files import Grounds
 
 _KINDRED_ENDINGS = ({"js", "jsx", "mjs", "cjs", "ts", "tsx"}, {"yml", "yaml"}, {"md", "mdx"}, {"css", "scss"})
 # Short names differ by a letter on purpose: a.py and b.py, db.go and io.go.

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from planharden.plan.model import Anchor, AnchorKind, Block, Span
-from planharden.plan.sections import Section, anchor_of
-from planharden.plan.words import Role, plain
+from planharden.plan.outline.sections import Section, anchor_of
+from planharden.plan.outline.vocabulary import Role, plain
+from planharden.plan.types import Anchor, AnchorKind, Block, Span
 
 _IDS = {"unit": r"(?:U-?|(?:Implementation )?Unit )", "criterion": r"AC[- ]?"}
 _PREFIXES = {"unit": "U", "criterion": "AC"}

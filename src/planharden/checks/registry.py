@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import islice
 
 from planharden.checks.broken_reference import broken_references
-from planharden.checks.grounds import Grounds
 from planharden.checks.missing_file import missing_files
 from planharden.checks.open_question import open_questions
+from planharden.checks.paths.files import Grounds
 from planharden.checks.secret import secrets
-from planharden.checks.wayfinder import map_problems
+from planharden.checks.wayfinder_map import map_problems
 from planharden.findings.finding import Finding
 from planharden.plan.subject import Subject
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from planharden.plan.model import Block
-from planharden.plan.sections import number_of
-from planharden.plan.words import plain, role_of
+from planharden.plan.outline.sections import number_of
+from planharden.plan.outline.vocabulary import plain, role_of
+from planharden.plan.types import Block
 
 _CAPTION = re.compile(r"([^:：.。,!?]{2,40})[:：]?")
 _LONGEST_LINE = 60

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from planharden.checks.suffixes import SuffixIndex, suffixes
+from planharden.checks.paths.suffixes import SuffixIndex, suffixes
 from planharden.config.wildcards import Pattern, pattern_of, selects
 from planharden.plan.tree import Tree
 

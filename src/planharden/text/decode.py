@@ -69,21 +69,6 @@ def too_large(name: str, limit: int) -> UnreadableError:
     return UnreadableError(f"{name} is larger than the limit of {limits.size(limit)}.")
 
 
-def split_lines(text: str) -> list[str]:
-    """Lines as git counts them. str.splitlines would also break at form feeds and U+2028."""
-    return text.removesuffix("\n").split("\n")
-
-
-def shorten(text: str, length: int) -> str:
-    """One line of at most `length` characters, ending in an ellipsis if anything was left out."""
-    text = " ".join(text.split())
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def _other_encoding(name: str) -> UnreadableError:
     return UnreadableError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
 

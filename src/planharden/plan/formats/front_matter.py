@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from planharden.plan.model import Anchor, Span
-from planharden.plan.words import role_of
+from planharden.plan.outline.vocabulary import role_of
+from planharden.plan.types import Anchor, Span
 
 _KEY = re.compile(r"([^\W\d][\w -]{0,40}):(?:\s+(.*)|\s*)")
 _ITEM = re.compile(r"(\s*)- (.*)")

@@ -2,8 +2,8 @@
 
 import re
 
-from planharden.checks.grounds import parents, plain
-from planharden.checks.suffixes import SuffixIndex, suffixes
+from planharden.checks.paths.files import parents, plain
+from planharden.checks.paths.suffixes import SuffixIndex, suffixes
 from planharden.plan.subject import Subject
 
 _MAKING_COMMAND = re.compile(r"(?:\b(?:touch|mv|cp|tee|ln|clone|init|new|generate)|(?<= )>>?|-o) +([^\n`|;&]{1,300})")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from planharden.plan.model import Anchor, AnchorKind, Block
-from planharden.plan.words import Role, family_of, normal, plain, role_of, says
+from planharden.plan.outline.vocabulary import Role, family_of, normal, plain, role_of, says
+from planharden.plan.types import Anchor, AnchorKind, Block
 
 # The roles that a document starts with.
 OPENING = ("goal", "summary", "context", "reason")

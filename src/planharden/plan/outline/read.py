@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from planharden import limits
 from planharden.errors import UnreadableError
-from planharden.plan.captions import with_captions_as_headings
-from planharden.plan.files import find_files
-from planharden.plan.frontmatter import FrontMatter, read_front_matter
-from planharden.plan.intent import Intent
-from planharden.plan.keyed import find_keyed, unnamed_criteria
-from planharden.plan.markdown import markdown_blocks
-from planharden.plan.model import Anchor, Block, Plan, TooDeepError
-from planharden.plan.sections import anchor_of, arrange
-from planharden.plan.steps import find_steps
-from planharden.plan.visible import is_html
-from planharden.text import split_lines
+from planharden.plan.formats.front_matter import FrontMatter, read_front_matter
+from planharden.plan.formats.markdown import markdown_blocks
+from planharden.plan.formats.visible_text import is_html
+from planharden.plan.outline.captions import with_captions_as_headings
+from planharden.plan.outline.files import find_files
+from planharden.plan.outline.goal import Intent
+from planharden.plan.outline.sections import anchor_of, arrange
+from planharden.plan.outline.steps import find_steps
+from planharden.plan.outline.units import find_keyed, unnamed_criteria
+from planharden.plan.types import Anchor, Block, Plan, TooDeepError
+from planharden.text.strings import split_lines
 
 # Spaces that look like any other. A lone carriage return is one too, since git does not end a line there.
 _SPACES = re.compile("[\xa0\u2007\u202f\u3000\r]")
@@ -35,7 +35,7 @@ def read_plan(path: str, text: str) -> Plan:
 
 
 def _read_page(path: str, text: str, lines: list[str]) -> Plan:
-    from planharden.plan.html import Page
+    from planharden.plan.formats.html import Page
 
     page = Page(text)
     plan, convincing = _outline(page.blocks, lines, FrontMatter())

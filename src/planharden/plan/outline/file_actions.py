@@ -1,4 +1,4 @@
-"""Reads what a label, or the words around a path, say is to happen to a file. The words are in actions.toml."""
+"""Reads what a label, or the words around a path, say is to happen to a file. The words are in file_actions.toml."""
 
 import re
 import tomllib
@@ -6,7 +6,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from planharden.plan.model import Action
+from planharden.plan.types import Action
 
 
 class Intent(NamedTuple):
@@ -46,7 +46,7 @@ class _Words:
     """Compiles each expression when it is first needed."""
 
     def __init__(self) -> None:
-        self.languages = tomllib.loads(Path(__file__).with_name("actions.toml").read_text("utf-8")).values()
+        self.languages = tomllib.loads(Path(__file__).with_name("file_actions.toml").read_text("utf-8")).values()
         self.kinds = {word: kind for kind in _INTENTS for word in self.of(kind)}
         self.last = {
             word

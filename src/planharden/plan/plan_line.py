@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from planharden.config.commands import shown_lines
-from planharden.plan.masking import masked
-from planharden.plan.siblings import subject_of
+from planharden.plan.multi_file import subject_of
+from planharden.text.masking import masked
 
 _LINE = re.compile(r" {0,3}(?:[-*+] +)?[*_]{0,2}plan[*_]{0,2}:[*_]{0,2}\s*(\S.*)", re.IGNORECASE)
 _TARGET = re.compile(r"""\[[^\]]*\]\(([^()\s]+)\)|`([^`]+)`|"([^"]+)"|<(\S+)>|(\S+)""")

@@ -2,7 +2,7 @@
 
 import re
 
-from planharden.plan.words import role_of
+from planharden.plan.outline.vocabulary import role_of
 
 _BARE_CHECKBOX = re.compile(r"\[[ xX]\] \S")
 _OPENING_TAG = re.compile(r"\s*<([a-z_]{2,30})(?: [^<>]*)?>(.*)")

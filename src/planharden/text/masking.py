@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from planharden.config.credentials import MASK as MASK
-from planharden.config.credentials import mask_line
+from planharden.text.credentials import MASK as MASK
+from planharden.text.credentials import mask_line
 
 _SHORTEST_REPEAT = 8
 _MOST_REPEATED = 100

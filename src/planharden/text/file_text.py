@@ -4,8 +4,9 @@ import codecs
 from dataclasses import dataclass
 
 from planharden.errors import UnreadableError
-from planharden.plan.masking import masked
-from planharden.text import decode, split_lines
+from planharden.text.decode import decode
+from planharden.text.masking import masked
+from planharden.text.strings import split_lines
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""From a path as a plan writes it to a file in the repository."""

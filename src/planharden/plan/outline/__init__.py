@@ -1,0 +1,1 @@
+"""Finds a plan's goal, steps and files in its blocks."""
