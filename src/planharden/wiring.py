@@ -14,9 +14,9 @@ from planharden.errors import InputError
 from planharden.flows.holds import NO_KEY
 from planharden.flows.services import Services
 from planharden.git.cache import Cache
-from planharden.panel.request import Reply, Request
-from planharden.panel.setup import Policy
-from planharden.ports import GitHub, ModelError, Progress
+from planharden.panel.own_critics import Policy
+from planharden.ports.github import GitHub
+from planharden.ports.model import ModelError, Progress, Reply, Request
 from planharden.settings import ActionsJob, Settings, process_environment
 from planharden.store.memory import Memory
 

@@ -14,7 +14,7 @@ from planharden.checks.lines import settled
 from planharden.checks.missing_file import missing_files
 from planharden.checks.paths.files import Grounds
 from planharden.plan.subject import Subject, read_subject
-from planharden.plan.tree import Tree
+from planharden.ports.repository import Tree
 
 
 def rows(path: Path) -> list[dict[str, str]]:

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from planharden.findings.report import Usage
-from planharden.panel.prices import priced
+from planharden.model.prices import priced
 from tests.fakes.github import FakeGitHub
 from tests.fakes.model import FakeModel
 from tests.harness.app import sticky

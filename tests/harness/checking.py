@@ -9,8 +9,7 @@ from planharden.checks.registry import run_checks
 from planharden.findings.finding import Finding
 from planharden.flows.grounding import ground
 from planharden.plan.subject import Subject, read_subject
-from planharden.plan.tree import Match, Tree
-from planharden.ports import Revisions
+from planharden.ports.repository import Match, Revisions, Tree
 
 PLAN = "docs/plans/cart.md"
 

@@ -4,14 +4,14 @@ from planharden.checks.paths.files import Grounds
 from planharden.checks.registry import run_checks
 from planharden.config.commands import parse_commands
 from planharden.config.repository import RepoConfig, parse_config
-from planharden.findings.edits import resolve_edit
-from planharden.findings.safety import concern
+from planharden.findings.edits.locate import resolve_edit
+from planharden.findings.edits.safety import concern
 from planharden.panel.critic import parse_critic
 from planharden.panel.keywords import PlanWords
 from planharden.panel.roster.codeowners import parse_codeowners
 from planharden.plan.subject import of_files
-from planharden.plan.tree import Tree
 from planharden.plan.wayfinder import references
+from planharden.ports.repository import Tree
 from planharden.render.escape import inert
 from tests.harness.plans import PLAN
 

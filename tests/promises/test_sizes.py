@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from planharden.render.fitting import fitted
+from planharden.render.comments import fitted
 from tests.harness.app import check, replies, sticky
 from tests.harness.plans import CHANGED, OWNERSHIP, PATH, PLAN, usual_findings
 from tests.harness.script import finding

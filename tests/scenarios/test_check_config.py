@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from planharden.config.repository import CONFIG_PATH, RepoConfig
-from planharden.panel.setup import CRITICS_FOLDER
+from planharden.panel.own_critics import CRITICS_FOLDER
 
 SCHEMA = Path(__file__).parents[2] / "deploy/planharden.schema.json"
 CRITIC = "---\ndescription: Money\n---\nLook for rounding errors.\n"

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from planharden.ports import ModelError
+from planharden.ports.model import ModelError
 from planharden.settings import Settings
 from planharden.wiring import LazyModel
 from tests.fakes.model import StreamError, Text, ToolUse

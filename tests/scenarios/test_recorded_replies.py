@@ -13,7 +13,7 @@ from planharden.evaluation.cases import load_cases
 from planharden.evaluation.specimen import prepare
 from planharden.evaluation.trials import run_trial
 from planharden.findings.report import Usage
-from planharden.panel.request import Reply
+from planharden.ports.model import Reply
 from planharden.settings import Settings
 
 CASES = {case.name: case for case in load_cases(resources.CASES)}

@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 
 from planharden import limits, resources
 from planharden.findings.finding import Finding
-from planharden.findings.plan_record import PlanRecord
 from planharden.plan.plan_line import Claim, claims_in
+from planharden.state.plans import PlanRecord
 from tests.harness.app import check, ours, replies, sticky
 from tests.harness.plans import PATH, PLAN
 from tests.harness.script import assessment, calls_of, items_of, outcome, unplanned

@@ -1,7 +1,7 @@
 import pytest
 
-from planharden.findings.answers import under_step
-from planharden.findings.edits import apply_edits
+from planharden.findings.edits.insert_answer import under_step
+from planharden.findings.edits.locate import apply_edits
 from planharden.plan.subject import read_document
 from planharden.text.masking import MASK
 

@@ -4,10 +4,10 @@ import pytest
 
 from planharden.checks.paths.files import Grounds
 from planharden.flows.context import repository_context
-from planharden.panel.context import CONTEXT_CHARACTERS
-from planharden.panel.neighbours import Neighbours
-from planharden.panel.repository_map import MAP_CHARACTERS, repository_map
-from planharden.ports import RepositoryError, Revisions
+from planharden.panel.repository_view.folder_map import MAP_CHARACTERS, repository_map
+from planharden.panel.repository_view.select import CONTEXT_CHARACTERS
+from planharden.panel.repository_view.similar_files import Neighbours
+from planharden.ports.repository import RepositoryError, Revisions
 from tests.harness.checking import PLAN, Files, plan
 
 FILLER = "".join(f"row_{number} = {number}\n" for number in range(1, 2001))

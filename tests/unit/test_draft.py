@@ -5,10 +5,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from planharden.errors import InputError, UnreadableError
-from planharden.findings.draft import Change, compose, gather, original_lines, revised
-from planharden.findings.edits import apply_edits, fits, only_takes, resolve_edit, trimmed
+from planharden.findings.edits.combine import Change, compose, gather, original_lines, revised
+from planharden.findings.edits.locate import apply_edits, fits, only_takes, resolve_edit, trimmed
+from planharden.findings.edits.write_file import rewrite
 from planharden.findings.finding import Edit, Finding
-from planharden.findings.rewrite import rewrite
 from planharden.plan.subject import of_files, read_subject
 
 TEXT = "# Plan\n\n- one thing, then two\n- three\n\nEnd.\n"

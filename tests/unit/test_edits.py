@@ -2,7 +2,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from planharden.findings.edits import apply_edits, is_taken, moved, only_takes, resolve_edit
+from planharden.findings.edits.locate import apply_edits, is_taken, moved, only_takes, resolve_edit
 from planharden.findings.finding import Edit
 from planharden.plan.subject import read_document
 

@@ -10,8 +10,7 @@ from planharden.git import fetch
 from planharden.git.cache import Cache
 from planharden.git.environment import for_cache, for_checkout, for_fetch
 from planharden.limits import KIB, MIB
-from planharden.plan.tree import Match
-from planharden.ports import Origin, RepositoryError
+from planharden.ports.repository import Match, Origin, RepositoryError
 from tests.fakes import loopback
 from tests.isolation import child_environment
 

@@ -5,8 +5,7 @@ import pytest
 
 from planharden.git import checkout, query
 from planharden.git.checkout import at_commit, find_root, list_files, open_checkout
-from planharden.plan.tree import Match, Tree
-from planharden.ports import RepositoryError
+from planharden.ports.repository import Match, RepositoryError, Tree
 from tests.isolation import child_environment
 
 ODD_NAMES = ["a b.txt", "#1.txt", "two\nlines.txt", "计划/说明.md", "--help", ":(glob)*", "tab\t.txt"]

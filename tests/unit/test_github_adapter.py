@@ -3,7 +3,7 @@
 import pytest
 
 from planharden.github.access import App, thread_by_token
-from planharden.ports import GitHubError
+from planharden.ports.github import GitHubError
 from tests.fakes.github import FakeGitHub
 from tests.fakes.github.records import Anchor
 

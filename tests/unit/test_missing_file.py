@@ -4,7 +4,7 @@ import pytest
 
 from planharden.checks.paths.files import Grounds
 from planharden.checks.registry import MOST_FINDINGS, run_checks
-from planharden.plan.tree import Tree
+from planharden.ports.repository import Tree
 from tests.harness.checking import PLAN, Files, check, grounded, plan, titles
 
 SHOP = Files(

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from planharden.findings.draft import Change
+from planharden.findings.edits.combine import Change
+from planharden.findings.edits.write_file import rewrite
 from planharden.findings.finding import Edit
-from planharden.findings.rewrite import rewrite
 from planharden.plan.subject import read_document
 from planharden.render.escape import fenced
 from planharden.render.patch import divide, patch_of

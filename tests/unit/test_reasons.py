@@ -1,6 +1,6 @@
 import pytest
 
-from planharden.findings.reasons import handled_in, refusal_of
+from planharden.findings.settling.reasons import handled_in, refusal_of
 
 
 @pytest.mark.parametrize(

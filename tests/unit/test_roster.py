@@ -8,9 +8,8 @@ from planharden.flows.roster import roster
 from planharden.panel.roster.codeowners import parse_codeowners
 from planharden.panel.roster.table import TABLE_PATH
 from planharden.plan.subject import Document, Subject, read_subject
-from planharden.plan.tree import Tree
 from planharden.plan.types import Anchor, FileRef, Plan
-from planharden.ports import RepositoryError
+from planharden.ports.repository import RepositoryError, Tree
 from planharden.render.roster import roster_json, roster_markdown
 from planharden.text.decode import SavedAs
 

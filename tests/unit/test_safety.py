@@ -1,7 +1,7 @@
 import pytest
 
-from planharden.findings.edits import resolve_edit
-from planharden.findings.safety import concern, touched_exclusion, unknown_sections
+from planharden.findings.edits.locate import resolve_edit
+from planharden.findings.edits.safety import concern, touched_exclusion, unknown_sections
 from planharden.plan.subject import read_document, read_subject
 
 PLAN = """# Export

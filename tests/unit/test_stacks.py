@@ -3,7 +3,7 @@ import json
 import pytest
 
 from planharden.panel.stacks import MOST_MARKERS, detect_stacks, marker_files, technologies
-from planharden.plan.tree import Tree
+from planharden.ports.repository import Tree
 
 
 def repository(files):

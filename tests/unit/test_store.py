@@ -5,7 +5,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import NullPool, create_engine
 
-from planharden.findings.casefile import Casefile
+from planharden.state.thread import Casefile
 from planharden.store import tables
 from planharden.store.database import Database
 from planharden.store.housekeeping import Housekeeping

@@ -7,8 +7,7 @@ from planharden.checks import missing_file
 from planharden.checks.lines import finding
 from planharden.checks.paths.files import plain
 from planharden.checks.touches import Reliance
-from planharden.findings.finding import Evidence, Finding
-from planharden.findings.plan_record import STALE
+from planharden.findings.finding import STALE, Evidence, Finding
 from planharden.plan.types import Anchor
 from planharden.text.strings import shorten
 

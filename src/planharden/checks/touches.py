@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from planharden.checks.lines import settled
 from planharden.checks.paths.files import Grounds, plain
-from planharden.findings.plan_record import Touch
 from planharden.plan.subject import Document, Subject
 from planharden.plan.types import FileRef
+from planharden.state.plans import Touch
 
 _MOST = 300
 _LONGEST_LINE = 2000

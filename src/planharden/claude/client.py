@@ -15,9 +15,8 @@ from planharden import limits
 from planharden.claude.failures import Failure, of_error, of_stop_reason
 from planharden.claude.providers import Client, Cloud, Vertex, lacks_credentials
 from planharden.findings.report import Usage
-from planharden.panel.prices import priced
-from planharden.panel.request import Reply, Request
-from planharden.ports import ModelError
+from planharden.model.prices import priced
+from planharden.ports.model import ModelError, Reply, Request
 
 log = logging.getLogger(__name__)
 

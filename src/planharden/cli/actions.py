@@ -17,7 +17,8 @@ from planharden.errors import InputError, StoreError
 from planharden.findings.report import Hold
 from planharden.flows import stateless, thread
 from planharden.flows.scene import read_config
-from planharden.ports import GitHub, GitHubError, Progress
+from planharden.ports.github import GitHub, GitHubError
+from planharden.ports.model import Progress
 from planharden.render.check_run import check_state
 from planharden.render.summary import Summary
 from planharden.server.events import Job, job_for_map, terms_for

@@ -10,7 +10,7 @@ from planharden.config import yamlfile
 from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
-from planharden.panel.setup import CRITICS_FOLDER, Setup, is_own_critic, with_own_critics
+from planharden.panel.own_critics import CRITICS_FOLDER, Setup, is_own_critic, with_own_critics
 from planharden.render.escape import printable
 from planharden.text.decode import decode, read_file
 from planharden.text.strings import counted

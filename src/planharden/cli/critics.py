@@ -9,8 +9,8 @@ from planharden.config.repository import config_of
 from planharden.errors import InputError
 from planharden.flows.bench import read_setup
 from planharden.git.checkout import open_checkout
-from planharden.panel.setup import Setup
-from planharden.ports import RepositoryError
+from planharden.panel.own_critics import Setup
+from planharden.ports.repository import RepositoryError
 from planharden.render.critics import critics_json, critics_table
 from planharden.render.escape import printable_json
 from planharden.settings import process_environment

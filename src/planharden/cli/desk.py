@@ -9,13 +9,15 @@ from planharden import settings, wiring
 from planharden.cli.targets import Local, Remote
 from planharden.config.options import Options, with_option
 from planharden.errors import InputError
-from planharden.findings.casefile import Casefile
 from planharden.findings.report import Hold
 from planharden.flows.bench import Bench, set_up
 from planharden.flows.services import Services
 from planharden.flows.terms import Terms, locks_after
 from planharden.git.checkout import open_checkout
-from planharden.ports import GitHub, GitHubError, Progress, RepositoryError, Revisions
+from planharden.ports.github import GitHub, GitHubError
+from planharden.ports.model import Progress
+from planharden.ports.repository import RepositoryError, Revisions
+from planharden.state.thread import Casefile
 
 
 @dataclass(frozen=True)

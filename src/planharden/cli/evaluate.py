@@ -17,7 +17,7 @@ from planharden.evaluation.results import results_json, results_text
 from planharden.evaluation.specimen import prepare
 from planharden.evaluation.trials import MODES, Mode, modes_of
 from planharden.findings.report import Hold
-from planharden.ports import Model
+from planharden.ports.model import Model
 from planharden.render.escape import printable_json
 from planharden.text.strings import counted
 

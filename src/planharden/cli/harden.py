@@ -15,17 +15,17 @@ from planharden.cli.output import notify, show
 from planharden.cli.progress import showing_progress
 from planharden.cli.targets import Local, resolve_local
 from planharden.errors import InputError
-from planharden.findings.casefile import Casefile
-from planharden.findings.draft import Change
+from planharden.findings.edits.combine import Change
+from planharden.findings.edits.triage import wanted_changes
+from planharden.findings.edits.write_file import rewrite
 from planharden.findings.report import Report
-from planharden.findings.rewrite import rewrite
-from planharden.findings.triage import wanted_changes
 from planharden.flows.harden import harden
 from planharden.flows.review import review
 from planharden.flows.settling import Settling
 from planharden.render.escape import revealed
 from planharden.render.patch import patch_of
 from planharden.render.terminal import terminal_report, terminal_run
+from planharden.state.thread import Casefile
 from planharden.text.decode import read_file
 
 

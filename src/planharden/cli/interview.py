@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable
 from planharden.cli.output import notify, show
 from planharden.config.commands import VERBS, Command
 from planharden.errors import InputError
+from planharden.findings.edits.triage import open_decisions
 from planharden.findings.finding import Finding
-from planharden.findings.triage import open_decisions
 from planharden.flows.settling import Settling
 from planharden.render.terminal import terminal_decision
 

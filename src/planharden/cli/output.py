@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.console import Console, RenderableType
 
 from planharden.render.escape import printable, printable_json
-from planharden.render.machine import reports_json
+from planharden.render.json_report import reports_json
 from planharden.render.sarif import reports_sarif
 from planharden.render.summary import Summary, summary_text
 from planharden.render.terminal import plain, terminal_report

@@ -10,7 +10,7 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from planharden.ports import Progress
+from planharden.ports.model import Progress
 from planharden.render.terminal import plain
 
 _MARKS = {"waiting": Text("·", "dim"), "done": Text("✓", "green"), "failed": Text("✗", "red")}

@@ -13,14 +13,14 @@ from planharden.cli.targets import Local, Remote, plans_among, resolve_targets
 from planharden.config.repository import FailOn
 from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
-from planharden.findings.casefile import number
 from planharden.findings.report import Hold, Report, fails
 from planharden.flows.review import review
 from planharden.flows.terms import Terms
-from planharden.ports import Progress
-from planharden.render.auto import auto_error, auto_score
+from planharden.ports.model import Progress
+from planharden.render.auto_score import auto_error, auto_score
 from planharden.render.summary import Summary
 from planharden.settings import ActionsJob, actions_job
+from planharden.state.thread import number
 from planharden.text.decode import read_text
 
 _CHECKS_ONLY = Hold("checks-only", "Only the free checks ran. Leave out `--checks-only` to call the critics.")

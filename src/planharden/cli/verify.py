@@ -11,7 +11,6 @@ from planharden.cli.progress import showing_progress
 from planharden.cli.targets import resolve_local, root_of
 from planharden.config.repository import FailOn, config_of
 from planharden.errors import InputError
-from planharden.findings.casefile import number
 from planharden.findings.report import Report, fails
 from planharden.flows.approval import NEW_HERE
 from planharden.flows.claiming import SWITCHED_OFF
@@ -21,9 +20,11 @@ from planharden.git.changes import changes
 from planharden.git.checkout import at_commit, commit_of
 from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import Claim, read_steps
-from planharden.ports import Progress, RepositoryError
+from planharden.ports.model import Progress
+from planharden.ports.repository import RepositoryError
 from planharden.render.summary import Summary
 from planharden.settings import process_environment
+from planharden.state.thread import number
 from planharden.text.secret_files import looks_secret
 
 

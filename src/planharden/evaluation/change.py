@@ -6,7 +6,7 @@ from pathlib import Path
 from planharden.errors import InputError
 from planharden.evaluation.cases import Case
 from planharden.flows.compare import Change
-from planharden.render.shown import ChangedFile
+from planharden.ports.github import ChangedFile
 
 _NAME = "change"
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from planharden.errors import InputError
 from planharden.findings.report import Usage
-from planharden.panel.budget import tokens
-from planharden.panel.prices import priced
+from planharden.model.budget import tokens
+from planharden.model.prices import priced
 from planharden.panel.prompts import render_prompt
-from planharden.panel.request import Reply, Request
+from planharden.ports.model import Reply, Request
 
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 

@@ -14,9 +14,8 @@ from planharden.evaluation.trials import TERMS, Mode, modes_of, run_trial
 from planharden.findings.report import Hold, Usage
 from planharden.flows.calls import Calls
 from planharden.flows.services import Services
-from planharden.panel.budget import expected_cost
-from planharden.panel.request import Reply, Request
-from planharden.ports import Model, ModelError
+from planharden.model.budget import expected_cost
+from planharden.ports.model import Model, ModelError, Reply, Request
 from planharden.store.memory import Memory
 
 _CASES_AT_ONCE = 2

@@ -8,11 +8,10 @@ from typing import Annotated, Literal
 from planharden import limits
 from planharden.evaluation.specimen import Specimen
 from planharden.evaluation.trials import Remark, Trial
-from planharden.findings.answer import Flag, Objects, Text, Wire, one_of
+from planharden.findings.from_critics.schema import Flag, Objects, Text, Wire, one_of
 from planharden.flows.calls import Calls
 from planharden.panel.prompts import as_data, render_prompt
-from planharden.panel.request import Request
-from planharden.ports import ModelError
+from planharden.ports.model import ModelError, Request
 from planharden.text.masking import masked
 from planharden.text.secret_files import looks_secret
 

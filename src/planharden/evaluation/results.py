@@ -9,8 +9,7 @@ from rich.table import Table
 
 from planharden.evaluation.experiment import Experiment
 from planharden.evaluation.figures import Figures, Outcome, Share, figures_of
-from planharden.render import words
-from planharden.render.machine import as_json
+from planharden.render.json_report import as_json
 from planharden.render.terminal import hanging, plain
 
 

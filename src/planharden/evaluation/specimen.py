@@ -11,7 +11,7 @@ from planharden.evaluation.tracker import assemble
 from planharden.flows.compare import Change
 from planharden.git.checkout import open_checkout
 from planharden.plan.subject import Subject, read_subject
-from planharden.ports import Revisions
+from planharden.ports.repository import Revisions
 from planharden.settings import process_environment
 
 # Not the case's name, which might give its answer away.

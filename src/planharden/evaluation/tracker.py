@@ -10,8 +10,7 @@ from planharden.flows.scene import Scene
 from planharden.flows.wayfinder import assemble_map, assemble_ticket
 from planharden.plan.subject import Subject
 from planharden.plan.wayfinder import Issue
-from planharden.ports import Permission, Relatives, ThreadReader
-from planharden.render.shown import Comment, Thread
+from planharden.ports.github import Comment, Permission, Relatives, Thread, ThreadReader
 
 _REPOSITORY = "team/project"
 _AUTHOR = "maintainer"

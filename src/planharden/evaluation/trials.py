@@ -8,9 +8,8 @@ from typing import Annotated, Literal, get_args
 from planharden.checks.paths.files import Grounds
 from planharden.checks.touches import touches_of
 from planharden.evaluation.specimen import Specimen
-from planharden.findings.answer import Flag, Objects, Text, Wire
 from planharden.findings.finding import Drop, Finding
-from planharden.findings.plan_record import Collision
+from planharden.findings.from_critics.schema import Flag, Objects, Text, Wire
 from planharden.findings.report import Hold, Report, Usage
 from planharden.flows.bench import Bench, set_up
 from planharden.flows.calls import Calls
@@ -21,11 +20,11 @@ from planharden.flows.services import Services
 from planharden.flows.terms import Terms
 from planharden.flows.tools import use_tool
 from planharden.panel.prompts import as_data
-from planharden.panel.request import Request
 from planharden.panel.tools import REPOSITORY_TOOLS
 from planharden.plan.plan_line import Claim
 from planharden.plan.subject import Subject
-from planharden.ports import ModelError
+from planharden.ports.model import ModelError, Request
+from planharden.state.plans import Collision
 
 ReviewMode = Literal["full", "single", "plain"]
 # The others belong to a kind of case, which is run in no other mode and has figures of its own.

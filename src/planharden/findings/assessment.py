@@ -6,12 +6,12 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from planharden.findings.answer import CitedFile, MalformedError, Objects, Text, Wire, read_answer
 from planharden.findings.checklist import Item
 from planharden.findings.comparison import OUTCOMES, VERIFY, Outcome, Row, Unread
 from planharden.findings.diff import Diff
 from planharden.findings.finding import Category, Drop, Evidence, Finding, Severity, position
-from planharden.findings.verify import tidy
+from planharden.findings.from_critics.schema import CitedFile, MalformedError, Objects, Text, Wire, read_answer
+from planharden.findings.from_critics.validate import tidy
 from planharden.plan.subject import Document, Subject
 from planharden.text.strings import counted, shorten
 

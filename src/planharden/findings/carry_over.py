@@ -6,7 +6,7 @@ from dataclasses import replace
 from planharden.findings.assessment import EXCLUDED, EXTRA
 from planharden.findings.diff import Diff
 from planharden.findings.finding import Finding, rank
-from planharden.findings.merge import alike
+from planharden.findings.from_critics.merge import alike
 
 _NEAR_LINES = 5
 

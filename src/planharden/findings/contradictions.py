@@ -3,14 +3,13 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from planharden.findings.answer import Claim
-from planharden.findings.evidence import cited_path
-from planharden.findings.finding import Evidence, Finding
+from planharden.findings.finding import DECISIONS, Evidence, Finding
+from planharden.findings.from_critics.evidence import cited_path
+from planharden.findings.from_critics.schema import Claim
 from planharden.plan.decision_records import DecisionRecord
 from planharden.plan.quotes import fold
 from planharden.text.strings import shorten
 
-DECISIONS = "decisions"
 CONCERN = "it contradicts an accepted decision: change the plan, or supersede the record"
 # A word or two is found in any record, and proves nothing.
 _SHORTEST_QUOTE = 10

@@ -1,7 +1,7 @@
 """One problem at one anchor: the type between every producer and every output."""
 
 from dataclasses import dataclass, field
-from typing import Literal, TypedDict, get_args
+from typing import Final, Literal, TypedDict, get_args
 
 from planharden.plan.subject import Document
 from planharden.text.strings import shorten
@@ -233,3 +233,11 @@ def position(document: Document, start_line: int, end_line: int) -> Position:
         start_line=start_line,
         end_line=end_line,
     )
+
+
+# The checks that look beyond the plan and its own commit. Each title stands for one finding, wherever it is placed.
+COLLISION: Final = "collision"
+STALE: Final = "stale"
+
+
+DECISIONS = "decisions"

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from planharden.findings.draft import Change, original_lines
-from planharden.findings.edits import moved
+from planharden.findings.edits.combine import Change, original_lines
+from planharden.findings.edits.locate import moved
 from planharden.findings.finding import Finding, position
 from planharden.findings.report import Report
 from planharden.plan.subject import Subject

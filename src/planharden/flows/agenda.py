@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from planharden.config.commands import VERBS, parse_commands
 from planharden.config.options import OPTIONS
 from planharden.errors import InputError
-from planharden.findings.casefile import Casefile
 from planharden.findings.report import Hold
 from planharden.flows import claiming, holds, subjects
 from planharden.flows.commands import Order
@@ -16,9 +15,9 @@ from planharden.flows.terms import Terms, locks_after
 from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import Claim
 from planharden.plan.subject import Subject
-from planharden.ports import ThreadReader
+from planharden.ports.github import Comment, ThreadReader
 from planharden.render.comments import reply_text
-from planharden.render.shown import Comment
+from planharden.state.thread import Casefile
 
 _SETTLING = ("accept", "answer", "dismiss", "skip", "apply", "next")
 

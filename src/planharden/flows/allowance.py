@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from planharden.findings.casefile import Casefile
 from planharden.findings.report import Usage
-from planharden.findings.runs import Call
-from planharden.panel.budget import cost, expected_cost
-from planharden.panel.request import Reply, Request
-from planharden.ports import Casefiles, Model, ModelError, Spending
+from planharden.model.budget import cost, expected_cost
+from planharden.ports.model import Model, ModelError, Reply, Request
+from planharden.ports.store import Casefiles, Spending
+from planharden.state.jobs import Call
+from planharden.state.thread import Casefile
 
 
 @dataclass

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planharden.errors import InputError
-from planharden.findings.plan_record import PlanRecord
 from planharden.findings.report import Hold
 from planharden.flows import subjects
 from planharden.flows.compare import Approved
 from planharden.flows.scene import Scene
 from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import Claim
-from planharden.ports import GitHubError, ThreadReader
+from planharden.ports.github import GitHubError, ThreadReader
+from planharden.state.plans import PlanRecord
 from planharden.text.secret_files import looks_secret
 
 NEW_HERE = "The plan is new in this change, so nobody has approved the text that it is compared with."

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 from planharden import limits
 from planharden.config.repository import RepoConfig
+from planharden.findings.edits.triage import Guards
 from planharden.findings.report import Hold
-from planharden.findings.triage import Guards
 from planharden.flows.calls import Line
 from planharden.flows.family import Family
 from planharden.flows.scene import Scene
 from planharden.flows.services import Services
 from planharden.flows.terms import Terms
-from planharden.panel.setup import Policy, Setup, setup_files, skill_files, with_guides, with_own_critics
-from planharden.ports import Origin, RepositoryError, Revisions, ThreadReader
+from planharden.panel.own_critics import Policy, Setup, setup_files, skill_files, with_guides, with_own_critics
+from planharden.ports.github import ThreadReader
+from planharden.ports.repository import Origin, RepositoryError, Revisions
 
 
 @dataclass(frozen=True)

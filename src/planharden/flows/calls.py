@@ -7,12 +7,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from planharden.findings.answer import MalformedError, WireT, json_in, read_answer
+from planharden.findings.from_critics.schema import MalformedError, WireT, json_in, read_answer
 from planharden.findings.report import Usage
 from planharden.flows.terms import Terms
-from planharden.panel.budget import Purse, cost, expected_cost
-from planharden.panel.request import Reply, Request
-from planharden.ports import Model, ModelError, Progress, Replies
+from planharden.model.budget import Purse, cost, expected_cost
+from planharden.ports.model import Model, ModelError, Progress, Reply, Request
+from planharden.ports.store import Replies
 from planharden.text.masking import masked, masked_json
 
 T = TypeVar("T")

@@ -3,16 +3,14 @@
 from dataclasses import dataclass, replace
 
 from planharden.config.repository import SKIP_LABEL, FailOn
-from planharden.findings.casefile import Casefile
 from planharden.flows.record import Record
-from planharden.flows.refusals import unless_refused
 from planharden.flows.scene import Scene
-from planharden.ports import GitHub
+from planharden.ports.github import CheckRun, GitHub, Thread, unless_refused
 from planharden.render.check_run import NO_PLAN, REVIEWING, SKIPPED_TITLE, check_state, unfinished
 from planharden.render.comments import reply_text
 from planharden.render.links import Links
-from planharden.render.shown import CheckRun, Thread
 from planharden.render.summary import Summary
+from planharden.state.thread import Casefile
 
 _SUPERSEDED = "A newer commit arrived, or the pull request was closed, before this review finished."
 

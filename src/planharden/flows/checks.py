@@ -10,7 +10,7 @@ from planharden.findings.finding import Finding
 from planharden.flows.bench import Bench
 from planharden.flows.grounding import ground
 from planharden.plan.subject import Subject
-from planharden.ports import RepositoryError
+from planharden.ports.repository import RepositoryError
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from planharden.config.repository import CONFIG_PATH
 from planharden.errors import InputError
-from planharden.findings.casefile import Casefile
 from planharden.findings.diff import diff_lines
 from planharden.findings.tampering import rewritten_lines
 from planharden.flows.scene import Scene
 from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import Claim, claims_in, read_claim, read_steps
+from planharden.state.thread import Casefile
 
 SWITCHED_OFF = f"`verify` is switched off under `checks` in `{CONFIG_PATH}`."
 

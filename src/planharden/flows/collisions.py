@@ -7,14 +7,15 @@ from dataclasses import dataclass, field, replace
 
 from planharden.checks.lines import finding
 from planharden.concurrently import all_of
-from planharden.findings.casefile import Casefile
-from planharden.findings.finding import Finding
-from planharden.findings.plan_record import COLLISION, Collision, PlanRecord, Touch
+from planharden.findings.finding import COLLISION, Finding
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
 from planharden.panel.collision import Ruling, collision_request, verified
 from planharden.plan.subject import Subject, of_files
-from planharden.ports import Casefiles, ModelError, PlanRecords
+from planharden.ports.model import ModelError
+from planharden.ports.store import Casefiles, PlanRecords
+from planharden.state.plans import Collision, PlanRecord, Touch
+from planharden.state.thread import Casefile
 from planharden.text.strings import counted
 
 # New pairs in one look, those that share most first.

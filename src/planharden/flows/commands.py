@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 
 from planharden.config.commands import Command, parse_commands
 from planharden.config.repository import RepoConfig
-from planharden.findings.casefile import Casefile
-from planharden.flows.refusals import unless_refused
 from planharden.flows.scene import Scene, read_config
-from planharden.ports import GitHub, GitHubError, Interruption, Interruptions, ThreadReader
+from planharden.ports.github import Comment, GitHub, GitHubError, ThreadReader, unless_refused
+from planharden.ports.store import Interruption, Interruptions
 from planharden.render import markers
 from planharden.render.comments import reply_body, reply_text
-from planharden.render.shown import Comment
+from planharden.state.thread import Casefile
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from planharden import limits
 from planharden.errors import InputError, UnreadableError
-from planharden.findings.casefile import Application
-from planharden.findings.draft import Change
-from planharden.findings.rewrite import rewrite
+from planharden.findings.edits.combine import Change
+from planharden.findings.edits.write_file import rewrite
 from planharden.flows.commands import Order
 from planharden.flows.record import Record
-from planharden.flows.refusals import unless_refused
-from planharden.ports import GitHub, GitHubError
+from planharden.ports.github import GitHub, GitHubError, unless_refused
 from planharden.render.comments import reply_text
+from planharden.state.thread import Application
 
 
 async def commit_edits(

@@ -18,14 +18,13 @@ from planharden.findings.report import Hold, LedgerEntry, Report, Status
 from planharden.findings.tampering import REWRITTEN, rewriting
 from planharden.flows import holds
 from planharden.flows.calls import Calls, Line
-from planharden.panel.budget import expected_cost
+from planharden.model.budget import expected_cost
 from planharden.panel.readings import Piece, Reading, divide, named_by, named_paths, pieces_of, reading_request
-from planharden.panel.request import Request
 from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import Claim
 from planharden.plan.subject import Subject
-from planharden.ports import ModelError
-from planharden.render.shown import ChangedFile
+from planharden.ports.github import ChangedFile
+from planharden.ports.model import ModelError, Request
 from planharden.text.file_text import sendable
 from planharden.text.secret_files import looks_secret
 from planharden.text.strings import counted

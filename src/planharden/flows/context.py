@@ -4,10 +4,10 @@ import asyncio
 
 from planharden.checks.paths.files import Grounds, from_document, plain
 from planharden.checks.paths.suffixes import SuffixIndex
-from planharden.panel.context import FILE_BYTES, Selection, Wanted, context_prompt, select
-from planharden.panel.excerpts import names_in_code
+from planharden.panel.repository_view.excerpts import names_in_code
+from planharden.panel.repository_view.select import FILE_BYTES, Selection, Wanted, context_prompt, select
 from planharden.plan.subject import Subject
-from planharden.ports import Revisions
+from planharden.ports.repository import Revisions
 
 # A name that fits more files than this says too little about which is meant.
 _MOST_NAMESAKES = 2

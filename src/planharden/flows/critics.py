@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 from planharden.concurrently import all_of
 from planharden.errors import LeaseLostError, StoreError
-from planharden.findings.answer import CriticAnswer
-from planharden.findings.verify import author_of
+from planharden.findings.from_critics.schema import CriticAnswer
+from planharden.findings.from_critics.validate import author_of
 from planharden.flows.sitting import Sitting
 from planharden.panel.bundles import Bundle
 from planharden.panel.critic import Critic
 from planharden.panel.gaps import gap
 from planharden.panel.prompts import critic_request
 from planharden.plan.anchors import Place, locate
-from planharden.ports import MODEL_FAILURES, ModelError
+from planharden.ports.model import MODEL_FAILURES, ModelError
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from planharden import limits
 from planharden.config.repository import RepoConfig
 from planharden.errors import UnreadableError
-from planharden.findings.contradictions import DECISIONS, under_records
+from planharden.findings.contradictions import under_records
+from planharden.findings.finding import DECISIONS
 from planharden.findings.report import Hold, LedgerEntry, Report
 from planharden.flows.bench import Bench
 from planharden.flows.family import Family
@@ -16,7 +17,7 @@ from planharden.panel.relevance import Excerpt, relevant
 from planharden.plan.decision_records import DecisionRecord, superseded_by_others
 from planharden.plan.subject import Subject, read_document
 from planharden.plan.wayfinder import Issue, lines_of, references
-from planharden.ports import Repository, RepositoryError, Revisions
+from planharden.ports.repository import Repository, RepositoryError, Revisions
 from planharden.text.decode import decode
 from planharden.text.masking import masked
 from planharden.text.secret_files import looks_secret

@@ -10,14 +10,15 @@ from planharden.checks.registry import MOST_FINDINGS
 from planharden.checks.stale import stale_finding, successor
 from planharden.checks.touches import Reliance, created_by, reliances_of
 from planharden.errors import UnreadableError
-from planharden.findings.finding import Evidence, Finding
-from planharden.findings.plan_record import STALE, PlanRecord
+from planharden.findings.finding import STALE, Evidence, Finding
 from planharden.flows.scene import Scene, read_config
 from planharden.flows.services import Services
 from planharden.flows.subjects import read_in
 from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject
-from planharden.ports import Revisions, ThreadReader
+from planharden.ports.github import ThreadReader
+from planharden.ports.repository import Revisions
+from planharden.state.plans import PlanRecord
 
 _COMPARED_BYTES = 64 * limits.KIB
 _MOST_COMPARED = 100

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from planharden.config.commands import parse_commands
 from planharden.flows.scene import Scene
 from planharden.plan.wayfinder import Issue, Reference, Ticket, blockers_named, parents_named, tasks_listed, uncommented
-from planharden.ports import GitHubError, ThreadReader
-from planharden.render.shown import Comment
+from planharden.ports.github import Comment, GitHubError, ThreadReader
 from planharden.text.masking import masked
 
 MOST_TICKETS = 100

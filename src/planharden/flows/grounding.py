@@ -5,7 +5,7 @@ import sys
 from planharden import limits
 from planharden.checks.paths.files import Grounds, parents, plain
 from planharden.plan.subject import Subject
-from planharden.ports import Revisions
+from planharden.ports.repository import Revisions
 
 _IGNORE_BYTES = 64 * limits.KIB
 _CITED_BYTES = 1 * limits.MIB

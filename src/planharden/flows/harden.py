@@ -4,17 +4,17 @@ import asyncio
 from dataclasses import dataclass, field, replace
 
 from planharden.config.options import Options
-from planharden.findings.casefile import number
-from planharden.findings.draft import Change, compose, gather, revised
+from planharden.findings.across_pushes.match import OSCILLATING
+from planharden.findings.edits.combine import Change, compose, gather, revised
+from planharden.findings.edits.triage import triaged
 from planharden.findings.finding import Finding, rank
-from planharden.findings.history import OSCILLATING
 from planharden.findings.net import on_the_original
 from planharden.findings.report import Report, RoundLog, Run, Stop, Usage
-from planharden.findings.triage import triaged
 from planharden.flows import holds
 from planharden.flows.bench import Bench
 from planharden.flows.review import review
 from planharden.plan.subject import Subject
+from planharden.state.thread import number
 
 _FAILURES_IN_A_ROW = 3
 _RETURNS = 2

@@ -4,8 +4,8 @@ from planharden import limits
 from planharden.config.repository import CONFIG_PATH, SKIP_LABEL
 from planharden.findings.report import Hold
 from planharden.flows.scene import Scene
-from planharden.panel.budget import Purse
-from planharden.ports import ThreadReader
+from planharden.model.budget import Purse
+from planharden.ports.github import ThreadReader
 from planharden.text.strings import counted
 
 DRAFT = Hold("draft", "This pull request is a draft. Mark it ready for review, or comment `/harden`.")

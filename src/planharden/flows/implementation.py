@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from planharden import limits
 from planharden.errors import InputError
-from planharden.findings.casefile import Casefile
 from planharden.findings.comparison import Comparison, report_name
 from planharden.findings.report import Hold, Report
 from planharden.flows import holds
@@ -15,7 +14,8 @@ from planharden.flows.compare import Change, Comparer
 from planharden.flows.record import Record
 from planharden.flows.services import Services
 from planharden.plan.plan_line import Claim
-from planharden.ports import ThreadReader
+from planharden.ports.github import ThreadReader
+from planharden.state.thread import Casefile
 
 # A look that something elsewhere prompted calls no model.
 _NOT_YET = Hold("not-yet", "This diff has not been compared yet. Comment `/harden verify` if no result follows.")

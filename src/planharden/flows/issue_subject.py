@@ -10,7 +10,7 @@ from planharden.flows.scene import Scene
 from planharden.flows.subjects import Candidate
 from planharden.flows.terms import Terms, text_digest
 from planharden.flows.wayfinder import assemble_map, assemble_ticket
-from planharden.ports import ThreadReader
+from planharden.ports.github import ThreadReader
 
 
 @dataclass(frozen=True)

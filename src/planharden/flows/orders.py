@@ -4,12 +4,11 @@ from dataclasses import replace
 
 from planharden.config.commands import Command
 from planharden.errors import InputError
-from planharden.findings import settle
-from planharden.findings.casefile import Application
-from planharden.findings.draft import Change, gather
+from planharden.findings.edits.combine import Change, gather
+from planharden.findings.edits.triage import open_decisions
 from planharden.findings.finding import rank
 from planharden.findings.report import Report
-from planharden.findings.triage import open_decisions
+from planharden.findings.settling import states
 from planharden.flows import subjects
 from planharden.flows.agenda import Agenda
 from planharden.flows.commands import Order, has_reply
@@ -20,10 +19,12 @@ from planharden.flows.scene import Scene
 from planharden.flows.settling import Settling
 from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject
-from planharden.ports import GitHub, Revisions
+from planharden.ports.github import GitHub
+from planharden.ports.repository import Revisions
 from planharden.render import markers
 from planharden.render.links import Links
 from planharden.render.roster import roster_markdown
+from planharden.state.thread import Application
 
 
 async def settle_findings(github: GitHub, record: Record, agenda: Agenda, settling: Settling) -> None:
@@ -63,7 +64,7 @@ async def _dismiss_resolved(github: GitHub, record: Record, settling: Settling, 
     resolved = tuple(sorted(comment for comment, by in resolvers.items() if by in writers))
     for id_, finding in known.items():
         if (comment := threads[id_].id) in resolved and comment not in record.casefile.resolved:
-            settling.reports = settle.with_finding(settling.reports, settle.by_resolving(finding, resolvers[comment]))
+            settling.reports = states.with_finding(settling.reports, states.by_resolving(finding, resolvers[comment]))
     await record.save(replace(record.casefile, reports=settling.reports, resolved=resolved))
 
 

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from planharden.concurrently import all_of, together
-from planharden.findings.contradictions import DECISIONS
+from planharden.findings.finding import DECISIONS
+from planharden.findings.from_critics.validate import author_of
 from planharden.findings.report import Hold, LedgerEntry
-from planharden.findings.verify import author_of
 from planharden.flows import holds
 from planharden.flows.critics import Heard, hear
 from planharden.flows.decisions import entry_of
 from planharden.flows.sitting import Sitting
+from planharden.model.budget import expected_cost
 from planharden.panel import bundles
-from planharden.panel.budget import expected_cost
 from planharden.panel.prompts import critic_request, editor_request, judge_request
 from planharden.panel.selection import LEFT_OUT, Judgement, Seat, adjusted, judged, seat_critics, with_models
-from planharden.ports import ModelError
+from planharden.ports.model import ModelError
 from planharden.text.strings import shorten
 
 

@@ -8,8 +8,8 @@ from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.flows.scene import Scene
 from planharden.panel.critic import parse_critic
-from planharden.panel.setup import MOST_CRITICS, is_own_critic
-from planharden.ports import ThreadReader
+from planharden.panel.own_critics import MOST_CRITICS, is_own_critic
+from planharden.ports.github import ThreadReader
 
 
 async def proposed_problems(github: ThreadReader, scene: Scene) -> list[Problem]:

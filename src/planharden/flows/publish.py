@@ -3,18 +3,16 @@
 from dataclasses import replace
 
 from planharden import limits
-from planharden.findings.casefile import Casefile
 from planharden.flows.agenda import Agenda
-from planharden.flows.refusals import unless_refused
 from planharden.flows.scene import Scene
-from planharden.ports import GitHub, GitHubError
+from planharden.ports.github import Comment, GitHub, GitHubError, unless_refused
 from planharden.render import markers
 from planharden.render.comments import sticky_body
 from planharden.render.inline import review_body
-from planharden.render.layout import Layout, Page, lay_out
-from planharden.render.offer import offers_for
-from planharden.render.shown import Comment
+from planharden.render.patch_comment import offers_for
+from planharden.render.placement import Layout, Page, lay_out
 from planharden.render.summary import Summary
+from planharden.state.thread import Casefile
 
 
 async def publish_comments(

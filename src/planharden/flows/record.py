@@ -3,12 +3,12 @@
 import asyncio
 from dataclasses import dataclass, field, replace
 
-from planharden.findings.casefile import Casefile
 from planharden.findings.finding import Finding
 from planharden.findings.report import Report
 from planharden.flows.scene import Scene
-from planharden.ports import Casefiles
+from planharden.ports.store import Casefiles
 from planharden.render import markers
+from planharden.state.thread import Casefile
 
 
 @dataclass

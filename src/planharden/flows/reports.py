@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from planharden.concurrently import all_of
-from planharden.findings.casefile import Casefile
-from planharden.findings.delta import texts_of
+from planharden.findings.across_pushes.changes import texts_of
 from planharden.findings.report import Hold, Report
 from planharden.flows import subjects
 from planharden.flows.agenda import Agenda
@@ -15,7 +14,8 @@ from planharden.flows.review import review
 from planharden.flows.subjects import Candidate
 from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject
-from planharden.ports import ThreadReader
+from planharden.ports.github import ThreadReader
+from planharden.state.thread import Casefile
 
 
 async def review_candidates(github: ThreadReader, record: Record, agenda: Agenda, bench: Bench) -> list[Report]:

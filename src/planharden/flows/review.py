@@ -3,14 +3,13 @@
 import asyncio
 from dataclasses import replace
 
-from planharden.findings.casefile import INHERITED
-from planharden.findings.catch_up import catch_up
-from planharden.findings.delta import texts_of
+from planharden.findings.across_pushes.changes import texts_of
+from planharden.findings.across_pushes.match import awaits_recheck, with_checked
+from planharden.findings.across_pushes.relocate import catch_up
+from planharden.findings.edits.safety import unknown_sections
+from planharden.findings.edits.triage import triaged
 from planharden.findings.finding import rank
-from planharden.findings.history import awaits_recheck, with_checked
 from planharden.findings.report import Hold, Report
-from planharden.findings.safety import unknown_sections
-from planharden.findings.triage import triaged
 from planharden.flows import holds
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
@@ -19,6 +18,7 @@ from planharden.flows.decisions import docket_for, under_docket
 from planharden.flows.terms import Terms
 from planharden.plan.subject import Subject
 from planharden.plan.wayfinder import NOT_ASKED
+from planharden.state.thread import INHERITED
 
 
 async def review(subject: Subject, bench: Bench, earlier: Report | None = None, label: str = "") -> Report:

@@ -12,7 +12,7 @@ from planharden.panel.roster.model import Project, Roster
 from planharden.panel.roster.table import TABLE_PATH, overridden_table
 from planharden.panel.stacks import MOST_MARKERS, detect_stacks, marker_files, technologies
 from planharden.plan.subject import Subject
-from planharden.ports import Repository, RepositoryError
+from planharden.ports.repository import Repository, RepositoryError
 from planharden.text.strings import counted
 
 _MOST_AGENTS = 300

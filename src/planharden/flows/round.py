@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 from planharden.checks.paths.files import Grounds
-from planharden.findings.answer import BrokenPremise
-from planharden.findings.chart import verified_breaks
-from planharden.findings.contradictions import DECISIONS
-from planharden.findings.finding import Finding, dropped
-from planharden.findings.history import join, rechecked
+from planharden.findings.across_pushes.match import join, rechecked
+from planharden.findings.finding import DECISIONS, Finding, dropped
+from planharden.findings.from_critics.schema import BrokenPremise
 from planharden.findings.report import Break, Report
+from planharden.findings.ticket_graph import verified_breaks
 from planharden.flows import holds
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls

@@ -9,8 +9,7 @@ from planharden import limits
 from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
-from planharden.ports import ThreadReader
-from planharden.render.shown import ChangedFile, Comment, Thread
+from planharden.ports.github import ChangedFile, Comment, Thread, ThreadReader
 
 T = TypeVar("T")
 

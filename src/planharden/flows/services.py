@@ -7,9 +7,11 @@ from planharden.findings.report import Hold
 from planharden.flows.allowance import Allowance, GuardedCasefiles, WithinAllowance
 from planharden.flows.calls import Line
 from planharden.flows.terms import Terms
-from planharden.panel.budget import Purse
-from planharden.panel.setup import Policy
-from planharden.ports import Casefiles, Interruptions, Model, PlanRecords, Progress, Replies, Repositories, Spending
+from planharden.model.budget import Purse
+from planharden.panel.own_critics import Policy
+from planharden.ports.model import Model, Progress
+from planharden.ports.repository import Repositories
+from planharden.ports.store import Casefiles, Interruptions, PlanRecords, Replies, Spending
 
 
 @dataclass(frozen=True, kw_only=True)

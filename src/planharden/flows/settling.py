@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from planharden import limits
 from planharden.config.commands import Command
 from planharden.errors import InputError, UnreadableError
-from planharden.findings import settle
-from planharden.findings.editor import Confirmation
 from planharden.findings.finding import Finding
-from planharden.findings.reasons import handled_in
+from planharden.findings.from_critics.editor import Confirmation
 from planharden.findings.report import Hold, Report
+from planharden.findings.settling import states
+from planharden.findings.settling.reasons import handled_in
 from planharden.flows.calls import Calls, Line
 from planharden.panel.prompts import confirmation_request
 from planharden.plan.anchors import resolve
 from planharden.plan.quotes import QuoteIndex
 from planharden.plan.subject import Subject
-from planharden.ports import ModelError, RepositoryError, Revisions
+from planharden.ports.model import ModelError
+from planharden.ports.repository import RepositoryError, Revisions
 from planharden.text.decode import decode
 from planharden.text.masking import masked
 from planharden.text.secret_files import looks_secret
@@ -45,20 +46,20 @@ class Settling:
         report, finding = self.find(id_)
         subject = self.subjects.get(report.subject)
         if command.verb.name == "skip":
-            finding = settle.skip(finding, by)
+            finding = states.skip(finding, by)
         elif command.verb.name == "dismiss":
-            finding = settle.dismiss(finding, by, command.text)
+            finding = states.dismiss(finding, by, command.text)
             if (places := handled_in(command.text)) is not None:
-                finding = settle.checked_reason(finding, await self._where_handled(finding, places, subject))
+                finding = states.checked_reason(finding, await self._where_handled(finding, places, subject))
         elif report.comparison:
             raise InputError(f"{id_} is about the code. Push a change, or `/harden dismiss {id_} REASON`.")
         elif subject is None:
             raise InputError(f"The text that {id_} is about can no longer be read.")
         elif command.verb.name == "accept":
-            finding = settle.accept(finding, subject, by)
+            finding = states.accept(finding, subject, by)
         else:
-            finding = settle.answer(finding, subject, by, command.text)
-        self.reports = settle.with_finding(self.reports, finding)
+            finding = states.answer(finding, subject, by, command.text)
+        self.reports = states.with_finding(self.reports, finding)
         return finding
 
     def apply(self, command: Command, by: str) -> tuple[list[str], list[tuple[str, str]]]:
@@ -66,10 +67,10 @@ class Settling:
         every = [(r, f) for r in self.reports for f in r.counting if command.text == "all" or f.must_address]
         taken, left_out = [], []
         for report, finding in [self.find(id_) for id_ in command.ids] or every:
-            if why := settle.why_not_applied(finding, report):
+            if why := states.why_not_applied(finding, report):
                 left_out.append((finding.id, why))
             else:
-                self.reports = settle.with_finding(self.reports, settle.applied(finding, by))
+                self.reports = states.with_finding(self.reports, states.applied(finding, by))
                 taken.append(finding.id)
         return taken, left_out
 

@@ -5,18 +5,19 @@ from dataclasses import dataclass, field, replace
 
 from planharden import limits
 from planharden.errors import UnreadableError
-from planharden.findings.editor import Edited, EditorAnswer, apply_editor, labelled
-from planharden.findings.evidence import Cited, cited_path
+from planharden.findings.across_pushes.match import awaits_recheck
+from planharden.findings.edits.triage import triaged
 from planharden.findings.finding import Drop, Finding
-from planharden.findings.history import awaits_recheck
+from planharden.findings.from_critics.editor import Edited, EditorAnswer, apply_editor, labelled
+from planharden.findings.from_critics.evidence import Cited, cited_path
+from planharden.findings.from_critics.validate import tidy, verify, was_salvaged
 from planharden.findings.report import Funnel, Praise
-from planharden.findings.triage import triaged
-from planharden.findings.verify import tidy, verify, was_salvaged
 from planharden.flows.panel import Hearing
 from planharden.flows.sitting import Sitting
 from planharden.panel.prompts import editor_request
 from planharden.plan.quotes import QuoteIndex
-from planharden.ports import ModelError, RepositoryError
+from planharden.ports.model import ModelError
+from planharden.ports.repository import RepositoryError
 from planharden.text.decode import decode
 from planharden.text.masking import masked
 from planharden.text.secret_files import looks_secret

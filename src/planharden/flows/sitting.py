@@ -6,8 +6,8 @@ from typing import Any
 
 from planharden import limits
 from planharden.checks.paths.files import Grounds
-from planharden.findings.contradictions import DECISIONS
-from planharden.findings.delta import Delta, delta_since
+from planharden.findings.across_pushes.changes import Delta, delta_since
+from planharden.findings.finding import DECISIONS
 from planharden.findings.report import Report
 from planharden.flows.bench import Bench
 from planharden.flows.calls import Calls
@@ -22,7 +22,8 @@ from planharden.panel.signals import Sighting, find_signals
 from planharden.panel.stacks import marker_files, technologies
 from planharden.panel.tools import REPOSITORY_TOOLS
 from planharden.plan.subject import Subject
-from planharden.ports import ModelError, RepositoryError, Revisions
+from planharden.ports.model import ModelError
+from planharden.ports.repository import RepositoryError, Revisions
 from planharden.text.masking import masked
 from planharden.text.strings import shorten
 

@@ -3,17 +3,16 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from planharden.findings.casefile import Casefile
 from planharden.flows import holds, thread
 from planharden.flows.commands import Order, acknowledge, has_reply, open_orders, unheard
 from planharden.flows.scene import Scene, read_scene
 from planharden.flows.services import Services
 from planharden.flows.terms import Terms, text_digest
-from planharden.ports import GitHub
+from planharden.ports.github import Comment, GitHub
 from planharden.render import markers
 from planharden.render.links import Links
-from planharden.render.shown import Comment
 from planharden.render.summary import Summary
+from planharden.state.thread import Casefile
 
 
 class MarkedCasefiles:

@@ -13,8 +13,8 @@ from planharden.findings.report import Hold
 from planharden.flows.scene import Scene
 from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject, SubjectKind, of_files, read_subject
-from planharden.ports import Repository, ThreadReader
-from planharden.render.shown import ChangedFile
+from planharden.ports.github import ChangedFile, ThreadReader
+from planharden.ports.repository import Repository
 
 PASTED = "pasted plan"
 _UNLISTED = Hold(

@@ -7,9 +7,8 @@ from dataclasses import replace
 from planharden.checks.paths.files import Grounds
 from planharden.checks.stale import handed_over
 from planharden.checks.touches import touches_of
-from planharden.findings.finding import Finding, rank
-from planharden.findings.history import with_checked
-from planharden.findings.plan_record import COLLISION, STALE, PlanRecord, Step
+from planharden.findings.across_pushes.match import with_checked
+from planharden.findings.finding import COLLISION, STALE, Finding, rank
 from planharden.findings.report import Hold, Report
 from planharden.flows.agenda import Agenda
 from planharden.flows.bench import Bench
@@ -19,7 +18,9 @@ from planharden.flows.drift import Drift, drift_of
 from planharden.flows.record import Record
 from planharden.flows.services import Services
 from planharden.plan.subject import Subject
-from planharden.ports import PlanRecords, RepositoryError
+from planharden.ports.repository import RepositoryError
+from planharden.ports.store import PlanRecords
+from planharden.state.plans import PlanRecord, Step
 from planharden.text.strings import shorten
 
 

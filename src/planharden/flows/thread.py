@@ -10,7 +10,6 @@ from planharden.concurrently import together
 from planharden.config.repository import RepoConfig
 from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
-from planharden.findings.casefile import Casefile
 from planharden.flows import holds
 from planharden.flows.agenda import Agenda, draw_up
 from planharden.flows.check_run import HeadCheck, close_failed
@@ -20,17 +19,17 @@ from planharden.flows.implementation import mark_built
 from planharden.flows.proposals import proposed_problems
 from planharden.flows.publish import publish_comments
 from planharden.flows.record import Record
-from planharden.flows.refusals import unless_refused
 from planharden.flows.scene import Scene, read_config, read_scene
 from planharden.flows.services import Services
 from planharden.flows.surroundings import conclude
 from planharden.flows.terms import Terms
 from planharden.flows.visit import work_through
-from planharden.ports import GitHub, GitHubError
+from planharden.ports.github import GitHub, GitHubError, unless_refused
 from planharden.render import markers
 from planharden.render.comments import reply_text
 from planharden.render.links import Links
 from planharden.render.summary import Summary
+from planharden.state.thread import Casefile
 
 _TRIES_AT_A_MOVING_HEAD = 5
 

@@ -11,7 +11,7 @@ from planharden import limits
 from planharden.checks.paths.files import parents
 from planharden.panel.prompts import as_data
 from planharden.panel.tools import REPOSITORY_TOOLS
-from planharden.ports import Repository, RepositoryError
+from planharden.ports.repository import Repository, RepositoryError
 from planharden.text.file_text import file_text, sendable
 from planharden.text.masking import masked
 from planharden.text.secret_files import looks_secret

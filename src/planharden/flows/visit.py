@@ -6,9 +6,8 @@ from dataclasses import replace
 from planharden import limits
 from planharden.config.yamlfile import Problem
 from planharden.errors import UnreadableError
-from planharden.findings.casefile import Casefile
-from planharden.findings.chart import chart_of
 from planharden.findings.report import Hold, Report
+from planharden.findings.ticket_graph import chart_of
 from planharden.flows import holds, orders
 from planharden.flows.agenda import Agenda
 from planharden.flows.bench import open_repository, set_up
@@ -20,8 +19,9 @@ from planharden.flows.services import Services
 from planharden.flows.settling import Settling
 from planharden.flows.surroundings import hold_against_surroundings
 from planharden.flows.terms import Interrupted, Listen
-from planharden.panel.setup import CRITICS_FOLDER
-from planharden.ports import GitHub
+from planharden.panel.own_critics import CRITICS_FOLDER
+from planharden.ports.github import GitHub
+from planharden.state.thread import Casefile
 
 
 async def work_through(github: GitHub, services: Services, record: Record, agenda: Agenda) -> Sequence[Problem]:

@@ -12,7 +12,7 @@ import shutil
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 
-from planharden.ports import RepositoryError
+from planharden.ports.repository import RepositoryError
 
 WAIT_SECONDS = 180.0
 POLL_SECONDS = 0.01

@@ -11,7 +11,7 @@ from planharden.git.environment import for_cache, for_fetch
 from planharden.git.fetch import Fetched, UnexplainedFailure, check, fetch
 from planharden.git.process import Git
 from planharden.limits import size
-from planharden.ports import Origin, RepositoryError, Revisions
+from planharden.ports.repository import Origin, RepositoryError, Revisions
 
 # Each fetch adds a pack, and each pack slows every read. Nothing is repacked, so the repository starts afresh.
 PACK_FILES = 400

@@ -6,8 +6,8 @@ from pathlib import Path
 from planharden import limits
 from planharden.git.environment import for_checkout
 from planharden.git.process import Git, GitFailed
-from planharden.ports import RepositoryError
-from planharden.render.shown import ChangedFile
+from planharden.ports.github import ChangedFile
+from planharden.ports.repository import RepositoryError
 from planharden.text.secret_files import looks_secret
 
 _DIFF = ("diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color")

@@ -12,7 +12,7 @@ from planharden.git.commit import Commit
 from planharden.git.environment import for_checkout
 from planharden.git.process import READ_SECONDS, Git, GitFailed
 from planharden.git.worktree import LIST, WorkingTree
-from planharden.ports import Repository, RepositoryError, Revisions
+from planharden.ports.repository import Repository, RepositoryError, Revisions
 
 HISTORY_COMMITS = 2000
 HISTORY_SECONDS = 3.0

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from planharden.git import query
 from planharden.git.process import CHUNK_BYTES, Git, GitFailed
 from planharden.limits import MIB
-from planharden.plan.tree import Match, Tree
+from planharden.ports.repository import Match, Tree
 
 SYMLINK, SUBMODULE = "120000", "160000"
 # Past this, starting git again is cheaper than reading the rest of a file only to drop it.

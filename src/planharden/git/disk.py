@@ -9,8 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from planharden.git.query import UNSENDABLE
-from planharden.plan.tree import Tree
-from planharden.ports import RepositoryError
+from planharden.ports.repository import RepositoryError, Tree
 
 SKIPPED = frozenset({".git", "node_modules", ".venv"})
 # A plan that lies loose in a home folder must not start a walk of the whole disk.

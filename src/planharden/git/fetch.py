@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from planharden.git.process import Git, GitFailed
-from planharden.ports import Origin, RepositoryError
+from planharden.ports.repository import Origin, RepositoryError
 
 FETCH_SECONDS = 120.0
 FETCH = ("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--no-auto-gc")

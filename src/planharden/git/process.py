@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from planharden.limits import KIB, MIB, size
-from planharden.ports import RepositoryError
+from planharden.ports.repository import RepositoryError
 
 READ_SECONDS = 30.0
 OUTPUT_BYTES = 128 * MIB

@@ -3,7 +3,7 @@
 import re
 
 from planharden.limits import MIB
-from planharden.ports import RepositoryError
+from planharden.ports.repository import RepositoryError
 
 WORDS_CHARACTERS = 1000
 LINE_CHARACTERS = 500

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from planharden.git import disk, query
 from planharden.git.process import READ_SECONDS, Git, GitFailed
-from planharden.plan.tree import Match, Tree
-from planharden.ports import RepositoryError
+from planharden.ports.repository import Match, RepositoryError, Tree
 
 LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 # A thread cannot be cancelled, so a search goes in batches.

@@ -17,7 +17,7 @@ from planharden.errors import InputError
 from planharden.github.api import Api, fixed, open_api
 from planharden.github.pacing import Pace
 from planharden.github.thread import Identity, RestThread
-from planharden.ports import GitHubError, NotInstalledError
+from planharden.ports.github import GitHubError, NotInstalledError
 
 _EXPIRY_MARGIN_SECONDS = 300
 _WRITTEN = ("checks", "issues", "pull_requests")

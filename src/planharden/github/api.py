@@ -14,7 +14,7 @@ from githubkit.auth import UnauthAuthStrategy
 from githubkit.cache import MemCacheStrategy
 from githubkit.exception import RequestError, RequestFailed
 
-from planharden.ports import GitHubError
+from planharden.ports.github import GitHubError
 
 # The version that reaches the most Enterprise Servers. Raw requests send none of their own.
 _VERSION = {"X-GitHub-Api-Version": "2022-11-28"}

@@ -7,9 +7,8 @@ from typing import Any
 import httpx
 
 from planharden.github.api import Api, limit_wait
-from planharden.github.shapes import Json
-from planharden.ports import GitHubError
-from planharden.render.shown import ReviewThread
+from planharden.github.parse import Json
+from planharden.ports.github import GitHubError, ReviewThread
 
 # Comment ids have outgrown the 32 bits of databaseId.
 _THREADS = """

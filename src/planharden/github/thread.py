@@ -6,23 +6,25 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from planharden.errors import UnreadableError
-from planharden.github import graphql, shapes
+from planharden.github import graphql, parse
 from planharden.github.api import Api
-from planharden.github.relatives import RestRelatives
-from planharden.github.shapes import Json
-from planharden.ports import GitHubError, Origin, Permission
-from planharden.render.shown import (
+from planharden.github.parse import Json
+from planharden.github.related_issues import RestRelatives
+from planharden.ports.github import (
     CHECK_NAME,
     Barrier,
     ChangedFile,
     CheckRun,
     CheckState,
     Comment,
+    GitHubError,
     InlineComment,
     Labelling,
+    Permission,
     ReviewThread,
     Thread,
 )
+from planharden.ports.repository import Origin
 from planharden.text.decode import too_large
 
 # Only its hash tells a new empty file from one that is binary or too large to show.
@@ -93,7 +95,7 @@ class RestThread:
             private=repository["private"],
             is_open=item["state"] == "open",
             labels=tuple(label["name"] for label in item.get("labels", [])),
-            pull=shapes.pull(item) if self._is_pull else None,
+            pull=parse.pull(item) if self._is_pull else None,
             barrier=self._barrier(item, repository),
         )
 
@@ -173,7 +175,7 @@ class RestThread:
                 if error.status != 404:
                     raise
                 found = {}
-            self._permissions[login] = shapes.permission(found)
+            self._permissions[login] = parse.permission(found)
         return self._permissions[login]
 
     async def labellings(self) -> dict[str, Labelling]:
@@ -212,7 +214,7 @@ class RestThread:
             "commit_id": head,
             "event": "COMMENT",
             "body": body,
-            "comments": list(map(shapes.placed, comments)),
+            "comments": list(map(parse.placed, comments)),
         }
         await self._api.write("POST", f"{self._repo}/pulls/{self._number}/reviews", review, 200)
 
@@ -244,4 +246,4 @@ class RestThread:
         return f"{self._repo}/{'pulls' if comment.path else 'issues'}/comments/{comment.id}"
 
     def _comment(self, item: Json) -> Comment:
-        return shapes.comment(item, self._identity.login)
+        return parse.comment(item, self._identity.login)

@@ -7,10 +7,9 @@ from dataclasses import replace
 
 from planharden.github.access import login_of
 from planharden.github.api import Api, fixed, open_api
-from planharden.github.shapes import Json
+from planharden.github.parse import Json
 from planharden.github.thread import Identity, RestThread
-from planharden.ports import GitHubError
-from planharden.render.shown import Comment, InlineComment
+from planharden.ports.github import Comment, GitHubError, InlineComment
 
 _SLUG = "github-actions"
 

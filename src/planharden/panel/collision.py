@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from planharden.findings.answer import Flag, Text, Wire
 from planharden.findings.finding import Evidence
-from planharden.findings.plan_record import Collision, Touch
-from planharden.findings.verify import tidy
+from planharden.findings.from_critics.schema import Flag, Text, Wire
+from planharden.findings.from_critics.validate import tidy
 from planharden.panel.prompts import as_data, render_prompt
-from planharden.panel.request import Request
 from planharden.plan.subject import Subject
+from planharden.ports.model import Request
+from planharden.state.plans import Collision, Touch
 from planharden.text.strings import shorten
 
 _SHOWN = 24_000

@@ -14,7 +14,7 @@ from planharden import limits, resources
 from planharden.config import yamlfile
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
-from planharden.findings.contradictions import DECISIONS
+from planharden.findings.finding import DECISIONS
 from planharden.text.decode import decode
 from planharden.text.masking import masked
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from planharden.findings.answer import CriticAnswer
+from planharden.findings.from_critics.schema import CriticAnswer
 from planharden.panel.critic import Signal
 from planharden.panel.signals import Sighting
 from planharden.plan.anchors import resolve

@@ -9,16 +9,16 @@ from typing import Any
 
 from jinja2 import Environment
 
-from planharden.findings.answer import CriticAnswer, Wire
-from planharden.findings.delta import Delta
-from planharden.findings.editor import Confirmation, EditorAnswer
+from planharden.findings.across_pushes.changes import Delta
 from planharden.findings.finding import CATEGORIES, Finding
+from planharden.findings.from_critics.editor import Confirmation, EditorAnswer
+from planharden.findings.from_critics.schema import CriticAnswer, Wire
 from planharden.panel.bundles import Bundle
-from planharden.panel.request import Request
+from planharden.panel.own_critics import Setup
 from planharden.panel.selection import Judgement, Seat
-from planharden.panel.setup import Setup
 from planharden.panel.signals import Sighting
 from planharden.plan.subject import Subject
+from planharden.ports.model import Request
 from planharden.resources import templates_in
 from planharden.text.strings import shorten
 

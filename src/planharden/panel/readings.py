@@ -12,8 +12,8 @@ from planharden.findings.checklist import Item
 from planharden.findings.diff import Diff, FileDiff
 from planharden.findings.finding import Finding
 from planharden.panel.prompts import render_prompt
-from planharden.panel.request import Request
 from planharden.plan.subject import Subject
+from planharden.ports.model import Request
 from planharden.text.file_text import sendable
 
 _PIECE_CHARACTERS = 20_000

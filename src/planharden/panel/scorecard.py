@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from planharden.findings.report import Report, Usage
-from planharden.findings.runs import Call, Score
-from planharden.panel.budget import cost
-from planharden.panel.prices import priced
+from planharden.model.budget import cost
+from planharden.model.prices import priced
+from planharden.state.jobs import Call, Score
 
 # Calls that are no critic's own.
 OVERHEADS = ("judge", "editor", "other calls")

@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 from typing import Annotated
 
 from planharden.config.options import MOST_TOPICS, Options
-from planharden.findings.answer import Objects, Text, Wire
-from planharden.findings.merge import alike
+from planharden.findings.from_critics.merge import alike
+from planharden.findings.from_critics.schema import Objects, Text, Wire
 from planharden.panel.critic import Critic, Signal, topic_critic
 from planharden.panel.keywords import PlanWords, wakes
-from planharden.panel.setup import Policy, Setup
+from planharden.panel.own_critics import Policy, Setup
 from planharden.panel.signals import Sighting
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Subject

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from planharden import limits
 from planharden.errors import UnreadableError
-from planharden.plan.tree import Tree
+from planharden.ports.repository import Tree
 from planharden.text.decode import decode
 
 MOST_MARKERS = 200

@@ -5,10 +5,10 @@ from dataclasses import replace
 from planharden import limits
 from planharden.config.repository import CONFIG_PATH, FailOn
 from planharden.findings.report import fails
-from planharden.render import words
+from planharden.ports.github import CheckState, Conclusion
+from planharden.render import phrases
 from planharden.render.escape import fenced
-from planharden.render.machine import bounded_json
-from planharden.render.shown import CheckState, Conclusion
+from planharden.render.json_report import bounded_json
 from planharden.render.summary import Summary, summary_text
 
 _FOR_AGENTS = "The report as JSON, for coding agents:"
@@ -35,7 +35,7 @@ def check_state(summary: Summary, fail_on: FailOn) -> CheckState:
     conclusion: Conclusion = "success" if verdict == "ready" and not short else "neutral"
     if fails(verdict, fail_on) or (short and fail_on != "never"):
         conclusion = "failure"
-    counts = words.tally(summary.reports) if "" in holds else "not reviewed"
+    counts = phrases.tally(summary.reports) if "" in holds else "not reviewed"
     title = f"{words.VERDICT_NAMES[verdict]}: {counts}{' (not the full panel)' * short}"
     data = bounded_json(summary.reports, limits.POSTED_BYTES - 5000)
     return CheckState(conclusion, title, summary_text(summary), f"{_FOR_AGENTS}\n\n{fenced([data], 'json')}")

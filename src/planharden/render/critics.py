@@ -7,7 +7,7 @@ from rich.table import Table
 
 from planharden.config.repository import RepoConfig
 from planharden.panel.critic import Critic
-from planharden.render.machine import as_json
+from planharden.render.json_report import as_json
 from planharden.render.terminal import plain
 
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from planharden.findings.draft import Change
+from planharden.findings.edits.combine import Change
 from planharden.findings.finding import Finding
 from planharden.findings.report import Report
+from planharden.ports.github import InlineComment
 from planharden.render import markers
 from planharden.render.links import Links
-from planharden.render.shown import InlineComment
 from planharden.render.templates import render
 
 _SUGGESTION = re.compile(r"^`{3,}suggestion$", re.MULTILINE)

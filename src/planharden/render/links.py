@@ -7,7 +7,7 @@ from urllib.parse import quote
 from planharden.findings.comparison import Comparison
 from planharden.findings.finding import Evidence, Finding
 from planharden.findings.report import Report
-from planharden.render.shown import Thread
+from planharden.ports.github import Thread
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from planharden import limits
-from planharden.findings.casefile import Casefile, dump_casefile, load_casefile
 from planharden.findings.finding import Finding
 from planharden.findings.report import Report
-from planharden.render.shown import Comment
+from planharden.ports.github import Comment
+from planharden.state.thread import Casefile, dump_casefile, load_casefile
 from planharden.text.strings import shorten
 
 _MARKER = re.compile(r"<!-- planharden:(\w+) v1((?: [\w+/=:.\[\]-]+)*) -->")

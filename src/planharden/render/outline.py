@@ -6,7 +6,7 @@ from typing import Any
 from planharden.plan.subject import Subject
 from planharden.plan.types import Anchor
 from planharden.render.escape import printable
-from planharden.render.machine import as_json
+from planharden.render.json_report import as_json
 from planharden.text.strings import shorten
 
 _Fields = dict[str, Any]

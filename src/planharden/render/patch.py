@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from planharden.findings.draft import Change
-from planharden.findings.edits import growth
+from planharden.findings.edits.combine import Change
+from planharden.findings.edits.locate import growth
+from planharden.findings.edits.write_file import replacement, saved_lines, unended, with_ends
 from planharden.findings.finding import Edit
-from planharden.findings.rewrite import replacement, saved_lines, unended, with_ends
 from planharden.plan.subject import Document
 from planharden.text.masking import MASK
 

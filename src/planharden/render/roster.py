@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from planharden import limits
 from planharden.panel.roster.model import Roster
-from planharden.render.machine import as_json
+from planharden.render.json_report import as_json
 from planharden.render.templates import render
 
 _MOST_ROWS = 500

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from planharden.findings.finding import Edit, Finding, Severity, rank
 from planharden.findings.report import Report
-from planharden.render.words import notices
+from planharden.render.phrases import notices
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS: dict[Severity, str] = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}

@@ -8,7 +8,7 @@ from planharden.config.yamlfile import Problem
 from planharden.findings.finding import rank
 from planharden.findings.report import Report, Verdict, worst_verdict
 from planharden.render.links import Links
-from planharden.render.offer import Offer
+from planharden.render.patch_comment import Offer
 from planharden.render.templates import render
 
 _SEVERAL_HUNDRED = 300

@@ -6,8 +6,8 @@ from functools import cache
 from jinja2 import Environment
 from markupsafe import Markup
 
-from planharden.findings.triage import write_up_of
-from planharden.render import escape, run, words
+from planharden.findings.edits.triage import write_up_of
+from planharden.render import escape
 from planharden.render.mermaid import graph_lines
 from planharden.resources import templates_in
 from planharden.text.masking import masked

@@ -6,11 +6,11 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from planharden.findings.edits.triage import write_up_of
 from planharden.findings.finding import Finding
 from planharden.findings.report import Report, Run, Verdict
-from planharden.findings.triage import write_up_of
-from planharden.render import run as runs
-from planharden.render import words
+from planharden.render import loop_phrases as runs
+from planharden.render import phrases
 from planharden.render.escape import printable
 from planharden.text.strings import shorten
 
@@ -81,7 +81,7 @@ def _opening(report: Report) -> Iterator[RenderableType]:
         *(f"Rethink the approach: {finding.rethink}" for finding in report.counting if finding.rethink),
         *([report.hold.message] if report.hold else []),
         *(f"{entry.critic} gave no valid answer: {entry.detail}." for entry in report.failures),
-        *words.notices(report),
+        *phrases.notices(report),
     ]
     if warnings:
         yield Text()
@@ -95,16 +95,16 @@ def _compared(report: Report) -> Iterator[RenderableType]:
     for row in report.comparison.rows:
         lines = [Text.assemble(plain(f"{row.key} ", "bold"), plain(row.title))]
         lines += [plain(row.note)] if row.note and row.outcome != "done" else []
-        lines += [plain(", ".join(map(words.place, row.places)), "cyan")] if row.places else []
+        lines += [plain(", ".join(map(phrases.place, row.places)), "cyan")] if row.places else []
         rows.append((Text(row.outcome, _OUTCOME_COLOURS.get(row.outcome, "yellow")), Group(*lines)))
     rows += [(Text("not read", "dim"), plain(f"{file.path} ({file.why})")) for file in report.comparison.unread]
-    yield from (Text(), plain(words.compared_with(report.comparison).replace("`", "")), Text(), hanging(rows))
+    yield from (Text(), plain(phrases.compared_with(report.comparison).replace("`", "")), Text(), hanging(rows))
 
 
 def _findings(report: Report, with_edits: bool) -> Iterator[RenderableType]:
-    for name, findings in words.grouped(report.counting):
+    for name, findings in phrases.grouped(report.counting):
         yield Text()
-        yield Text(words.GROUP_NAMES[name], f"bold {_GROUP_COLOURS[name]}")
+        yield Text(phrases.GROUP_NAMES[name], f"bold {_GROUP_COLOURS[name]}")
         for finding in findings:
             yield Text()
             yield hanging(
@@ -132,7 +132,7 @@ def _finding(finding: Finding, with_edit: bool = True) -> Iterator[RenderableTyp
         yield Text.assemble(("Fix: ", "bold"), plain(finding.suggestion))
     if finding.triage == "decision" and finding.state != "accepted":
         yield from _write_up(finding)
-    if with_edit and (diff := words.diff_lines(finding)):
+    if with_edit and (diff := phrases.diff_lines(finding)):
         styled = [(line, _DIFF_COLOURS[line[0]]) for line in diff]
         yield hanging([(Text(line[0], style), plain(line[1:], style)) for line, style in styled], indent=0)
 
@@ -162,7 +162,7 @@ def _folded(report: Report) -> Iterator[RenderableType]:
 
 
 def _closing(report: Report) -> Iterator[RenderableType]:
-    counts = ", ".join(f"{len(findings)} {name}" for name, findings in words.grouped(report.counting))
+    counts = ", ".join(f"{len(findings)} {name}" for name, findings in phrases.grouped(report.counting))
     nothing = "no findings" if report.complete else "not fully reviewed"
     badge = f" {words.VERDICT_NAMES[report.verdict]} "
     yield Text()

@@ -12,7 +12,7 @@ from planharden.errors import InputError
 from planharden.github.api import Api
 from planharden.github.deliveries import deliveries_since
 from planharden.github.registration import wanted
-from planharden.ports import GitHubError
+from planharden.ports.github import GitHubError
 from planharden.server.addresses import is_private_to, out_of_reach
 from planharden.server.credentials import missing_credentials, names_an_app
 from planharden.server.diagnosis import Result

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from planharden.github.access import App
 from planharden.github.api import Api
 from planharden.github.deliveries import Delivery, deliveries_since, redeliver
-from planharden.ports import GitHubError
+from planharden.ports.github import GitHubError
 from planharden.server.events import ACTIONS
 
 log = structlog.get_logger()

@@ -11,7 +11,8 @@ from planharden import wiring
 from planharden.errors import InputError
 from planharden.git.environment import for_cache
 from planharden.git.process import Git
-from planharden.ports import ModelError, RepositoryError
+from planharden.ports.model import ModelError
+from planharden.ports.repository import RepositoryError
 from planharden.settings import Settings, process_environment
 from planharden.store.sql import reach
 

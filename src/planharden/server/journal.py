@@ -8,15 +8,15 @@ from datetime import UTC, datetime, timedelta
 
 import structlog
 
-from planharden.findings.runs import Details, JobRun
 from planharden.flows.allowance import Allowance
-from planharden.panel.budget import cost
+from planharden.model.budget import cost
 from planharden.panel.scorecard import scores
-from planharden.render import words
+from planharden.render import phrases
 from planharden.render.escape import printable
 from planharden.render.summary import Summary
 from planharden.server.events import Job
 from planharden.server.metrics import Metrics
+from planharden.state.jobs import Details, JobRun
 from planharden.store.history import History
 from planharden.text.masking import masked
 
@@ -37,7 +37,7 @@ class Journal:
             _run(job, allowance),
             title=_fit(summary.links.thread.title) if summary.links.thread else "",
             verdict=summary.verdict,
-            tally=words.tally(reports),
+            tally=phrases.tally(reports),
             shown=hashlib.sha256(repr(state).encode()).hexdigest()[:16],
         )
         if reports or allowance.calls:

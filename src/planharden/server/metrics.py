@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from prometheus_client import CONTENT_TYPE_LATEST as CONTENT_TYPE
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
-from planharden.findings.runs import Call
-from planharden.panel.budget import cost
+from planharden.model.budget import cost
 from planharden.server.events import ACTIONS
+from planharden.state.jobs import Call
 
 __all__ = ["CONTENT_TYPE", "Metrics"]
 

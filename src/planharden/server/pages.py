@@ -6,7 +6,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
-from planharden.render import escape, words
+from planharden.render import escape, phrases
 from planharden.resources import templates_in
 from planharden.text.strings import counted
 
@@ -39,6 +39,6 @@ def _duration(seconds: float) -> str:
 @cache
 def _environment() -> Environment:
     environment = templates_in("pages", _finalize)
-    environment.filters.update(counted=counted, dollars=words.dollars, duration=_duration)
+    environment.filters.update(counted=counted, dollars=phrases.dollars, duration=_duration)
     environment.globals.update(words=words)
     return environment

@@ -14,7 +14,7 @@ from starlette.responses import Response
 from planharden import wiring
 from planharden.errors import InputError, StoreError
 from planharden.github import registration
-from planharden.ports import GitHubError
+from planharden.ports.github import GitHubError
 from planharden.server import credentials
 from planharden.server.addresses import is_loopback
 from planharden.server.pages import notice, page

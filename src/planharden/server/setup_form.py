@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 from pydantic import SecretStr
 
 from planharden import wiring
-from planharden.ports import ModelError
+from planharden.ports.model import ModelError
 from planharden.server.addresses import is_private_to, out_of_reach
 from planharden.settings import Settings
 

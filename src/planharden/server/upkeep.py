@@ -13,7 +13,7 @@ from planharden import limits
 from planharden.errors import StoreError
 from planharden.git.cache import Cache
 from planharden.github.access import App
-from planharden.ports import GitHubError
+from planharden.ports.github import GitHubError
 from planharden.server.catch_up import catch_up
 from planharden.server.jobs import Queue
 from planharden.server.lease import Lease

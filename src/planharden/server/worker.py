@@ -18,7 +18,8 @@ from planharden.flows.allowance import Allowance
 from planharden.flows.services import Services
 from planharden.flows.terms import Terms
 from planharden.github.access import App
-from planharden.ports import GitHub, GitHubError, NotInstalledError, RepositoryError
+from planharden.ports.github import GitHub, GitHubError, NotInstalledError
+from planharden.ports.repository import RepositoryError
 from planharden.server.events import Job, job_for_map, job_to_recheck, terms_for
 from planharden.server.journal import Journal
 from planharden.server.lease import Lease

@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import Table, delete, select
 
-from planharden.findings.casefile import Casefile, dump_casefile, load_casefile
-from planharden.findings.plan_record import Collision, PlanRecord, PlanState
-from planharden.ports import Interruption
+from planharden.ports.store import Interruption
+from planharden.state.plans import Collision, PlanRecord, PlanState
+from planharden.state.thread import Casefile, dump_casefile, load_casefile
 from planharden.store import tables
 from planharden.store.sql import Sql
 

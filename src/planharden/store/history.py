@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import Executable, Row, func, insert, select
 
-from planharden.findings.runs import Details, JobRun, Score
+from planharden.state.jobs import Details, JobRun, Score
 from planharden.store.sql import Sql
 from planharden.store.tables import run_details, runs, scores, spending
 

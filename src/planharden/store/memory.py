@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from planharden.findings.casefile import Casefile
-from planharden.ports import Interruption
+from planharden.ports.store import Interruption
+from planharden.state.thread import Casefile
 
 
 class Memory:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from planharden.checks.paths.suffixes import SuffixIndex, suffixes
 from planharden.config.wildcards import Pattern, pattern_of, selects
-from planharden.plan.tree import Tree
+from planharden.ports.repository import Tree
 
 _PREFIX = re.compile(r"^(?:\.{1,3}/|@/|[@/])+")
 _MOST_PLACES = 20

@@ -8,7 +8,7 @@ from planharden.panel.roster.codeowners import CodeOwners
 from planharden.panel.roster.matching import Signal
 from planharden.panel.roster.table import Table, default_table
 from planharden.panel.stacks import Stack
-from planharden.plan.tree import Tree
+from planharden.ports.repository import Tree
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from planharden.panel.roster.wording import Wording
 from planharden.plan.subject import Subject
-from planharden.plan.tree import Tree
+from planharden.ports.repository import Tree
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Lets a finding keep its id and its state as the text changes."""

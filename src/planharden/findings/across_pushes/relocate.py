@@ -1,0 +1,135 @@
+"""Brings an earlier report up to a new text, as far as code can without a model."""
+
+from dataclasses import replace
+from difflib import Match, SequenceMatcher, get_close_matches
+from functools import lru_cache
+
+from planharden.findings.across_pushes.changes import Texts, lines_before
+from planharden.findings.edits.combine import gather
+from planharden.findings.edits.locate import is_taken, moved, only_takes
+from planharden.findings.finding import Edit, Finding, position
+from planharden.findings.report import Report
+from planharden.plan.subject import Document, Subject
+from planharden.text.strings import shorten
+
+_LIKENESS = 0.6
+
+
+def catch_up(earlier: Report, subject: Subject, excuse: bool) -> Report:
+    """Moves findings to their new lines and marks those whose edit was taken as fixed.
+
+    With `excuse`, a text that only takes our edits, or changes whitespace and ticks, counts as the one reviewed.
+    """
+    renamed = [_in_its_document(finding, subject) for finding in earlier.findings]
+    if earlier.digest == subject.digest:
+        return replace(earlier, findings=tuple(renamed))
+    before = earlier.texts.get(earlier.digest, {})
+    taken, nothing_else = _taken(renamed, before, subject) if before else (set(), False)
+    findings = [
+        replace(f, state="fixed", edit=None, proposed=f.edit) if f.id in taken else _followed(f, subject, before)
+        for f in renamed
+    ]
+    findings = [relocate(finding, subject, before) for finding in findings]
+    fixed = {finding.id for finding in findings if finding.state == "fixed"}
+    mended = {f.id for f in findings if f.counts and f.mended_by and fixed.issuperset(f.mended_by)}
+    findings = [replace(f, state="fixed", edit=None, proposed=None) if f.id in mended else f for f in findings]
+    report = replace(earlier, findings=tuple(findings), run=None)
+    if not (excuse and nothing_else and earlier.frame == subject.frame):
+        return report
+    # While part of the loop's result is still to be taken, its run and its patch stay on show.
+    run = earlier.run if any(finding.suggestible for finding in findings) else None
+    return replace(_as_if_reviewed(report, subject.digest), run=run)
+
+
+def _followed(finding: Finding, subject: Subject, before: Texts) -> Finding:
+    """With its edits at their new lines. One whose edit was taken and has been undone is open again."""
+    document = subject.document(finding.path) or subject.documents[0]
+    if finding.edit is None and finding.proposed is None:
+        return finding
+    blocks = _matching_blocks(tuple(lines_before(before, subject, document)), tuple(document.lines))
+
+    def follow(edit: Edit | None) -> Edit | None:
+        if edit is None:
+            return None
+        shift = next((new - old for old, new, size in blocks if old < edit.start_line <= old + size), 0)
+        return moved(replace(edit, start_line=edit.start_line + shift), document.lines)
+
+    proposed = follow(finding.proposed)
+    if finding.state != "fixed":
+        return replace(finding, edit=follow(finding.edit), proposed=proposed)
+    undone = proposed and finding.proposed and proposed.before == finding.proposed.before and not finding.by_check
+    return replace(finding, state="open", edit=proposed, proposed=None, settled=None, vetted="") if undone else finding
+
+
+@lru_cache(maxsize=4)
+def _matching_blocks(before: tuple[str, ...], now: tuple[str, ...]) -> list[Match]:
+    return SequenceMatcher(None, before, now).get_matching_blocks()
+
+
+def relocate(finding: Finding, subject: Subject, before: Texts) -> Finding:
+    """Where its quote stands now; else at the changed line most like the one that it quoted; else at its anchor."""
+    document = subject.document(finding.path) or subject.documents[0]
+    places, quote = document.find(finding.quote), finding.quote
+    old_lines = lines_before(before, subject, document)
+    if not places and finding.quote and not finding.by_check and finding.start_line <= len(old_lines):
+        known = set(old_lines)
+        changed = {line: number for number, line in enumerate(document.lines, 1) if line not in known}
+        for line in get_close_matches(old_lines[finding.start_line - 1], changed, 1, _LIKENESS):
+            places, quote = [(changed[line], changed[line])], shorten(line, 400)
+    places = places or [(a.start_line, a.start_line) for a in document.plan.anchors if a.key == finding.anchor]
+    nearest = min(finding.start_line, len(document.lines))
+    start, end = min(
+        places,
+        key=lambda place: (not _is_at(document, place[0], finding), abs(place[0] - nearest)),
+        default=(nearest, nearest),
+    )
+    return replace(finding, **position(document, start, end), quote=quote)
+
+
+def _is_at(document: Document, line: int, finding: Finding) -> bool:
+    anchor = document.anchor_at(line)
+    return anchor is not None and anchor.key == finding.anchor
+
+
+def _in_its_document(finding: Finding, subject: Subject) -> Finding:
+    name = finding.path.rpartition("/")[2]
+    same_name = (document for document in subject.documents if document.path.rpartition("/")[2] == name)
+    return replace(finding, path=next(same_name, subject.documents[0]).path)
+
+
+def _taken(findings: list[Finding], before: Texts, subject: Subject) -> tuple[set[str], bool]:
+    """The ids of the findings whose edits were made, and whether nothing else was."""
+    old = tuple(replace(d, text="\n".join(lines_before(before, subject, d)) + "\n") for d in subject.documents)
+    with_edits = [finding for finding in findings if finding.counts and finding.edit]
+    # An edit after which a finding came back does not fix it, unless a person has accepted it.
+    with_edits = [finding for finding in with_edits if not finding.returns or finding.state == "accepted"]
+    offered, _ = gather(replace(subject, documents=old), [f for f in with_edits if f.suggestible])
+    taken: set[str] = set()
+    nothing_else = len(before) == len(subject.documents)
+    for was, document in zip(old, subject.documents, strict=True):
+        owners: dict[Edit, set[str]] = {}
+        for path, edit, ids in [
+            *((change.path, change.edit, change.findings) for change in offered),
+            *((finding.path, finding.edit, (finding.id,)) for finding in with_edits if finding.edit),
+        ]:
+            if path == document.path:
+                owners.setdefault(edit, set()).update(ids)
+        made = only_takes(was.lines, document.lines, list(owners))
+        nothing_else = nothing_else and made is not None
+        made = [edit for edit in owners if is_taken(edit, was.lines, document.lines)] if made is None else made
+        taken.update(id_ for edit in made for id_ in owners[edit])
+    return taken, nothing_else
+
+
+def _as_if_reviewed(report: Report, digest: str) -> Report:
+    def now(seen: str) -> str:
+        return digest if seen == report.digest else seen
+
+    return replace(
+        report,
+        digest=digest,
+        baseline=now(report.baseline),
+        round=report.round + 1,
+        ledger=tuple(replace(entry, saw=now(entry.saw), last_saw=now(entry.last_saw)) for entry in report.ledger),
+        findings=tuple(replace(finding, held_in=now(finding.held_in)) for finding in report.findings),
+    )

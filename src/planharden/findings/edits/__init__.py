@@ -1,0 +1,1 @@
+"""The fixes: where they land, whether they are safe, and what they add up to."""

@@ -1,0 +1,139 @@
+"""Writes a decision into the plan, under the step that it is about."""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from planharden.findings.edits.html_elements import places_within
+from planharden.findings.edits.revised import revised
+from planharden.findings.finding import Edit
+from planharden.plan.formats.fences import without_code
+from planharden.plan.formats.front_matter import read_front_matter
+from planharden.plan.subject import Document
+from planharden.plan.types import Block
+from planharden.text.masking import MASK
+
+_LABEL = "**Decision:**"
+# Each try reads the whole plan again.
+_MOST_TRIES = 12
+_MARKER = re.compile(r"([ \t>]*)((?:[-*+]|\d+[.)])[ \t]{1,4})")
+
+
+def under_step(document: Document, line: int, text: str) -> Edit | None:
+    """An edit that only adds the decision. None if there is no place where it leaves all else as it is."""
+    text = " ".join(text.split())
+    if not text or not 1 <= line <= len(document.lines):
+        return None
+    start, end = _extent(document, line)
+    edits = (_in_html if document.is_html else _in_markdown)(document, start, end, text)
+    unmasked = (edit for edit in edits if not any(MASK in written for written in edit.after))
+    return next((edit for edit in islice(unmasked, _MOST_TRIES) if _only_adds(document, edit)), None)
+
+
+def _extent(document: Document, line: int) -> tuple[int, int]:
+    """The lines of the unit or step, else of the section up to its first subsection."""
+    plan, last = document.plan, len(document.lines)
+    front = read_front_matter(document.lines).length
+    if line <= front:
+        return min(front + 1, last), last
+    if holding := [step for step in plan.units + plan.steps if step.holds(line)]:
+        step = max(holding, key=lambda step: step.start_line)
+        return step.start_line, step.end_line
+    # The blank lines after a section are outside its anchor.
+    above = [section for section in plan.sections if section.start_line <= line]
+    section = document.section_at(line) if document.lines[line - 1].strip() else None
+    section = section or (above[-1] if above else None)
+    start, end = (section.start_line, section.end_line) if section else (front + 1, last)
+    below = [other.start_line - 1 for other in plan.sections if other.start_line > start]
+    return start, min([end, *below[:1]])
+
+
+def _opener(document: Document, start: int) -> Block | None:
+    return next((block for block in document.plan.blocks if block.start_line == start), None)
+
+
+def _in_markdown(document: Document, start: int, end: int, text: str) -> Iterator[Edit]:
+    """The best place first."""
+    opener, decision = _opener(document, start), f"{_LABEL} {text}"
+    if opener and opener.kind == "row" and start == end:
+        yield _in_last_cell(document.lines[start - 1], start, decision)
+        return
+    is_step = any(step.start_line == start for step in document.plan.units + document.plan.steps)
+    for line in _breaks(document, start, end):
+        if is_step and opener and opener.kind == "item" and line <= opener.end_line:
+            indent = _indent_under(document, opener)
+            yield _after(document, line, f"{indent}- {decision}")
+            # Where sub-items are the steps, another would be one more.
+            yield _after(document, line, indent.rstrip(), indent + decision)
+        else:
+            spacing = [""] if "".join(document.lines[line : line + 1]).strip() else []
+            yield _after(document, line, "", decision, *spacing)
+
+
+def _after(document: Document, line: int, *added: str) -> Edit:
+    hook = document.lines[line - 1]
+    return Edit(line, (hook,), (hook, *added))
+
+
+def _breaks(document: Document, start: int, end: int) -> Iterator[int]:
+    """The lines after which something can go without cutting a paragraph, table or fence in two, last first."""
+    lines, outside = document.lines, without_code(document.lines)
+    blocks = document.plan.blocks
+    openings = {block.start_line for block in blocks if block.kind != "row"}
+    in_code = {n for block in blocks if block.kind == "code" for n in range(block.start_line, block.end_line)}
+    for line in range(end, start - 1, -1):
+        is_break = line == end or not lines[line].strip() or line + 1 in openings
+        is_rule = lines[line - 1].strip() == "---" and line > start and not lines[line - 2].strip()
+        if is_break and outside[line - 1].strip() and line not in in_code and not is_rule:
+            yield line
+
+
+def _indent_under(document: Document, item: Block) -> str:
+    """That of its sub-items if it has any, else that of its text."""
+    for block in document.plan.blocks:
+        is_child = block.kind == "item" and item.start_line < block.start_line <= item.end_line
+        if is_child and (marker := _MARKER.match(document.lines[block.start_line - 1])):
+            return marker[1]
+    marker = _MARKER.match(document.lines[item.start_line - 1])
+    return marker[1] + re.sub(r"\S", " ", marker[2]) if marker else "  "
+
+
+def _in_last_cell(row: str, line: int, decision: str) -> Edit:
+    cells = row.rstrip()
+    cells = cells if cells.endswith("\\|") else cells.removesuffix("|").rstrip()
+    escaped = re.sub(r"(?<!\\)\|", r"\\|", decision)
+    return Edit(line, (row,), (f"{cells} {escaped}{row[len(cells) :]}",))
+
+
+def _in_html(document: Document, start: int, end: int, text: str) -> Iterator[Edit]:
+    paragraph = f"<p><strong>Decision:</strong> {html.escape(text, quote=False)}</p>"
+    opener = _opener(document, start)
+    last = max((block.start_line for block in document.plan.blocks if start <= block.start_line <= end), default=start)
+    for line, column in places_within(document.text, opener.kind if opener else "paragraph", start, last):
+        source = document.lines[line - 1]
+        if source[:column].strip() or line == 1:
+            yield Edit(line, (source,), (source[:column] + paragraph + source[column:],))
+            continue
+        hook = next((n for n in range(line - 1, 0, -1) if document.lines[n - 1].strip()), 1)
+        above = document.lines[hook - 1]
+        yield _after(document, hook, above[: len(above) - len(above.lstrip())] + paragraph)
+
+
+def _only_adds(document: Document, edit: Edit) -> bool:
+    """Whether the decision can be read, outside code, and the steps are as they were."""
+    new = revised(document, edit)
+    if new is None or _decisions(new) <= _decisions(document):
+        return False
+    # Within a line, the decision may become part of a step's title.
+    titled = len(edit.after) > 1 and not document.is_html
+    return _steps(new, titled) == _steps(document, titled)
+
+
+def _decisions(document: Document) -> int:
+    return sum(block.text.count("Decision:") for block in document.plan.blocks if block.kind != "code")
+
+
+def _steps(document: Document, titled: bool) -> list[tuple[object, ...]]:
+    steps = document.plan.units + document.plan.steps
+    return [(step.key, step.aliases, step.struck, step.done, step.title if titled else "") for step in steps]

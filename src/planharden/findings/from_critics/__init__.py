@@ -1,0 +1,1 @@
+"""Turns the critics' answers into findings."""

@@ -1,0 +1,1 @@
+"""What the critics are shown of the repository."""

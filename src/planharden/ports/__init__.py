@@ -1,0 +1,1 @@
+"""What the adapters provide, and its types."""

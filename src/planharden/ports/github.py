@@ -1,0 +1,233 @@
+"""A pull request or issue as GitHub shows it, and the things that can be written to it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from planharden.plan.wayfinder import Issue
+from planharden.ports.repository import Origin
+
+Conclusion = Literal["success", "neutral", "failure"]
+Barrier = Literal["", "locked", "archived", "permission"]
+CHECK_NAME = "planharden"
+
+
+@dataclass(frozen=True)
+class Pull:
+    head: str
+    base: str
+    draft: bool
+    fork: bool
+    changed_files: int
+    branch: str = ""
+    merged: bool = False
+    base_branch: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Thread:
+    """A pull request or an issue."""
+
+    repository: str
+    repository_id: int
+    repository_url: str
+    default_branch: str
+    number: int
+    url: str
+    author: str
+    title: str
+    body: str
+    is_open: bool
+    # Closed as not planned, or as a duplicate.
+    abandoned: bool
+    private: bool
+    labels: tuple[str, ...]
+    pull: Pull | None
+    # Why we cannot comment here, where that is known beforehand.
+    barrier: Barrier = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository}#{self.number}"
+
+
+@dataclass(frozen=True)
+class Labelling:
+    event: int
+    login: str
+    # Only an installed App can set a label as a bot.
+    by_bot: bool
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    path: str
+    status: str
+    previous_path: str
+    edited: bool
+    # Empty where GitHub gives none, as for a very large change.
+    patch: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comment:
+    id: int
+    author: str
+    by_us: bool
+    by_bot: bool
+    body: str
+    url: str
+    # Where an inline comment sits at the head; None once its lines have changed.
+    path: str = ""
+    lines: tuple[int, int] | None = None
+    reply_to: int = 0
+    created: str = ""
+
+
+@dataclass(frozen=True)
+class ReviewThread:
+    id: str
+    # Its first comment.
+    comment: int
+    # None while it is unresolved.
+    resolved_by: str | None
+
+
+@dataclass(frozen=True)
+class InlineComment:
+    path: str
+    lines: tuple[int, int]
+    body: str
+
+
+@dataclass(frozen=True)
+class CheckState:
+    # None while the review runs.
+    conclusion: Conclusion | None
+    title: str
+    summary: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class CheckRun:
+    id: int
+    state: CheckState
+
+
+Permission = Literal["none", "read", "triage", "write"]
+
+
+class GitHubError(Exception):
+    """`status` is 0 when no answer came. A transient failure of a write may have taken effect."""
+
+    def __init__(self, message: str, status: int = 0, transient: bool = False, wait: float = 0) -> None:
+        super().__init__(message)
+        self.status = status
+        self.transient = transient
+        self.wait = wait
+
+
+class NotInstalledError(GitHubError):
+    pass
+
+
+class Relatives(Protocol):
+    """Other issues. One that does not exist, or that the token cannot see, is None or left out."""
+
+    async def issue(self, repository: str, number: int) -> Issue | None: ...
+
+    async def parent(self, issue: Issue) -> Issue | None: ...
+
+    async def sub_issues(self, issue: Issue) -> list[Issue]: ...
+
+    async def blockers(self, issue: Issue) -> list[Issue]: ...
+
+    async def recent_issues(self, repository: str) -> list[Issue]: ...
+
+    async def comments_on(self, issue: Issue) -> list[Comment]: ...
+
+    async def labellers(self, issue: Issue) -> dict[str, str]:
+        """Who last set each label."""
+        ...
+
+    async def is_public(self, repository: str) -> bool: ...
+
+
+class ThreadReader(Protocol):
+    """One pull request or issue, and the repository that it is in."""
+
+    @property
+    def relatives(self) -> Relatives: ...
+
+    def other(self, number: int) -> "ThreadReader":
+        """Another pull request or issue of the same repository."""
+
+    async def thread(self) -> Thread: ...
+
+    async def files(self) -> list[ChangedFile]: ...
+
+    async def file(self, path: str, revision: str, limit: int) -> bytes | None:
+        """None if there is no such file. An empty revision is the default branch."""
+
+    async def comments(self) -> list[Comment]: ...
+
+    async def inline_comments(self) -> list[Comment]: ...
+
+    async def review_threads(self) -> list[ReviewThread]: ...
+
+    async def check_run(self, head: str) -> CheckRun | None: ...
+
+    async def permission(self, login: str) -> Permission: ...
+
+    async def labellings(self) -> dict[str, Labelling]:
+        """The last time that each label was set."""
+
+    async def token(self) -> str:
+        """For git."""
+
+    async def origin(self) -> Origin:
+        """The default branch. It needs no thread."""
+
+
+class ThreadWriter(Protocol):
+    @property
+    def can_check(self) -> bool: ...
+
+    @property
+    def can_commit(self) -> bool:
+        """Resolving a thread takes the same permission."""
+
+    async def commit(self, branch: str, head: str, message: str, files: Mapping[str, bytes]) -> str | None:
+        """The new commit, or None if the branch is no longer at `head`."""
+
+    async def resolve(self, thread: ReviewThread) -> None: ...
+
+    async def reply_in_thread(self, comment: Comment, body: str) -> None: ...
+
+    async def post_comment(self, body: str) -> Comment: ...
+
+    async def edit_comment(self, comment: Comment, body: str) -> None: ...
+
+    async def delete_comment(self, comment: Comment) -> None: ...
+
+    async def react(self, comment: Comment, content: str) -> None: ...
+
+    async def post_review(self, head: str, body: str, comments: Sequence[InlineComment]) -> None: ...
+
+    async def write_check(self, head: str, existing: CheckRun | None, state: CheckState) -> CheckRun: ...
+
+
+class GitHub(ThreadReader, ThreadWriter, Protocol):
+    pass
+
+
+@contextmanager
+def unless_refused(*statuses: int) -> Iterator[None]:
+    """Ends the block at a refusal with one of these statuses, or with any. What a retry may cure is still raised."""
+    try:
+        yield
+    except GitHubError as error:
+        if error.transient or (statuses and error.status not in statuses):
+            raise

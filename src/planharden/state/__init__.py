@@ -1,0 +1,1 @@
+"""What is stored. Field names and defaults here never change."""
