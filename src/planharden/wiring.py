@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 
 from planharden import limits
 from planharden.errors import InputError
-from planharden.flows.holds import NO_KEY
-from planharden.flows.services import Services
+from planharden.findings.holds import NO_KEY
 from planharden.git.cache import Cache
 from planharden.panel.own_critics import Policy
 from planharden.ports.github import GitHub
 from planharden.ports.model import ModelError, Progress, Reply, Request
+from planharden.review.services import Services
 from planharden.settings import ActionsJob, Settings, process_environment
 from planharden.store.memory import Memory
 

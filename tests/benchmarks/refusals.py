@@ -14,8 +14,8 @@ from starlette.routing import Route
 
 from planharden import limits
 from planharden.errors import InputError
-from planharden.flows.tools import use_tool
 from planharden.git.worktree import WorkingTree
+from planharden.review.tools import use_tool
 from planharden.server.webhook import Webhook
 from tests.harness.plans import PLAN
 from tests.promises.oversized import ANSWERED, REFUSED, plan

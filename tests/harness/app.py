@@ -12,8 +12,8 @@ from starlette.routing import Route
 
 from planharden import wiring
 from planharden.claude.client import Claude, Patience
+from planharden.server.jobs.worker import Worker
 from planharden.server.webhook import Webhook
-from planharden.server.worker import Worker
 from planharden.settings import Settings
 from planharden.store.housekeeping import Housekeeping
 from tests.fakes.model import Stall

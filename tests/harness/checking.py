@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from planharden.checks.paths.files import Grounds
 from planharden.checks.registry import run_checks
 from planharden.findings.finding import Finding
-from planharden.flows.grounding import ground
 from planharden.plan.subject import Subject, read_subject
 from planharden.ports.repository import Match, Revisions, Tree
+from planharden.reading.repository_files import ground
 
 PLAN = "docs/plans/cart.md"
 

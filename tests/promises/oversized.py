@@ -8,11 +8,11 @@ from planharden.findings.edits.locate import resolve_edit
 from planharden.findings.edits.safety import concern
 from planharden.panel.critic import parse_critic
 from planharden.panel.keywords import PlanWords
-from planharden.panel.roster.codeowners import parse_codeowners
 from planharden.plan.subject import of_files
 from planharden.plan.wayfinder import references
 from planharden.ports.repository import Tree
 from planharden.render.escape import inert
+from planharden.roster.codeowners import parse_codeowners
 from tests.harness.plans import PLAN
 
 KIB = 1024

@@ -23,7 +23,7 @@ CONFIG = ".github/planharden.yml"
 
 @pytest.fixture
 def runner(cli, github, repo, monkeypatch):
-    monkeypatch.setattr("planharden.cli.actions.WAITS", (0, 0))
+    monkeypatch.setattr("planharden.cli.actions.run.WAITS", (0, 0))
     monkeypatch.setattr("planharden.github.api._WAITS", (0,))
     return Runner(cli, github, repo)
 

@@ -6,7 +6,7 @@ from starlette.applications import Starlette
 from starlette.routing import Route
 
 from planharden.cli.main import run
-from planharden.server.credentials import with_stored
+from planharden.server.setup.credentials import with_stored
 from planharden.server.webhook import Webhook
 from planharden.settings import Settings
 from tests.fakes.github.webhooks import Attempt

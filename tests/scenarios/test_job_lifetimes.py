@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from sqlalchemy import select
 
 from planharden.errors import LeaseLostError
-from planharden.server.catch_up import catch_up
+from planharden.server.jobs.redelivery import catch_up
 from planharden.store import tables
 from tests.fakes.github.webhooks import Attempt
 from tests.fakes.model import Stall
@@ -38,7 +38,7 @@ async def test_a_job_out_of_time_shows_what_it_has_and_the_next_does_the_rest(ap
     command = pull.comment("/harden review")
     job = (await queued(app))[-1]
     clock = SimpleNamespace(monotonic=lambda: time.monotonic() + 1000 * any(map(critics_of, model.calls)))
-    monkeypatch.setattr("planharden.flows.allowance.time", clock)
+    monkeypatch.setattr("planharden.model.job_limits.time", clock)
     [rest] = await app.worker.look(job)
     assert ("time was up" in sticky(pull), check(pull).conclusion, command.reactions) == (True, "neutral", [])
     assert rest["spent"] > 0

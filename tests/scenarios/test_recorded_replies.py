@@ -10,7 +10,7 @@ import pytest
 
 from planharden import resources, wiring
 from planharden.evaluation.cases import load_cases
-from planharden.evaluation.specimen import prepare
+from planharden.evaluation.prepare import prepare
 from planharden.evaluation.trials import run_trial
 from planharden.findings.report import Usage
 from planharden.ports.model import Reply

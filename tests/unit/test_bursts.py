@@ -1,6 +1,6 @@
 import pytest
 
-from planharden.server.bursts import delay, may_give_way, stands_for
+from planharden.server.jobs.debounce import delay, may_give_way, stands_for
 
 
 def job(**more):

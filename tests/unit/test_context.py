@@ -3,11 +3,11 @@ import re
 import pytest
 
 from planharden.checks.paths.files import Grounds
-from planharden.flows.context import repository_context
 from planharden.panel.repository_view.folder_map import MAP_CHARACTERS, repository_map
 from planharden.panel.repository_view.select import CONTEXT_CHARACTERS
 from planharden.panel.repository_view.similar_files import Neighbours
 from planharden.ports.repository import RepositoryError, Revisions
+from planharden.reading.repository_excerpts import repository_context
 from tests.harness.checking import PLAN, Files, plan
 
 FILLER = "".join(f"row_{number} = {number}\n" for number in range(1, 2001))

@@ -3,9 +3,9 @@
 import pytest
 
 from planharden.config.repository import RepoConfig
-from planharden.panel.relevance import MOST_SHOWN, relevant
-from planharden.plan.decision_records import DecisionRecord, superseded_by_others
 from planharden.plan.subject import read_subject
+from planharden.review.decision_records.parse import DecisionRecord, superseded_by_others
+from planharden.review.decision_records.relevance import MOST_SHOWN, relevant
 
 BODY = "\n\n## Context\n\nA draft order was rejected.\nStatus: rejected\n\n## Decision\n\nUse queues.\n"
 

@@ -1,6 +1,6 @@
 import asyncio
 
-from planharden.server.intake import Intake
+from planharden.server.jobs.enqueue import Intake
 from planharden.server.webhook import NotStoredError
 
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 
 from planharden import limits
-from planharden.flows.roster import roster
-from planharden.panel.roster.codeowners import parse_codeowners
-from planharden.panel.roster.table import TABLE_PATH
 from planharden.plan.subject import Document, Subject, read_subject
 from planharden.plan.types import Anchor, FileRef, Plan
 from planharden.ports.repository import RepositoryError, Tree
-from planharden.render.roster import roster_json, roster_markdown
+from planharden.roster.codeowners import parse_codeowners
+from planharden.roster.read import roster
+from planharden.roster.render import roster_json, roster_markdown
+from planharden.roster.table import TABLE_PATH
 from planharden.text.decode import SavedAs
 
 PYTHON = {"pyproject.toml": "", "app/main.py": ""}

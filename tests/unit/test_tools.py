@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from planharden.flows.tools import OUTPUT_CHARACTERS, use_tool
 from planharden.git.worktree import WorkingTree
 from planharden.panel.tools import REPOSITORY_TOOLS
 from planharden.ports.repository import RepositoryError
+from planharden.review.tools import OUTPUT_CHARACTERS, use_tool
 from planharden.text.secret_files import looks_secret
 
 MATERIAL = "q7Lm2Zx9" * 8

@@ -7,12 +7,12 @@ from planharden.cli.output import notify, show
 from planharden.cli.targets import root_of
 from planharden.config.repository import config_of
 from planharden.errors import InputError
-from planharden.flows.bench import read_setup
 from planharden.git.checkout import open_checkout
 from planharden.panel.own_critics import Setup
 from planharden.ports.repository import RepositoryError
 from planharden.render.critics import critics_json, critics_table
 from planharden.render.escape import printable_json
+from planharden.review.context import read_setup
 from planharden.settings import process_environment
 
 

@@ -6,9 +6,9 @@ from rich.table import Table
 
 from planharden.cli.output import show
 from planharden.render.terminal import plain
-from planharden.server.app_diagnosis import of_the_app
-from planharden.server.credentials import for_doctor
-from planharden.server.diagnosis import of_this_machine
+from planharden.server.doctor.app import of_the_app
+from planharden.server.doctor.machine import of_this_machine
+from planharden.server.setup.credentials import for_doctor
 from planharden.settings import for_command_line
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "bold red"}

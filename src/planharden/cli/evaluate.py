@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planharden import resources
-from planharden.cli.desk import open_desk
+from planharden.cli.context import open_desk
 from planharden.cli.output import notify, show
 from planharden.errors import InputError
 from planharden.evaluation.cases import Case, load_cases
-from planharden.evaluation.exchange import Exchange
 from planharden.evaluation.experiment import Experiment, estimate
+from planharden.evaluation.file_model import Exchange
+from planharden.evaluation.prepare import prepare
 from planharden.evaluation.results import results_json, results_text
-from planharden.evaluation.specimen import prepare
 from planharden.evaluation.trials import MODES, Mode, modes_of
 from planharden.findings.report import Hold
 from planharden.ports.model import Model

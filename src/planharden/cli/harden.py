@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from planharden import limits
-from planharden.cli.desk import Desk, open_desk, terms_of
-from planharden.cli.interview import interview
+from planharden.cli.context import Desk, open_desk, terms_of
+from planharden.cli.interactive import interview
 from planharden.cli.output import notify, show
 from planharden.cli.progress import showing_progress
 from planharden.cli.targets import Local, resolve_local
@@ -19,14 +19,14 @@ from planharden.findings.edits.combine import Change
 from planharden.findings.edits.triage import wanted_changes
 from planharden.findings.edits.write_file import rewrite
 from planharden.findings.report import Report
-from planharden.flows.harden import harden
-from planharden.flows.review import review
-from planharden.flows.settling import Settling
 from planharden.render.escape import revealed
 from planharden.render.patch import patch_of
 from planharden.render.terminal import terminal_report, terminal_run
+from planharden.review.loop import harden
+from planharden.review.review import review
 from planharden.state.thread import Casefile
 from planharden.text.decode import read_file
+from planharden.threads.commands.settle import Settling
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -253,7 +253,7 @@ def run(arguments: list[str]) -> int:
             stream.reconfigure(errors="replace", encoding=stream.encoding if stream.isatty() else "utf-8")
     # A retry's warning is clutter here, since the report says what failed. `serve` sets its own level.
     logging.getLogger("planharden").setLevel(logging.ERROR)
-    from planharden.cli.actions_output import defused_log
+    from planharden.cli.actions.output import defused_log
     from planharden.settings import in_actions
 
     with defused_log() if in_actions() else nullcontext():

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from planharden import limits
-from planharden.cli.actions_output import add_failure, add_summaries
-from planharden.cli.desk import Desk, open_desk, terms_of
+from planharden.cli.actions.output import add_failure, add_summaries
+from planharden.cli.context import Desk, open_desk, terms_of
 from planharden.cli.output import notify, print_summary
 from planharden.cli.progress import showing_progress
 from planharden.cli.targets import Local, Remote, plans_among, resolve_targets
@@ -14,11 +14,11 @@ from planharden.config.repository import FailOn
 from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
 from planharden.findings.report import Hold, Report, fails
-from planharden.flows.review import review
-from planharden.flows.terms import Terms
 from planharden.ports.model import Progress
 from planharden.render.auto_score import auto_error, auto_score
 from planharden.render.summary import Summary
+from planharden.review.request import Terms
+from planharden.review.review import review
 from planharden.settings import ActionsJob, actions_job
 from planharden.state.thread import number
 from planharden.text.decode import read_text
@@ -78,7 +78,7 @@ def _review_targets(arguments: ReviewArguments) -> list[Summary]:
 
 
 def _review_event(actions: ActionsJob, arguments: ReviewArguments) -> tuple[list[Summary], int]:
-    from planharden.cli.actions import review_event
+    from planharden.cli.actions.run import review_event
 
     if given := [name for name, _ in arguments.panel] + ["draft"] * bool(arguments.draft):
         raise InputError(f"--{given[0]} needs a target. An event is reviewed as its comments and configuration say.")
@@ -127,10 +127,10 @@ def _draft(path: Path | None, targets: list[Local | Remote]) -> str:
 
 
 async def _review_remote(target: Remote, desk: Desk, terms: Terms, post: bool) -> Summary:
-    from planharden.flows import thread
+    from planharden.threads import update
 
     async with desk.thread(target) as github:
-        summary = await (thread.look if post else thread.preview)(github, desk.services, terms)
+        summary = await (update.look if post else update.preview)(github, desk.services, terms)
     if not summary.reports:
         raise InputError(str(summary.problems[0]) if summary.problems else f"{target.name} has no plan to review.")
     return summary

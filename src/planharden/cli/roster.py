@@ -3,12 +3,12 @@
 import asyncio
 from pathlib import Path
 
-from planharden.cli.desk import checkout_of
+from planharden.cli.context import checkout_of
 from planharden.cli.targets import Local, resolve_local
-from planharden.flows.roster import roster
-from planharden.panel.roster.model import Roster
 from planharden.render.escape import printable_json
-from planharden.render.roster import roster_json, roster_markdown
+from planharden.roster.read import roster
+from planharden.roster.render import roster_json, roster_markdown
+from planharden.roster.types import Roster
 
 
 def run_roster(plan: str | None, repo: Path | None, format_: str) -> None:

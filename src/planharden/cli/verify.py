@@ -5,27 +5,27 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from planharden.cli.desk import open_desk, terms_of
+from planharden.cli.context import open_desk, terms_of
 from planharden.cli.output import print_summary
 from planharden.cli.progress import showing_progress
 from planharden.cli.targets import resolve_local, root_of
 from planharden.config.repository import FailOn, config_of
 from planharden.errors import InputError
 from planharden.findings.report import Report, fails
-from planharden.flows.approval import NEW_HERE
-from planharden.flows.claiming import SWITCHED_OFF
-from planharden.flows.compare import Approved, Change, Comparer
-from planharden.flows.subjects import former_names, read_in
 from planharden.git.changes import changes
 from planharden.git.checkout import at_commit, commit_of
 from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import Claim, read_steps
 from planharden.ports.model import Progress
 from planharden.ports.repository import RepositoryError
+from planharden.reading.plans import former_names, read_in
 from planharden.render.summary import Summary
 from planharden.settings import process_environment
 from planharden.state.thread import number
 from planharden.text.secret_files import looks_secret
+from planharden.verify.approved_plan import NEW_HERE
+from planharden.verify.compare import Approved, Change, Comparer
+from planharden.verify.which_plans import SWITCHED_OFF
 
 
 @dataclass(frozen=True, kw_only=True)

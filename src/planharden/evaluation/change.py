@@ -5,8 +5,8 @@ from pathlib import Path
 
 from planharden.errors import InputError
 from planharden.evaluation.cases import Case
-from planharden.flows.compare import Change
 from planharden.ports.github import ChangedFile
+from planharden.verify.compare import Change
 
 _NAME = "change"
 

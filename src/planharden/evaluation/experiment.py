@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from planharden.concurrently import all_of
-from planharden.evaluation.exchange import Unanswered
 from planharden.evaluation.figures import Outcome
+from planharden.evaluation.file_model import Unanswered
 from planharden.evaluation.marking import mark
-from planharden.evaluation.specimen import Specimen
+from planharden.evaluation.prepare import Specimen
 from planharden.evaluation.trials import TERMS, Mode, modes_of, run_trial
 from planharden.findings.report import Hold, Usage
-from planharden.flows.calls import Calls
-from planharden.flows.services import Services
 from planharden.model.budget import expected_cost
+from planharden.model.calls import Calls
 from planharden.ports.model import Model, ModelError, Reply, Request
+from planharden.review.services import Services
 from planharden.store.memory import Memory
 
 _CASES_AT_ONCE = 2

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from planharden import limits
-from planharden.evaluation.specimen import Specimen
+from planharden.evaluation.prepare import Specimen
 from planharden.evaluation.trials import Remark, Trial
 from planharden.findings.from_critics.schema import Flag, Objects, Text, Wire, one_of
-from planharden.flows.calls import Calls
+from planharden.model.calls import Calls
 from planharden.panel.prompts import as_data, render_prompt
 from planharden.ports.model import ModelError, Request
 from planharden.text.masking import masked

@@ -9,6 +9,7 @@ from rich.table import Table
 
 from planharden.evaluation.experiment import Experiment
 from planharden.evaluation.figures import Figures, Outcome, Share, figures_of
+from planharden.render import phrases
 from planharden.render.json_report import as_json
 from planharden.render.terminal import hanging, plain
 
@@ -57,7 +58,7 @@ def results_text(experiment: Experiment, estimated: bool) -> RenderableType:
     for kind in sorted({kind for each in figures for kind in each.recall_by_kind}):
         table.add_row(plain(f"  {kind}"), *(_share(each.recall_by_kind.get(kind, Share(0, 0))) for each in figures))
     note = "Tokens and dollars are estimated from the text, and leave out thinking. " * estimated
-    parts: list[RenderableType] = [table, plain(f"\n{note}Marking took {words.cost(experiment.marking)}.")]
+    parts: list[RenderableType] = [table, plain(f"\n{note}Marking took {phrases.cost(experiment.marking)}.")]
     for title, entries in (
         ("Not found", _missed(experiment.outcomes)),
         ("Unmatched, to read", _unmatched(experiment.outcomes)),

@@ -6,25 +6,25 @@ from functools import partial
 from typing import Annotated, Literal, get_args
 
 from planharden.checks.paths.files import Grounds
-from planharden.checks.touches import touches_of
-from planharden.evaluation.specimen import Specimen
+from planharden.evaluation.prepare import Specimen
 from planharden.findings.finding import Drop, Finding
 from planharden.findings.from_critics.schema import Flag, Objects, Text, Wire
 from planharden.findings.report import Hold, Report, Usage
-from planharden.flows.bench import Bench, set_up
-from planharden.flows.calls import Calls
-from planharden.flows.collisions import collision_finding, judge_pair
-from planharden.flows.compare import Approved, Comparer
-from planharden.flows.review import review
-from planharden.flows.services import Services
-from planharden.flows.terms import Terms
-from planharden.flows.tools import use_tool
+from planharden.model.calls import Calls
+from planharden.open_plans.collisions import collision_finding, judge_pair
+from planharden.open_plans.touches import touches_of
 from planharden.panel.prompts import as_data
 from planharden.panel.tools import REPOSITORY_TOOLS
 from planharden.plan.plan_line import Claim
 from planharden.plan.subject import Subject
 from planharden.ports.model import ModelError, Request
+from planharden.review.context import Bench, set_up
+from planharden.review.request import Terms
+from planharden.review.review import review
+from planharden.review.services import Services
+from planharden.review.tools import use_tool
 from planharden.state.plans import Collision
+from planharden.verify.compare import Approved, Comparer
 
 ReviewMode = Literal["full", "single", "plain"]
 # The others belong to a kind of case, which is run in no other mode and has figures of its own.

@@ -36,7 +36,7 @@ def check_state(summary: Summary, fail_on: FailOn) -> CheckState:
     if fails(verdict, fail_on) or (short and fail_on != "never"):
         conclusion = "failure"
     counts = phrases.tally(summary.reports) if "" in holds else "not reviewed"
-    title = f"{words.VERDICT_NAMES[verdict]}: {counts}{' (not the full panel)' * short}"
+    title = f"{phrases.VERDICT_NAMES[verdict]}: {counts}{' (not the full panel)' * short}"
     data = bounded_json(summary.reports, limits.POSTED_BYTES - 5000)
     return CheckState(conclusion, title, summary_text(summary), f"{_FOR_AGENTS}\n\n{fenced([data], 'json')}")
 

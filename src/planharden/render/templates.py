@@ -7,7 +7,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from planharden.findings.edits.triage import write_up_of
-from planharden.render import escape
+from planharden.render import escape, loop_phrases, phrases
 from planharden.render.mermaid import graph_lines
 from planharden.resources import templates_in
 from planharden.text.masking import masked
@@ -43,5 +43,5 @@ def _environment() -> Environment:
         counted=counted,
         shorten=shorten,
     )
-    environment.globals.update(words=words, graph_lines=graph_lines, runs=run, write_up_of=write_up_of)
+    environment.globals.update(words=phrases, graph_lines=graph_lines, runs=loop_phrases, write_up_of=write_up_of)
     return environment

@@ -164,10 +164,10 @@ def _folded(report: Report) -> Iterator[RenderableType]:
 def _closing(report: Report) -> Iterator[RenderableType]:
     counts = ", ".join(f"{len(findings)} {name}" for name, findings in phrases.grouped(report.counting))
     nothing = "no findings" if report.complete else "not fully reviewed"
-    badge = f" {words.VERDICT_NAMES[report.verdict]} "
+    badge = f" {phrases.VERDICT_NAMES[report.verdict]} "
     yield Text()
     yield Text.assemble((badge, f"bold reverse {_VERDICT_COLOURS[report.verdict]}"), f" {counts or nothing}")
     if report.comparison and not report.hold:
-        yield Text(f" {words.cost(report.usage)}.", "dim")
+        yield Text(f" {phrases.cost(report.usage)}.", "dim")
     elif not report.hold:
-        yield Text(f" Critics: {words.coverage(report)}. {words.cost(report.usage)}.", "dim")
+        yield Text(f" Critics: {phrases.coverage(report)}. {phrases.cost(report.usage)}.", "dim")

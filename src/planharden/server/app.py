@@ -11,10 +11,10 @@ from starlette.applications import Starlette
 
 from planharden import limits, wiring
 from planharden.errors import InputError
-from planharden.server.credentials import missing_credentials, names_an_app, with_stored
-from planharden.server.engine import Engine
 from planharden.server.logs import configure_logging
-from planharden.server.site import Site
+from planharden.server.routes import Site
+from planharden.server.runtime import Engine
+from planharden.server.setup.credentials import missing_credentials, names_an_app, with_stored
 from planharden.settings import Settings
 
 log = structlog.get_logger()

@@ -11,10 +11,10 @@ from starlette.routing import Route
 
 from planharden import limits
 from planharden.errors import InputError, StoreError
-from planharden.panel.scorecard import OVERHEADS
 from planharden.render.dashboard import annotated, chart
-from planharden.server.credentials import with_stored
+from planharden.server.jobs.scores import OVERHEADS
 from planharden.server.pages import notice, page
+from planharden.server.setup.credentials import with_stored
 from planharden.settings import Settings
 from planharden.store.history import History
 

@@ -4,10 +4,10 @@ from typing import Any, NotRequired, TypedDict
 
 from planharden.config.commands import parse_commands
 from planharden.config.repository import SKIP_LABEL, RepoConfig, plain_label
-from planharden.flows.terms import Terms, text_digest
 from planharden.plan.plan_line import claims_in
 from planharden.ports.github import CHECK_NAME
 from planharden.render.markers import is_marked
+from planharden.review.request import Terms, text_digest
 
 
 class Job(TypedDict):

@@ -40,5 +40,5 @@ def _duration(seconds: float) -> str:
 def _environment() -> Environment:
     environment = templates_in("pages", _finalize)
     environment.filters.update(counted=counted, dollars=phrases.dollars, duration=_duration)
-    environment.globals.update(words=words)
+    environment.globals.update(words=phrases)
     return environment

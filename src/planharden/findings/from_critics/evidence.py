@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from planharden.findings.finding import Evidence
 from planharden.findings.from_critics.schema import CitedFile, Claim
-from planharden.plan.decision_records import DecisionRecord
 from planharden.plan.quotes import QuoteIndex
 from planharden.plan.subject import Subject
 from planharden.text.strings import shorten
@@ -35,9 +34,6 @@ class Cited:
 
     files: Mapping[str, tuple[str, QuoteIndex]] = field(default_factory=dict)
     readable: bool = False
-    # The decision records that were shown, and the revision that they are from.
-    records: tuple[DecisionRecord, ...] = ()
-    revision: str = ""
 
 
 def cited_path(cited: CitedFile) -> str:

@@ -1,11 +1,11 @@
 """Salvages what a critic claims and checks it by code, before anyone has to read it."""
 
 import re
+from collections.abc import Callable
 
-from planharden.findings.contradictions import CONCERN, quoted_records
 from planharden.findings.edits.locate import resolve_edit
-from planharden.findings.finding import CONFIDENCE_FLOOR, DECISIONS, Drop, Finding, Vote, position
-from planharden.findings.from_critics.evidence import Cited, check_evidence, disposes_of_a_record
+from planharden.findings.finding import CONFIDENCE_FLOOR, Drop, Evidence, Finding, Vote, position
+from planharden.findings.from_critics.evidence import disposes_of_a_record
 from planharden.findings.from_critics.schema import Claim
 from planharden.plan.anchors import Place, locate
 from planharden.plan.subject import Subject
@@ -26,8 +26,12 @@ _SENTENCE_ENDS = re.compile(r"(?<=[.!?]) ")
 _LONGEST_EDIT = 8000
 
 
-def verify(claim: Claim, critics: tuple[str, ...], subject: Subject, cited: Cited) -> Finding | Drop:
-    """`critics` are those of the call that made the claim."""
+Prove = Callable[[Claim, Place], tuple[Evidence, ...] | str]
+"""Gives what was found of a claim's evidence, or the reason to drop the claim."""
+
+
+def validate(claim: Claim, critics: tuple[str, ...], subject: Subject, prove: Prove) -> Finding | Drop:
+    """Makes a finding of a claim that can be placed and proved. `critics` are those of the call that made it."""
     vote = _vote(claim, critics)
 
     def drop(reason: str) -> Drop:
@@ -38,13 +42,7 @@ def verify(claim: Claim, critics: tuple[str, ...], subject: Subject, cited: Cite
     place = locate(subject, claim.anchor, claim.quote)
     if not isinstance(place, Place):
         return drop(place)
-    contradicts = vote.critic == DECISIONS and bool(cited.records)
-    if contradicts and not place.document.find(claim.quote):
-        return drop("quote-not-found")
-    quoted = quoted_records(claim, cited.records, cited.revision) if contradicts else ()
-    if contradicts and not quoted:
-        return drop("record-not-quoted")
-    evidence = quoted or check_evidence(claim, subject, cited)
+    evidence = prove(claim, place)
     if isinstance(evidence, str):
         return drop(evidence)
     if disposes_of_a_record(claim, place.document.path):
@@ -64,8 +62,6 @@ def verify(claim: Claim, critics: tuple[str, ...], subject: Subject, cited: Cite
         if len(claim.edit.new) <= _LONGEST_EDIT and subject.is_editable(place.document)
         else None,
         votes=(vote,),
-        concern=CONCERN if contradicts else "",
-        records=tuple(dict.fromkeys(item.path for item in quoted)),
         cause=shorten(claim.follows_from, 300),
         objects=claim.objects_to_approach,
         opposes=shorten(claim.conflicts_with, 40),
@@ -84,12 +80,10 @@ def was_salvaged(claim: Claim, critics: tuple[str, ...]) -> bool:
 
 
 def _vote(claim: Claim, critics: tuple[str, ...]) -> Vote:
-    critic = author_of(claim, critics)
     return Vote(
-        critic=critic,
+        critic=author_of(claim, critics),
         call=critics[0],
-        # A low finding is a note, which nobody is asked to decide.
-        severity="medium" if (critic, claim.severity) == (DECISIONS, "low") else claim.severity,
+        severity=claim.severity,
         confidence=CONFIDENCE_FLOOR[claim.severity] if claim.confidence is None else claim.confidence,
         title=tidy(claim.title or claim.explanation or claim.suggestion, 140),
         explanation=tidy(claim.explanation, 1200) or "The critic gave no explanation.",

@@ -1,0 +1,78 @@
+"""What the command line's flows work with: the model, the checkout and GitHub."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+
+from planharden import settings, wiring
+from planharden.cli.targets import Local, Remote
+from planharden.config.options import Options, with_option
+from planharden.errors import InputError
+from planharden.findings.report import Hold
+from planharden.git.checkout import open_checkout
+from planharden.ports.github import GitHub, GitHubError
+from planharden.ports.model import Progress
+from planharden.ports.repository import RepositoryError, Revisions
+from planharden.review.context import Bench, set_up
+from planharden.review.request import Terms, locks_after
+from planharden.review.services import Services
+from planharden.state.thread import Casefile
+
+
+@dataclass(frozen=True)
+class Desk:
+    settings: settings.Settings
+    services: Services
+
+    async def bench(self, target: Local, terms: Terms) -> Bench:
+        line = self.services.line(str(target.root), target.config.concurrency, terms)
+        return await set_up(target.config, self.services.policy, terms, await checkout_of(target), line)
+
+    async def recall(self, target: Local) -> Casefile:
+        """What `harden` remembers of this plan."""
+        return (await self.services.plans.load(_scope(target), 0) if target.saved else None) or Casefile()
+
+    async def remember(self, target: Local, casefile: Casefile) -> None:
+        if target.saved:
+            await self.services.plans.save(_scope(target), 0, casefile)
+
+    @asynccontextmanager
+    async def thread(self, target: Remote) -> AsyncIterator[GitHub]:
+        if target.server and target.server.lower() != self.settings.github_server_url.lower():
+            raise InputError(f"To read from {target.server}, set GITHUB_SERVER_URL and GITHUB_API_URL to that server.")
+        try:
+            async with wiring.github_thread(self.settings, target.repository, target.number) as github:
+                yield github
+        except GitHubError as error:
+            raise InputError(f"{target.name}: {error}") from None
+
+
+@asynccontextmanager
+async def open_desk(progress: Progress, hold: Hold | None = None) -> AsyncIterator[Desk]:
+    """With a Hold, no model is called."""
+    operator = settings.for_command_line()
+    async with wiring.command_line_services(operator, progress, use_model=hold is None) as services:
+        yield Desk(operator, replace(services, model=hold or services.model))
+
+
+async def checkout_of(target: Local) -> Revisions | str:
+    try:
+        return await open_checkout(target.root, target.subject.documents[0].path, settings.process_environment())
+    except RepositoryError as error:
+        return str(error)
+
+
+def terms_of(given: list[tuple[str, str]], remembered: Casefile | None = None) -> Terms:
+    """Whoever runs the command has asked for the review, and confirmed it."""
+    options = Options()
+    for name, value in given:
+        options = with_option(options, name, value)
+    generation = time.time_ns() if options.fresh else remembered.generation if remembered else 0
+    return Terms(
+        options=options, asked=True, confirmed=True, locks=locks_after((), options.locks), generation=generation
+    )
+
+
+def _scope(target: Local) -> str:
+    return str(target.root / target.subject.name)

@@ -1,1 +1,0 @@
-"""The use cases. They reach the outside world through ports only."""

@@ -1,0 +1,154 @@
+"""Model calls for one subject: stored replies first, then a budget, a cap on concurrency and one cache write."""
+
+import asyncio
+import contextlib
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from planharden.findings.from_critics.schema import MalformedError, WireT, json_in, read_answer
+from planharden.findings.report import Usage
+from planharden.model.budget import Purse, cost, expected_cost
+from planharden.ports.model import Model, ModelError, Progress, Reply, Request
+from planharden.ports.store import Replies
+from planharden.text.masking import masked, masked_json
+
+T = TypeVar("T")
+Toolbox = Callable[[str, dict[str, Any]], Awaitable[tuple[str, bool]]]
+"""Takes a tool's name and arguments; gives its output, and whether that is an error."""
+
+_CACHE_WAIT_SECONDS = 20
+_HOPELESS = ("bad-key", "spend-limit", "daily-budget")
+_TOOL_TURNS = 4
+_TOOLS_PER_TURN = 6
+_LAST_TURN = "\n\nThat was your last use of the tools. Answer now, from what you have."
+_TOO_MANY = f"Not run: a turn may use {_TOOLS_PER_TURN} tools at most."
+
+
+@dataclass
+class Line:
+    """The way to the model, shared by all the subjects of a run."""
+
+    model: Model
+    replies: Replies
+    # Stored replies are never shared between scopes, which are repositories.
+    scope: str
+    slots: asyncio.Semaphore
+    purse: Purse
+    # Part of the key of stored replies.
+    generation: int
+    is_stopped: Callable[[], Awaitable[bool]]
+    progress: Progress = lambda name, state: None
+    hopeless: str = ""
+    asked_critics: bool = False
+
+
+@dataclass
+class Calls:
+    line: Line
+    # Put before the name of each call, where several subjects report their progress together.
+    label: str = ""
+    usage: Usage = field(default_factory=Usage)
+    _promised: float = 0.0
+    _prefixes: dict[tuple[str, str, str], asyncio.Event] = field(default_factory=dict)
+
+    def promise(self, estimate: float) -> bool:
+        """Sets the estimate of this subject's review aside, if the run's budget has that much left."""
+        fits = estimate <= self.line.purse.unpromised
+        self._set_promise(estimate if fits else 0.0)
+        return fits
+
+    def finish(self) -> None:
+        self._set_promise(0.0)
+
+    async def ask(self, name: str, request: Request, shape: type[WireT], tools: Toolbox | None = None) -> WireT:
+        """Raises ModelError unless there is a valid answer."""
+        return await self.converse(name, request, lambda text: read_answer(shape, text), tools)
+
+    async def converse(self, name: str, request: Request, read: Callable[[str], T], tools: Toolbox | None = None) -> T:
+        """Each tool turn and the valid answer are stored as they arrive. A failure never is."""
+        line, request, name = self.line, replace(request, caller=name), self.label + name
+        line.progress(name, "waiting")
+        try:
+            while True:
+                key = f"{request.digest}:{line.generation}"
+                stored = await line.replies.get(line.scope, key)
+                reply = Reply(stored, Usage(stored_replies=1)) if stored else await self._send(name, request)
+                self.usage += reply.usage
+                if reply.tool_uses and (tools is None or request.must_answer):
+                    raise MalformedError
+                answer = [] if reply.tool_uses else [read(reply.text)]
+                if not stored and (content := _for_the_store(reply, request)):
+                    await line.replies.put(line.scope, key, content)
+                if answer or tools is None:
+                    line.progress(name, "done")
+                    return answer[0]
+                request = await _with_results(request, reply, tools)
+        except (ModelError, MalformedError) as error:
+            line.progress(name, "failed")
+            raise error if isinstance(error, ModelError) else ModelError("malformed") from None
+
+    async def _send(self, name: str, request: Request) -> Reply:
+        line = self.line
+        prefix = (request.model, request.system, request.shared)
+        # Calls that start together would each pay to write the shared prefix, so one goes first.
+        expected = expected_cost(request, cached=prefix in self._prefixes)
+        if prefix in self._prefixes and request.cache:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._prefixes[prefix].wait(), _CACHE_WAIT_SECONDS)
+        cached = self._prefixes.setdefault(prefix, asyncio.Event())
+        try:
+            async with line.slots:
+                if await line.is_stopped():
+                    raise ModelError("stopped")
+                if line.hopeless or not line.purse.reserve(expected):
+                    raise ModelError(line.hopeless or "budget")
+                line.progress(name, "reading")
+                return await self._paid_for(request, expected, cached.set)
+        finally:
+            cached.set()
+
+    async def _paid_for(self, request: Request, expected: float, started: Callable[[], None]) -> Reply:
+        spent = Usage()
+        try:
+            reply = await self.line.model.send(request, started)
+            spent = reply.usage
+            return reply
+        except ModelError as error:
+            spent = error.usage
+            self.usage += spent
+            self.line.hopeless = error.kind if error.kind in _HOPELESS else self.line.hopeless
+            raise
+        finally:
+            self.line.purse.settle(expected, cost(spent))
+            self._set_promise(max(0.0, self._promised - cost(spent)))
+
+    def _set_promise(self, amount: float) -> None:
+        self.line.purse.promised += amount - self._promised
+        self._promised = amount
+
+
+def _for_the_store(reply: Reply, request: Request) -> list[dict[str, Any]]:
+    """Of an answer, only its masked text is needed."""
+    if reply.tool_uses:
+        # The API refuses a replayed turn that was changed, so one that holds a secret is not kept at all.
+        return reply.content if masked_json(reply.content) == reply.content else []
+    text = json.dumps(json_in(reply.text)) if request.schema else masked(reply.text)
+    return [{"type": "text", "text": text}]
+
+
+async def _with_results(request: Request, reply: Reply, tools: Toolbox) -> Request:
+    """The conversation only grows: the API refuses a replayed turn once anything before it has changed."""
+    turn = len(request.turns) // 2 + 1
+    allowed = reply.tool_uses[: _TOOLS_PER_TURN if turn <= _TOOL_TURNS else 0]
+    outputs = await asyncio.gather(*(tools(use["name"], use["input"]) for use in allowed))
+    outputs += [(_TOO_MANY if allowed else "Not run.", True)] * (len(reply.tool_uses) - len(allowed))
+    results = [
+        {"type": "tool_result", "tool_use_id": use["id"], "content": text, "is_error": failed}
+        for use, (text, failed) in zip(reply.tool_uses, outputs, strict=True)
+    ]
+    results[-1]["content"] += _LAST_TURN * (turn >= _TOOL_TURNS)
+    turns = ({"role": "assistant", "content": reply.content}, {"role": "user", "content": results})
+    # Forbidding tools costs the cache, so the critic is first only told to stop.
+    return replace(request, turns=(*request.turns, *turns), must_answer=turn > _TOOL_TURNS)

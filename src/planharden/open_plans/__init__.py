@@ -1,0 +1,1 @@
+"""Holds a plan against other open plans, and against a moving branch."""

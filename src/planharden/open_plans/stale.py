@@ -1,0 +1,103 @@
+"""Holds plans against the default branch as it moves. No model is called."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from planharden import limits
+from planharden.checks.paths.files import Grounds, plain
+from planharden.checks.registry import MOST_FINDINGS
+from planharden.errors import UnreadableError
+from planharden.findings.finding import STALE, Evidence, Finding
+from planharden.open_plans.stale_finding import stale_finding, successor
+from planharden.open_plans.touches import Reliance, created_by, reliances_of
+from planharden.plan.multi_file import subject_of
+from planharden.plan.subject import Subject
+from planharden.ports.github import ThreadReader
+from planharden.ports.repository import Revisions
+from planharden.reading.plans import read_in
+from planharden.reading.snapshot import Scene, read_config
+from planharden.review.services import Services
+from planharden.state.plans import PlanRecord
+
+_COMPARED_BYTES = 64 * limits.KIB
+_MOST_COMPARED = 100
+
+
+@dataclass(frozen=True)
+class Drift:
+    relies_on: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    findings: Sequence[Finding] = field(default_factory=list)
+    finished: bool = False
+
+
+async def affected_by_a_push(github: ThreadReader, services: Services, scope: str) -> list[int]:
+    """The pull requests whose plans lack other files than when they were last looked at. Raises RepositoryError."""
+    records = await services.records.records(scope, "open", "merged") if services.records else []
+    if not any(record.relies_on for record in records) or not (await read_config(github))[0].checks.get(STALE, True):
+        return []
+    async with services.repositories.open(await github.origin()) as revisions:
+        present = (await revisions.trusted.tree()).paths
+    return sorted({record.number for record in records if _is_affected(record, present)})
+
+
+def _is_affected(record: PlanRecord, present: Set[str]) -> bool:
+    # Filing a plan away withdraws what it was told.
+    is_filed = record.state == "merged" and bool(record.missing) and present.isdisjoint(subject_of(record.plan)[1])
+    return is_filed or set(record.relies_on) - present != set(record.missing)
+
+
+async def drift_of(subject: Subject, scene: Scene, revisions: Revisions, grounds: Grounds) -> Drift:
+    """Raises RepositoryError."""
+    pull, branch = scene.thread.pull, scene.thread.default_branch
+    if pull is None or pull.base_branch != branch:
+        return Drift()
+    own = {file.path for file in scene.files if file.status != "modified"}
+    uses = [use for use in reliances_of(subject, grounds) if use.path not in own]
+    tree = await revisions.trusted.tree()
+    if pull.merged:
+        present = await _as_it_stands(subject, revisions)
+        if present is None or _is_built(present, uses, scene, Grounds(tree)):
+            return Drift(finished=True)
+        # What has been ticked off or corrected on the branch since is no longer relied on.
+        still = {use.path for use in reliances_of(present, grounds)}
+        uses = [use for use in uses if use.path in still]
+    relies_on = tuple(sorted({use.path for use in uses}))
+    missing = tuple(path for path in relies_on if path not in tree.paths)
+    findings, added = [], sorted(tree.paths - grounds.head.paths) if missing else []
+    for path in missing[:MOST_FINDINGS] if scene.config.checks.get(STALE, True) else ():
+        renamed = await _renamed(path, revisions, added)
+        was, now = Evidence(path, "", revision=pull.head), Evidence(renamed, "", revision=branch) if renamed else None
+        findings.append(stale_finding([use for use in uses if use.path == path], was, now, branch))
+    return Drift(relies_on, missing, findings)
+
+
+async def _as_it_stands(subject: Subject, revisions: Revisions) -> Subject | None:
+    """None once the plan has been deleted or filed away."""
+    try:
+        return await read_in(revisions.trusted, subject.name)
+    except UnreadableError:
+        return None
+
+
+def _is_built(plan: Subject, uses: Sequence[Reliance], scene: Scene, branch: Grounds) -> bool:
+    """Most plans are built without a word to us: their steps are ticked, their files appear, or code came with them."""
+    steps = [step for document in plan.documents for step in document.plan.steps]
+    created = [(path, document) for path, document in created_by(plan) if "/" in plain(path)]
+    relied, changed = {use.path for use in uses}, {file.path for file in scene.files}
+    return (
+        (bool(steps) and all(step.done or step.struck for step in steps))
+        or (bool(created) and all(branch.resolve(path, document) for path, document in created))
+        or (not created and 2 * len(relied & changed) > len(relied))
+    )
+
+
+async def _renamed(path: str, revisions: Revisions, added: Sequence[str]) -> str:
+    old = PurePosixPath(path)
+    near = sorted(
+        added,
+        key=lambda new: ((p := PurePosixPath(new)).stem != old.stem, p.parent != old.parent, p.suffix != old.suffix),
+    )
+    text = (await revisions.head.read([path], _COMPARED_BYTES)).get(path, b"")
+    return successor(path, text, await revisions.trusted.read(near[:_MOST_COMPARED], _COMPARED_BYTES))

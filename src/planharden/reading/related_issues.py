@@ -1,0 +1,142 @@
+"""Finds a ticket's map, a map's tickets, and the answers to them."""
+
+import asyncio
+from dataclasses import dataclass, field, replace
+
+from planharden.config.commands import parse_commands
+from planharden.plan.wayfinder import Issue, Reference, Ticket, blockers_named, parents_named, tasks_listed, uncommented
+from planharden.ports.github import Comment, GitHubError, ThreadReader
+from planharden.reading.snapshot import Scene
+from planharden.text.masking import masked
+
+MOST_TICKETS = 100
+_SUBSTANTIAL_BYTES = 40
+_READS_AT_ONCE = 8
+
+
+@dataclass
+class Family:
+    github: ThreadReader
+    scene: Scene
+    # Something related was left out because it is private and this repository is not.
+    withheld: bool = False
+    _recent: list[Issue] | None = None
+    _public: dict[str, bool] = field(default_factory=dict)
+    _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_READS_AT_ONCE))
+
+    @property
+    def own(self) -> Issue:
+        thread = self.scene.thread
+        return Issue(
+            repository=thread.repository,
+            number=thread.number,
+            title=thread.title,
+            body=thread.body,
+            labels=thread.labels,
+            is_open=thread.is_open,
+        )
+
+    async def find_map(self) -> Issue | None:
+        """By the native link, else a line in the ticket, else a map's task list. It must carry a map's label."""
+        own = self.own
+        if found := await self._if_map(await self.github.relatives.parent(own)):
+            return found
+        for reference in parents_named(own)[:3]:
+            if found := await self._if_map(await self.issue(reference)):
+                return found
+        for issue in await self._recent_issues():
+            if self._is_map(issue) and own.reference in tasks_listed(issue) and await self._label_counts(issue):
+                return _masked(issue)
+        return None
+
+    async def linked_map(self, reference: Reference) -> Issue | None:
+        """The issue, if it is a map that someone with permission labelled, and may be quoted here."""
+        try:
+            issue = await self.issue(reference) if reference != self.own.reference else None
+            is_map = issue and self._is_map(issue) and not issue.abandoned and await self._label_counts(issue)
+            return await self._if_map(issue) if is_map else None
+        except GitHubError as error:
+            # A plan may link to any repository, including one that refuses this token.
+            if error.transient or reference[0] == self.own.reference[0]:
+                raise
+            return None
+
+    async def tickets_of(self, map_: Issue) -> list[Ticket]:
+        """Without their blockers. A map under this one counts as a ticket."""
+        found = {issue.reference: issue for issue in await self.github.relatives.sub_issues(map_)}
+        for issue in await self._recent_issues():
+            claims = issue.reference not in found and map_.reference in parents_named(issue)[:1]
+            if claims and await self._label_counts(issue):
+                found[issue.reference] = issue
+        listed = await asyncio.gather(*(self.issue(r) for r in tasks_listed(map_)[:MOST_TICKETS] if r not in found))
+        found |= {issue.reference: issue for issue in listed if issue}
+        issues = [found[reference] for reference in sorted(found) if reference != map_.reference]
+        return [Ticket(_masked(i), i.name_in(self.own.repository)) for i in issues if await self._may_quote(i)]
+
+    async def with_blockers(self, ticket: Ticket) -> Ticket:
+        if not ticket.issue.is_open:
+            return ticket
+        async with self._slots:
+            native = await self.github.relatives.blockers(ticket.issue) if ticket.issue.blocker_count != 0 else []
+        named = [await self.issue(reference) for reference in list(dict.fromkeys(blockers_named(ticket.issue)))[:20]]
+        blockers = {issue.reference: replace(issue, title="", body="") for issue in (*native, *named) if issue}
+        return replace(ticket, blockers=tuple(blockers.values()))
+
+    async def answer_to(self, issue: Issue) -> str:
+        async with self._slots:
+            comments = await self.github.relatives.comments_on(issue)
+        found = await self.draft_among(comments)
+        return masked(found[1]) if found else ""
+
+    async def draft_among(self, comments: list[Comment]) -> tuple[Comment, str] | None:
+        """The latest text below a /harden, or substantial comment, by someone with write permission."""
+        for comment in reversed(comments):
+            commands = parse_commands(comment.body)
+            text = "".join(command.pasted for command in commands) if commands else comment.body
+            enough = len("".join(uncommented(text)).strip().encode()) >= (1 if commands else _SUBSTANTIAL_BYTES)
+            is_ours = comment.body.startswith("<!-- planharden:")
+            if enough and not is_ours and await self.github.permission(comment.author) == "write":
+                return comment, text
+        return None
+
+    async def issue(self, reference: Reference) -> Issue | None:
+        known = next((issue for issue in self._recent or [] if issue.reference == reference), None)
+        async with self._slots:
+            return known or await self.github.relatives.issue(*reference)
+
+    async def _if_map(self, issue: Issue | None) -> Issue | None:
+        return _masked(issue) if issue and self._is_map(issue) and await self._may_quote(issue) else None
+
+    def _is_map(self, issue: Issue) -> bool:
+        return self.scene.config.wayfinder_kind(issue.labels) == "map" and issue.reference != self.own.reference
+
+    async def _label_counts(self, issue: Issue) -> bool:
+        """Anyone can open an issue that claims to be related, and a template gives it the label."""
+        labels = [label for label in issue.labels if self.scene.config.wayfinder_kind([label])]
+        if not labels or await may_label(self.github, issue.author):
+            return bool(labels)
+        set_by = await self.github.relatives.labellers(issue)
+        return any([await may_label(self.github, set_by.get(label, "")) for label in labels])
+
+    async def _may_quote(self, issue: Issue) -> bool:
+        """Whatever the critics read may end up in a comment here."""
+        if self.scene.thread.private or issue.reference[0] == self.own.reference[0]:
+            return True
+        if issue.repository not in self._public:
+            self._public[issue.repository] = await self.github.relatives.is_public(issue.repository)
+        self.withheld |= not self._public[issue.repository]
+        return self._public[issue.repository]
+
+    async def _recent_issues(self) -> list[Issue]:
+        if self._recent is None:
+            self._recent = await self.github.relatives.recent_issues(self.own.repository)
+        return self._recent
+
+
+async def may_label(github: ThreadReader, login: str) -> bool:
+    # Only an installed App can act as a bot.
+    return bool(login) and (login.endswith("[bot]") or await github.permission(login) in ("triage", "write"))
+
+
+def _masked(issue: Issue) -> Issue:
+    return replace(issue, title=masked(issue.title), body=masked(issue.body))

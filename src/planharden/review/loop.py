@@ -1,0 +1,123 @@
+"""The loop: apply the safe edits to a working copy, review what changed, and stop."""
+
+import asyncio
+from dataclasses import dataclass, field, replace
+
+from planharden.config.options import Options
+from planharden.findings import holds
+from planharden.findings.across_pushes.match import OSCILLATING
+from planharden.findings.edits.combine import Change, compose, gather, revised
+from planharden.findings.edits.triage import triaged
+from planharden.findings.finding import Finding, rank
+from planharden.findings.report import Report, RoundLog, Run, Stop, Usage
+from planharden.plan.subject import Subject
+from planharden.review.context import Bench
+from planharden.review.loop_result import on_the_original
+from planharden.review.review import review
+from planharden.state.thread import number
+
+_FAILURES_IN_A_ROW = 3
+_RETURNS = 2
+
+
+@dataclass(frozen=True)
+class Hardened:
+    # Anchored in the subject as it was given, with the loop's net changes as its findings' edits.
+    report: Report
+    changes: list[Change]
+    next_id: int
+
+
+async def harden(subject: Subject, first: Report, bench: Bench, next_id: int, label: str = "") -> Hardened:
+    """`first` is the report of round one, with its ids."""
+    loop = _Loop(subject, subject, first, bench, next_id, _returns(first))
+    while not (stop := await loop.edit()):
+        await loop.review(label)
+    return await asyncio.to_thread(loop.result, first, stop)
+
+
+def _returns(report: Report) -> int:
+    return sum(finding.returns for finding in report.findings)
+
+
+@dataclass
+class _Loop:
+    original: Subject
+    working: Subject
+    report: Report
+    bench: Bench
+    next_id: int
+    earlier_returns: int
+    changes: list[Change] = field(default_factory=list)
+    log: list[RoundLog] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    failures: int = 0
+    # Findings as they were when their edit was applied.
+    applied: dict[str, Finding] = field(default_factory=dict)
+
+    async def edit(self) -> Stop | None:
+        """Applies this round's safe edits, and says why to stop if there is a reason."""
+        raised = tuple(f.id for f in self.report.counting if not self.log or f.round == self.report.round)
+        self.log.append(RoundLog(raised))
+        if stop := await self._reason_not_to_edit():
+            return stop
+        guards = self.bench.guards
+        findings = await asyncio.to_thread(lambda: [triaged(f, self.working, guards) for f in self.report.findings])
+        wanted = [finding for finding in sorted(findings, key=rank) if finding.suggestible]
+        _, failed = gather(self.working, wanted)
+        for index, finding in enumerate(wanted):
+            self.failures = self.failures + 1 if finding in failed else 0
+            if self.failures == _FAILURES_IN_A_ROW:
+                wanted = wanted[: index + 1]
+                break
+        changes, failed = gather(self.working, wanted)
+        landed = {finding.id: finding for finding in wanted if finding not in failed}
+        self.log[-1] = RoundLog(raised, tuple(landed), tuple(finding.id for finding in failed))
+        self.applied |= landed
+        self.changes = compose(self.original, self.changes, changes)
+        self.working = await asyncio.to_thread(revised, self.working, changes)
+        made = (
+            replace(f, state="fixed", applied=True, edit=None, proposed=None) if f.id in landed else f for f in findings
+        )
+        self.report = replace(self.report, findings=tuple(made))
+        if self.failures == _FAILURES_IN_A_ROW:
+            return "failed-edits"
+        return "no-edits" if not changes else "cap" if len(self.log) >= self.bench.terms.options.rounds else None
+
+    async def review(self, label: str) -> None:
+        options = self.bench.terms.options
+        later = Options(critics=options.critics, focus=options.focus, model=options.model)
+        bench = replace(self.bench, terms=replace(self.bench.terms, options=later, confirmed=True, in_loop=True))
+        report = await review(self.working, bench, self.report, f"{label}round {len(self.log) + 1}: ")
+        returned = (replace(f, concern=OSCILLATING) if f.returns and f.counts else f for f in report.findings)
+        (self.report,), self.next_id = number([replace(report, findings=tuple(returned))], self.next_id)
+        self.usage += report.usage
+
+    def result(self, first: Report, stop: Stop) -> Hardened:
+        findings = on_the_original(self.original, first, self.report, self.applied, self.changes)
+        findings = [triaged(finding, self.original, self.bench.guards) for finding in findings]
+        # A lock that came late, or a finding that came back, takes an edit out of the result.
+        offered = {finding.id for finding in findings if finding.suggestible}
+        changes = [change for change in self.changes if not offered.isdisjoint(change.findings)]
+        length = sum(len(document.lines) for document in self.original.documents)
+        run = Run(
+            rounds=tuple(self.log),
+            stopped=stop,
+            lines_before=length,
+            lines_after=length + sum(len(change.edit.after) - len(change.edit.before) for change in changes),
+            locks=self.bench.terms.locks,
+        )
+        report = replace(first, findings=tuple(sorted(findings, key=rank)), run=run, usage=first.usage + self.usage)
+        return Hardened(report, changes, self.next_id)
+
+    async def _reason_not_to_edit(self) -> Stop | None:
+        orders = await self.bench.terms.listen()
+        locks = tuple(dict.fromkeys(self.bench.terms.locks + orders.locks))
+        self.bench = replace(self.bench, terms=replace(self.bench.terms, locks=locks))
+        if orders.stop or self.report.hold == holds.STOPPED:
+            return "stop"
+        if self.report.findings_verdict == "rethink":
+            return "rethink"
+        if _returns(self.report) - self.earlier_returns >= _RETURNS:
+            return "oscillation"
+        return "incomplete" if len(self.log) > 1 and not self.report.complete else None

@@ -1,0 +1,144 @@
+"""One subject before the panel: what all its calls share."""
+
+import asyncio
+from dataclasses import dataclass, field
+from typing import Any
+
+from planharden import limits
+from planharden.checks.paths.files import Grounds
+from planharden.findings.across_pushes.changes import Delta, delta_since
+from planharden.findings.finding import DECISIONS
+from planharden.findings.report import Report
+from planharden.model.calls import Calls
+from planharden.panel.critic import Signal
+from planharden.panel.keywords import PlanWords
+from planharden.panel.lookup import LOOK_UP, is_general
+from planharden.panel.prompts import Prefix, as_data, critic_prefix, look_up_request
+from planharden.panel.signals import Sighting, find_signals
+from planharden.panel.stacks import marker_files, technologies
+from planharden.panel.tools import REPOSITORY_TOOLS
+from planharden.plan.subject import Subject
+from planharden.ports.model import ModelError
+from planharden.ports.repository import RepositoryError, Revisions
+from planharden.reading.repository_excerpts import repository_context
+from planharden.review.context import Bench
+from planharden.review.decision_records.load import Docket, entry_of
+from planharden.review.tools import use_tool
+from planharden.text.masking import masked
+from planharden.text.strings import shorten
+
+_MOST_LOOK_UPS = 4
+_USE_TOOLS = "Use the tools for whatever you need of the repository."
+
+
+@dataclass
+class Sitting:
+    subject: Subject
+    bench: Bench
+    calls: Calls
+    # None where the review rests on the plan's text alone.
+    repository: Revisions | None
+    grounds: Grounds | None
+    prefix: Prefix
+    words: PlanWords
+    signals: dict[Signal, Sighting]
+    technologies: frozenset[str]
+    earlier: Report
+    # What changed since each critic's last valid answer. One that has not seen the plan is not here.
+    since: dict[str, Delta]
+    # The change is small enough for one combined call.
+    brief: bool
+    docket: Docket
+    # What changed since the critic of decisions answered, even where a new record has it read the whole plan again.
+    since_records: Delta | None
+    _look_ups: dict[str, asyncio.Task[str]] = field(default_factory=dict)
+
+    async def use_tool(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+        if name == LOOK_UP["name"] and self.bench.policy.web_search:
+            return await self._look_up(str(arguments.get("topic", "")))
+        if self.repository is None:
+            return "There is no such tool.", True
+        return await use_tool(self.repository.head, name, arguments)
+
+    async def _look_up(self, topic: str) -> tuple[str, bool]:
+        if not is_general(topic, self.subject):
+            return (
+                "Refused: the topic repeats the plan. Ask about the general matter, briefly and in other words.",
+                True,
+            )
+        if topic not in self._look_ups:
+            if len(self._look_ups) == _MOST_LOOK_UPS:
+                return "This review has used up its look-ups.", True
+            request = look_up_request(topic, self.bench.policy.model)
+            self._look_ups[topic] = asyncio.create_task(self.calls.converse("web search", request, str))
+        try:
+            found = await self._look_ups[topic]
+        except ModelError:
+            return "The look-up failed.", True
+        return as_data(shorten(masked(found), 3000), "web"), False
+
+
+async def convene(
+    subject: Subject, bench: Bench, calls: Calls, grounds: Grounds | None, earlier: Report, docket: Docket
+) -> Sitting:
+    since = await asyncio.to_thread(_changes, subject, bench, earlier)
+    options = bench.terms.options
+    has_wishes = not bench.terms.in_loop and (options.critics is not None or bool(options.focus))
+    brief = bool(since) and all(delta.is_small for delta in since.values()) and not has_wishes
+    since_records = since.get(DECISIONS)
+    if (entry := entry_of(earlier)) and entry.last_saw and docket.unseen(entry):
+        # A record that is new to the critic may be contradicted by text that it has passed.
+        since.pop(DECISIONS, None)
+    usable = grounds is not None and not subject.setting.quiet
+    repository = bench.repository if usable and not isinstance(bench.repository, str) else None
+    context, shown = "", frozenset[str]()
+    try:
+        if repository and grounds:
+            if brief:
+                context, shown = _USE_TOOLS, await _technologies(repository, grounds)
+            else:
+                reading = repository_context(subject, repository, grounds)
+                context, shown = await asyncio.gather(reading, _technologies(repository, grounds))
+    except RepositoryError:
+        repository = None
+    tools = (*(REPOSITORY_TOOLS if repository else ()), *([LOOK_UP] if bench.policy.web_search else []))
+    tools = () if subject.setting.quiet else tools
+    prefix = critic_prefix(subject, bench.setup, context, tools)
+    words, signals = await asyncio.to_thread(
+        lambda: (PlanWords(subject), {} if subject.is_wayfinder else find_signals(subject))
+    )
+    return Sitting(
+        subject,
+        bench,
+        calls,
+        repository,
+        grounds,
+        prefix,
+        words,
+        signals,
+        shown,
+        earlier,
+        since,
+        brief,
+        docket,
+        since_records,
+    )
+
+
+async def _technologies(repository: Revisions, grounds: Grounds) -> frozenset[str]:
+    markers = await repository.head.read(await asyncio.to_thread(marker_files, grounds.head), limits.CONFIG_BYTES)
+    return await asyncio.to_thread(technologies, grounds.head, markers)
+
+
+def _changes(subject: Subject, bench: Bench, earlier: Report) -> dict[str, Delta]:
+    options = bench.terms.options
+    named = {name.lstrip("+") for name in options.critics or ()}
+    seen = {critic.name: earlier.baseline for critic in bench.setup.critics if critic.name not in named}
+    seen |= {entry.critic: entry.last_saw for entry in earlier.ledger if entry.last_saw}
+    versions = (
+        set()
+        if options.fresh or earlier.frame != subject.frame
+        else set(seen.values()).intersection(earlier.texts) - {subject.digest}
+    )
+    deltas = {digest: delta_since(earlier.texts[digest], subject) for digest in versions}
+    return {critic: deltas[digest] for critic, digest in seen.items() if digest in deltas}

@@ -1,0 +1,121 @@
+"""From the critics' answers to findings: salvage, verify, edit, merge and gate."""
+
+import asyncio
+from dataclasses import dataclass, field, replace
+
+from planharden import limits
+from planharden.errors import UnreadableError
+from planharden.findings.across_pushes.match import awaits_recheck
+from planharden.findings.edits.triage import triaged
+from planharden.findings.finding import DECISIONS, Drop, Finding
+from planharden.findings.from_critics.editor import Edited, EditorAnswer, apply_editor, labelled
+from planharden.findings.from_critics.evidence import Cited, check_evidence, cited_path
+from planharden.findings.from_critics.schema import Claim
+from planharden.findings.from_critics.validate import author_of, tidy, validate, was_salvaged
+from planharden.findings.report import Funnel, Praise
+from planharden.panel.prompts import editor_request
+from planharden.plan.quotes import QuoteIndex
+from planharden.ports.model import ModelError
+from planharden.ports.repository import RepositoryError
+from planharden.review.decision_records.contradictions import contradiction
+from planharden.review.prepare import Sitting
+from planharden.review.run_panel import Hearing
+from planharden.text.decode import decode
+from planharden.text.masking import masked
+from planharden.text.secret_files import looks_secret
+
+_MOST_CITED = 100
+_MOST_PRAISE = 5
+
+
+@dataclass
+class Sifted:
+    edited: Edited = field(default_factory=Edited)
+    funnel: Funnel = field(default_factory=Funnel)
+    sound: tuple[Praise, ...] = ()
+
+
+async def sift(hearing: Hearing, sitting: Sitting) -> Sifted:
+    answers = [(heard.bundle.names, heard.answer) for heard in hearing.heard if heard.answer]
+    claims = [(claim, names) for names, answer in answers for claim in answer.findings]
+    cited = await _read_cited([cited_path(item) for claim, _ in claims for item in claim.evidence], sitting)
+    records, subject = [excerpt.record for excerpt in sitting.docket.shown], sitting.subject
+
+    def validated(claim: Claim, critics: tuple[str, ...]) -> Finding | Drop:
+        if records and author_of(claim, critics) == DECISIONS:
+            return contradiction(claim, critics, subject, records, sitting.docket.revision)
+        return validate(claim, critics, subject, lambda claim, _: check_evidence(claim, subject, cited))
+
+    verified = await asyncio.to_thread(lambda: [validated(*each) for each in claims])
+    # Before the editor, so that it knows which findings need a decision written up.
+    guards = replace(sitting.bench.guards, known=sitting.technologies)
+    placed = [item for item in verified if isinstance(item, Finding)]
+    findings = labelled(await asyncio.to_thread(lambda: [triaged(item, sitting.subject, guards) for item in placed]))
+    edited = await _edit(findings, sitting, may_recheck=hearing.hold is None and not hearing.stopped)
+    funnel = Funnel(
+        raised=len(claims),
+        salvaged=sum(was_salvaged(claim, names) for claim, names in claims),
+        verified=len(findings),
+        asked_again=sum(heard.asked_again for heard in hearing.heard),
+        after_editor=len(findings) - len(edited.dropped),
+        after_merging=len(edited.findings) + len(edited.suppressed),
+        above_floor=len(edited.findings),
+    )
+    edited.dropped[:0] = [item for item in verified if isinstance(item, Drop)]
+    sound = [
+        Praise(remark.critic if remark.critic in names else names[0], tidy(remark.text, 300))
+        for names, answer in answers
+        for remark in answer.sound[:1]
+        if remark.text
+    ]
+    return Sifted(edited, funnel, tuple(sound[:_MOST_PRAISE]))
+
+
+async def _edit(findings: dict[str, Finding], sitting: Sitting, may_recheck: bool) -> Edited:
+    """One call challenges the new findings and rechecks the earlier ones. With neither, there is none."""
+    subject = sitting.subject
+    earlier = [finding for finding in sitting.earlier.findings if not finding.by_check]
+    if not findings and not (may_recheck and any(awaits_recheck(finding, subject.digest) for finding in earlier)):
+        return Edited()
+    if subject.setting.quiet and not earlier:
+        return apply_editor(findings, None, subject)
+    changes = max((delta.diff for delta in sitting.since.values()), key=len, default="")
+    request = editor_request(
+        subject, sitting.bench.setup, findings, earlier, changes, sitting.brief, sitting.bench.policy.model
+    )
+    try:
+        return apply_editor(findings, await sitting.calls.ask("editor", request, EditorAnswer), subject)
+    except ModelError as error:
+        edited = apply_editor(findings, None, subject)
+        undone = ["findings were merged by anchor and quote, unchallenged"] * bool(findings)
+        undone += ["earlier findings were not rechecked"] * bool(earlier)
+        edited.notices.append(f"The editor failed ({error}), so {' and '.join(undone)}.")
+        return edited
+
+
+async def _read_cited(written: list[str], sitting: Sitting) -> Cited:
+    around = {name: (name, QuoteIndex(text.split("\n"))) for name, text in sitting.subject.setting.evidence}
+    if not (sitting.repository and sitting.grounds):
+        return Cited(around, readable=bool(around))
+    # The plan is no evidence of what the repository holds.
+    meant = {path: sitting.grounds.resolve(path, "") for path in list(dict.fromkeys(written))[:_MOST_CITED] if path}
+    paths = {
+        p: m[0]
+        for p, m in meant.items()
+        if len(m) == 1 and not looks_secret(m[0]) and not sitting.subject.document(m[0])
+    }
+    try:
+        contents = await sitting.repository.head.read(sorted(set(paths.values())), limits.PLAN_BYTES)
+    except RepositoryError:
+        return Cited(around)
+    indexes = await asyncio.to_thread(lambda: {path: _index(data) for path, data in contents.items()})
+    return Cited(
+        around | {path: (real, indexes[real]) for path, real in paths.items() if real in indexes}, readable=True
+    )
+
+
+def _index(data: bytes) -> QuoteIndex:
+    try:
+        return QuoteIndex(masked(decode(data[: limits.PLAN_BYTES], "", limits.PLAN_BYTES)[0]).split("\n"))
+    except UnreadableError:
+        return QuoteIndex([])

@@ -1,0 +1,1 @@
+"""Who should build a plan."""

@@ -1,0 +1,1 @@
+"""What `planharden doctor` tests."""

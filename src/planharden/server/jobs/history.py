@@ -1,0 +1,82 @@
+"""Notes how each job ended, for the metrics and the dashboard."""
+
+import hashlib
+import time
+import uuid
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+import structlog
+
+from planharden.model.budget import cost
+from planharden.model.job_limits import Allowance
+from planharden.render import phrases
+from planharden.render.escape import printable
+from planharden.render.summary import Summary
+from planharden.server.events import Job
+from planharden.server.jobs.scores import scores
+from planharden.server.metrics import Metrics
+from planharden.state.jobs import Details, JobRun
+from planharden.store.history import History
+from planharden.text.masking import masked
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Journal:
+    history: History
+    metrics: Metrics
+    # Each review's plan and findings are copied only for a dashboard that someone can open.
+    keeps_details: bool
+
+    async def reviewed(self, job: Job, summary: Summary, allowance: Allowance) -> None:
+        reports = [replace(r, texts={r.digest: r.texts.get(r.digest, {})}) for r in summary.reports]
+        state = [(r.digest, r.verdict, [(f.id, f.state) for f in r.findings]) for r in reports]
+        run = replace(
+            _run(job, allowance),
+            title=_fit(summary.links.thread.title) if summary.links.thread else "",
+            verdict=summary.verdict,
+            tally=phrases.tally(reports),
+            shown=hashlib.sha256(repr(state).encode()).hexdigest()[:16],
+        )
+        if reports or allowance.calls:
+            await self._add(run, Details(tuple(reports), tuple(allowance.calls)))
+
+    async def failed(self, job: Job, reason: str, allowance: Allowance, for_good: bool) -> None:
+        self.metrics.failed_jobs.inc(for_good)
+        run = replace(_run(job, allowance), failure=_fit(reason) + ("" if for_good else " (It will be tried again.)"))
+        await self._add(run, Details(calls=tuple(allowance.calls)))
+
+    async def _add(self, run: JobRun, details: Details) -> None:
+        self.metrics.called(details.calls)
+        try:
+            if run.verdict and not details.calls and run.shown == await self.history.last_shown(run.scope, run.number):
+                return
+            if run.verdict:
+                self.metrics.review_seconds.labels(run.verdict).observe(run.seconds)
+            for entry in (entry for report in details.reports for entry in report.failures):
+                self.metrics.critic_failed(entry.critic)
+            await self.history.add(run, details if self.keeps_details else None, scores(details.reports, details.calls))
+        except Exception:
+            # The review has been posted, and must not be repeated for the sake of its record.
+            log.exception("not recorded")
+
+
+def _run(job: Job, allowance: Allowance) -> JobRun:
+    seconds = time.monotonic() - allowance.began
+    return JobRun(
+        id=uuid.uuid4().hex,
+        scope=str(job["repository_id"]),
+        installation=job["installation"],
+        repository=job["repository"],
+        number=job["number"],
+        delivery=job["delivery"],
+        started_at=datetime.now(UTC) - timedelta(seconds=seconds),
+        seconds=seconds,
+        dollars=sum(cost(call.usage) for call in allowance.calls),
+    )
+
+
+def _fit(text: str) -> str:
+    return printable(masked(text))[:500]

@@ -1,0 +1,212 @@
+"""What a job does. It is one idempotent step, so trying again means starting from the top.
+
+No exception leaves a job: the queue would store it, and it may hold a token.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import structlog
+
+from planharden import limits
+from planharden.errors import LeaseLostError, StoreError
+from planharden.github.access import App
+from planharden.model.job_limits import Allowance
+from planharden.open_plans import stale
+from planharden.ports.github import GitHub, GitHubError, NotInstalledError
+from planharden.ports.repository import RepositoryError
+from planharden.review.request import Terms
+from planharden.review.services import Services
+from planharden.server.events import Job, job_for_map, job_to_recheck, terms_for
+from planharden.server.jobs.history import Journal
+from planharden.server.jobs.lease import Lease
+from planharden.store.housekeeping import Housekeeping
+from planharden.threads import update
+from planharden.threads.commands import pending
+
+log = structlog.get_logger()
+T = TypeVar("T")
+Guard = Callable[[], None]
+
+# A job whose `tries` is this or more only says that it failed.
+GIVEN_UP = 100
+_WAITS = (0.5, 2, 10, 30, 120, 600)
+# A longer wait is spent in the queue, where it holds no slot.
+_LONGEST_SLEEP = 10
+_HOUR = 3600
+# For how many hours a job is tried again while GitHub cannot even be told of its failure.
+_HOURS_OF_OUTAGE = 24
+_CONTINUATIONS = 3
+_LINK_WAIT = 3
+_CRASHING = "The process died each time that it ran this job."
+
+
+@dataclass(frozen=True)
+class _Failure:
+    reason: str
+    transient: bool = False
+    wait: float = 0
+    uninstalled: bool = False
+
+
+@dataclass
+class Worker:
+    app: App
+    services: Services
+    housekeeping: Housekeeping
+    debounce: float
+    # None where no other worker shares the database.
+    lease: Lease | None = None
+    waits: Sequence[float] = _WAITS
+    job_seconds: float = limits.JOB_SECONDS
+    # A write that got no clear answer may still land, so the thread is not read again at once.
+    settling_seconds: float = _LONGEST_SLEEP
+    journal: Journal | None = None
+
+    async def acknowledge(self, job: Job) -> list[Job]:
+        """Gives the job that is to follow. In doubt that is a look, which asks for permission itself."""
+        comment, inline, stops = job["comment"], job.get("inline", False), self.services.interruptions
+        result, tries = await self._persist(
+            job, job.get("tries", 0), self._guard(), lambda github: pending.acknowledge(github, stops, comment, inline)
+        )
+        if isinstance(result, _Failure) and (again := self._again(job, result, tries)):
+            return again
+        return [{**job, "acknowledged": True, "tries": 0, "wait": 0}] if result else []
+
+    async def look(self, job: Job) -> list[Job]:
+        """Gives the jobs that are to follow."""
+        if "removed" in job:
+            return await self._forget(job, job["removed"])
+        if job.get("pushed"):
+            return await self._after_a_push(job)
+        deadline = time.monotonic() + self.job_seconds
+        allowance = Allowance(job["installation"], deadline, job.get("spent", 0), self._guard())
+        if job.get("tries", 0) >= GIVEN_UP:
+            return await self._after(job, _Failure(_CRASHING), job["tries"], allowance)
+        services, terms = self.services.within(allowance), self._terms(job, allowance)
+        summary, tries = await self._persist(
+            job, job.get("tries", 0), allowance.guard, lambda github: update.look(github, services, terms)
+        )
+        if isinstance(summary, _Failure):
+            return await self._after({**job, "spent": allowance.spent}, summary, tries, allowance)
+        if self.journal:
+            await self.journal.reviewed(job, summary, allowance)
+        verdict = summary.verdict if summary.reports else "no plan"
+        log.info("looked", verdict=verdict, seconds=round(time.monotonic() - allowance.began, 2))
+        if terms.to_be_continued():
+            return [{**job, "continues": job.get("continues", 0) + 1, "spent": allowance.spent, "wait": 0, "tries": 0}]
+        following = [job_for_map(job, summary.map)] * bool(summary.map) + [
+            job_to_recheck(job, n) for n in summary.others
+        ]
+        return [] if job.get("passed_on") else following
+
+    async def _after_a_push(self, job: Job) -> list[Job]:
+        scope, tries = str(job["repository_id"]), job.get("tries", 0)
+        if tries >= GIVEN_UP:
+            return []
+        affected, tries = await self._persist(
+            job, tries, self._guard(), lambda github: stale.affected_by_a_push(github, self.services, scope)
+        )
+        if isinstance(affected, _Failure):
+            return self._again(job, affected, tries)
+        log.info("pushed", affected=len(affected))
+        return [job_to_recheck(job, number) for number in affected]
+
+    def _guard(self) -> Guard:
+        return self.lease.guard() if self.lease else lambda: None
+
+    def _terms(self, job: Job, allowance: Allowance) -> Terms:
+        return replace(
+            terms_for(job, min(_LINK_WAIT, self.debounce)),
+            to_be_continued=lambda: allowance.out_of_time and job.get("continues", 0) < _CONTINUATIONS,
+        )
+
+    def _again(self, job: Job, failure: _Failure, tries: int) -> list[Job]:
+        if not failure.transient or tries > len(self.waits):
+            return []
+        return [{**job, "tries": tries, "wait": max(failure.wait, self.waits[tries - 1])}]
+
+    async def _after(self, job: Job, failure: _Failure, tries: int, allowance: Allowance) -> list[Job]:
+        if failure.uninstalled:
+            return await self._forget(job, [job["repository_id"]])
+        again = self._again(job, failure, tries)
+        if self.journal:
+            await self.journal.failed(job, failure.reason, allowance, for_good=not again)
+        if again:
+            return again
+        if job.get("recheck"):
+            # Nobody is waiting, and what the thread shows is still that of its last review.
+            return []
+        told, _ = await self._persist(
+            job, 0, allowance.guard, lambda github: update.abandon(github, self.services, job["comment"])
+        )
+        log.error("job failed", reason=failure.reason)
+        hours = tries - (GIVEN_UP if tries >= GIVEN_UP else len(self.waits))
+        if isinstance(told, _Failure) and told.transient and hours < _HOURS_OF_OUTAGE:
+            return [{**job, "tries": tries + (tries >= GIVEN_UP), "wait": _HOUR}]
+        return []
+
+    async def _persist(
+        self, job: Job, tries: int, guard: Guard, work: Callable[[GitHub], Awaitable[T]]
+    ) -> tuple[T | _Failure, int]:
+        """Tries again for as long as the waits are short. Also gives the number of tries that have failed."""
+        _name_in_log(job)
+        where = job["installation"], job["repository_id"], job["repository"], job["number"], job["is_pull"]
+        while True:
+            try:
+                async with self.app.thread(*where, guard) as github:
+                    await self._note_repository(job["installation"], job["repository_id"])
+                    return await work(github), tries
+            except Exception as error:  # noqa: BLE001 - logged, and given back as a value
+                failure, tries = _as_failure(error, self.settling_seconds), tries + 1
+            again = self._again(job, failure, tries)
+            if not again or again[0]["wait"] > _LONGEST_SLEEP:
+                return failure, tries
+            await asyncio.sleep(again[0]["wait"])
+
+    async def _note_repository(self, installation: int, repository: int) -> None:
+        """A job may be one of an earlier installation, whose token is still at hand."""
+        known = await self.housekeeping.installation_of(repository)
+        if known is None or (known != installation and await self.app.is_installed(installation, repository)):
+            await self.housekeeping.note_repository(installation, repository)
+
+    async def _forget(self, job: Job, repositories: list[int]) -> list[Job]:
+        """GitHub is asked first, since the event may be an old one and the App installed again."""
+        _name_in_log(job)
+        installation = job["installation"]
+        try:
+            for repository in repositories or await self.housekeeping.repositories_of(installation):
+                if not await self.app.is_installed(installation, repository):
+                    await self.housekeeping.forget(installation, repository)
+        except Exception as error:  # noqa: BLE001 - logged, and tried again
+            _as_failure(error)
+            tries = job.get("tries", 0) + 1
+            return [{**job, "removed": repositories, "tries": tries, "wait": _HOUR}] * (tries <= _HOURS_OF_OUTAGE)
+        log.info("uninstalled", installation=installation)
+        return []
+
+
+def _name_in_log(job: Job) -> None:
+    structlog.contextvars.bind_contextvars(delivery=job["delivery"], repository=job["repository"], number=job["number"])
+
+
+def _as_failure(error: Exception, settling: float = 0) -> _Failure:
+    match error:
+        case NotInstalledError():
+            return _Failure(str(error), uninstalled=True)
+        case GitHubError():
+            is_unclear = not 400 <= error.status < 500
+            failure = _Failure(str(error), error.transient, min(max(error.wait, settling * is_unclear), 2 * _HOUR))
+        case StoreError() | RepositoryError():
+            failure = _Failure(str(error), transient=True)
+        case LeaseLostError():
+            # Long enough to go back to the queue, which alone knows whose turn it is.
+            failure = _Failure("The worker's lease had lapsed.", transient=True, wait=_LONGEST_SLEEP + 1)
+        case _:
+            log.error("try failed", exc_info=error)
+            return _Failure(f"{type(error).__name__}; the log has the traceback.")
+    log.warning("try failed", reason=failure.reason)
+    return failure

@@ -1,0 +1,1 @@
+"""The /harden commands: who may give them, and what each does."""

@@ -1,0 +1,117 @@
+"""Who may give commands, which are still unanswered, and the replies to them."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from planharden.config.commands import Command, parse_commands
+from planharden.config.repository import RepoConfig
+from planharden.ports.github import Comment, GitHub, GitHubError, ThreadReader, unless_refused
+from planharden.ports.store import Interruption, Interruptions
+from planharden.reading.snapshot import Scene, read_config
+from planharden.render import markers
+from planharden.render.comments import reply_body, reply_text
+from planharden.state.thread import Casefile
+
+
+@dataclass(frozen=True)
+class Order:
+    """A command from someone who may give it."""
+
+    comment: Comment
+    command: Command
+
+
+async def acknowledge(github: GitHub, interruptions: Interruptions, comment_id: int, inline: bool) -> bool:
+    """Reacts to a command at once, or refuses it, even while a review runs. True if it is to be carried out."""
+    thread = await github.thread()
+    if thread.barrier:
+        # The look puts the reason in the check run.
+        return True
+    comments = await github.comments() + (await github.inline_comments() if inline else [])
+    comment = next((c for c in comments if (c.id, bool(c.path)) == (comment_id, inline)), None)
+    if comment is None or not (commands := _commands_in(comment)):
+        return False
+    config = (await read_config(github))[0] if comment.by_bot else RepoConfig()
+    if not await _may_command(github, comment, config):
+        # Keyed by person, so that nobody can make the App fill a thread with refusals. A bot might answer one.
+        if not comment.by_bot:
+            await reply(github, comments, f"refused:{comment.author}", reply_text("refusal"), comment)
+        return False
+    stop = any(command.verb.name == "stop" for command in commands)
+    locks = tuple(lock for command in commands for lock in command.options.locks if lock)
+    if stop or locks:
+        await interruptions.interrupt(
+            str(thread.repository_id), thread.number, Interruption(comment.id, inline, stop, locks)
+        )
+    await react(github, comment, "eyes")
+    return True
+
+
+async def open_orders(github: ThreadReader, scene: Scene, casefile: Casefile) -> list[Order]:
+    """Oldest first. Reading them from the thread means that a lost or late delivery loses no command."""
+    comments = sorted(scene.comments + scene.inline, key=lambda comment: (comment.created, comment.id))
+    given = [(c, _commands_in(c)) for c in comments if not casefile.has_answered(c.id, bool(c.path))]
+    allowed = [c.author for c, commands in given if commands and await _may_command(github, c, scene.config)]
+    # A command that was refused stays refused, even if its author is given permission later.
+    refusals = {" ".join(words): (c.created, c.id) for c, words in markers.marked(comments, "reply")}
+    return [
+        Order(comment, command)
+        for comment, commands in given
+        for command in commands
+        if comment.author in allowed
+        and (comment.created, comment.id) > refusals.get(f"refused:{comment.author}", ("", 0))
+    ]
+
+
+def unheard(scene: Scene, casefile: Casefile, orders: Sequence[Order]) -> list[Comment]:
+    """The newest command of each person who may give none and has not been told so."""
+    comments, carried_out = scene.comments + scene.inline, {order.comment for order in orders}
+    newest = {
+        comment.author: comment
+        for comment in sorted(comments, key=lambda comment: (comment.created, comment.id))
+        if not (comment.by_bot or comment in carried_out or casefile.has_answered(comment.id, bool(comment.path)))
+        and _commands_in(comment)
+    }
+    return [comment for author, comment in newest.items() if not _has_key(comments, f"refused:{author}")]
+
+
+def with_answered(casefile: Casefile, orders: Sequence[Order]) -> Casefile:
+    return replace(
+        casefile,
+        answered=max([casefile.answered, *(order.comment.id for order in orders if not order.comment.path)]),
+        answered_inline=max([casefile.answered_inline, *(order.comment.id for order in orders if order.comment.path)]),
+    )
+
+
+def has_reply(scene: Scene, order: Order) -> bool:
+    return _has_key(scene.comments + scene.inline, str(order.comment.id))
+
+
+async def reply(github: GitHub, comments: Sequence[Comment], key: str, text: str, to: Comment | None = None) -> None:
+    """Once per key, however often the job runs. A command in a finding's thread is answered there."""
+    if _has_key(comments, key):
+        return
+    if to and to.path:
+        # The thread's first comment may have been deleted.
+        with unless_refused(404, 422):
+            await github.reply_in_thread(to, reply_body(key, text))
+            return
+    await github.post_comment(reply_body(key, text))
+
+
+async def react(github: GitHub, comment: Comment, content: str) -> None:
+    with contextlib.suppress(GitHubError):
+        await github.react(comment, content)
+
+
+def _has_key(comments: Sequence[Comment], key: str) -> bool:
+    return any(words == [key] for _, words in markers.marked(comments, "reply"))
+
+
+def _commands_in(comment: Comment) -> list[Command]:
+    return [] if markers.is_marked(comment.body) else parse_commands(comment.body)
+
+
+async def _may_command(github: ThreadReader, comment: Comment, config: RepoConfig) -> bool:
+    return config.trusts(comment.author) if comment.by_bot else await github.permission(comment.author) == "write"

@@ -1,0 +1,82 @@
+"""Writes the difference between what GitHub should show and what it shows."""
+
+from dataclasses import replace
+
+from planharden import limits
+from planharden.ports.github import Comment, GitHub, GitHubError, unless_refused
+from planharden.reading.snapshot import Scene
+from planharden.render import markers
+from planharden.render.comments import sticky_body
+from planharden.render.inline import review_body
+from planharden.render.patch_comment import offers_for
+from planharden.render.placement import Layout, Page, lay_out
+from planharden.render.summary import Summary
+from planharden.state.thread import Casefile
+from planharden.threads.decide import Agenda
+
+
+async def publish_comments(
+    github: GitHub, scene: Scene, agenda: Agenda, casefile: Casefile, summary: Summary
+) -> Casefile:
+    """Old suggestions go first, so that two never overlap; then the sticky comment, which holds every finding."""
+    quiet = not agenda.orders and agenda.hold is not None and agenda.hold.reason in ("draft", "skipped")
+    quiet |= bool(scene.thread.barrier) or agenda.terms.recheck
+    page = Page(agenda.subjects, scene.files, scene.inline, summary.links, scene.config.max_inline, bool(agenda.orders))
+    layout = lay_out(casefile, page, may_post=not quiet)
+    await _update_inline(github, layout)
+    sticky = await _write_sticky(
+        github, markers.sticky_of(scene.comments), await _body(github, casefile, summary, page, layout)
+    )
+    # GitHub can complete a write long after it answered with an error, and after the write was made again.
+    for surplus, _ in list(markers.marked(scene.comments, "summary"))[1:]:
+        with unless_refused():
+            await github.delete_comment(surplus)
+    if layout.new:
+        try:
+            await github.post_review(scene.head, review_body(layout.new, sticky.url), layout.new)
+        except GitHubError as error:
+            if error.transient:
+                raise
+            without = lay_out(casefile, page, may_post=False)
+            await _write_sticky(github, sticky, await _body(github, casefile, summary, page, without))
+    return replace(casefile, offered=layout.offered)
+
+
+async def _body(github: GitHub, casefile: Casefile, summary: Summary, page: Page, layout: Layout) -> str:
+    # A patch must match the file byte for byte, and a document is decoded and masked.
+    saved = {
+        change.path: await github.file(change.path, report.revision, limits.PLAN_BYTES)
+        for report in casefile.reports
+        for change in {c.path: c for c in layout.patched.get(report.subject, [])}.values()
+        if report.kind == "plan"
+    }
+    offers = offers_for(page.subjects, layout.patched, layout.suggested, saved)
+    return sticky_body(casefile, replace(summary, inline=layout.with_comment, offers=offers))
+
+
+async def _update_inline(github: GitHub, layout: Layout) -> None:
+    """A thread is resolved before its comment says fixed, since that is how a retry knows that both are done.
+
+    A refusal would come again on every later look, so it must not keep the summary from being written.
+    """
+    if layout.newly_fixed and github.can_commit:
+        with unless_refused():
+            for thread in await github.review_threads():
+                if thread.comment in layout.newly_fixed and thread.resolved_by is None:
+                    await github.resolve(thread)
+    for comment, body in layout.updates:
+        with unless_refused():
+            await github.edit_comment(comment, body)
+
+
+async def _write_sticky(github: GitHub, sticky: Comment | None, body: str) -> Comment:
+    if sticky is None:
+        return await github.post_comment(body)
+    try:
+        if sticky.body != body:
+            await github.edit_comment(sticky, body)
+    except GitHubError as error:
+        if error.status != 404:
+            raise
+        return await github.post_comment(body)
+    return replace(sticky, body=body)

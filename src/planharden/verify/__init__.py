@@ -1,0 +1,1 @@
+"""Compares a change with its plan."""

@@ -1,0 +1,75 @@
+"""Finds the version of a plan that was approved, which is not the pull request's own to choose."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from planharden.errors import InputError
+from planharden.findings.report import Hold
+from planharden.plan.multi_file import subject_of
+from planharden.plan.plan_line import Claim
+from planharden.ports.github import GitHubError, ThreadReader
+from planharden.reading import plans
+from planharden.reading.snapshot import Scene
+from planharden.state.plans import PlanRecord
+from planharden.text.secret_files import looks_secret
+from planharden.verify.compare import Approved
+
+NEW_HERE = "The plan is new in this change, so nobody has approved the text that it is compared with."
+_NO_RECORD = "There is no record of this plan's approval, so findings that were accepted then are not checked."
+
+
+async def approved_plans(
+    github: ThreadReader, scene: Scene, records: Sequence[PlanRecord], claim: Claim
+) -> list[Approved]:
+    """Several where the claim is the number of a pull request with several plans. Raises InputError for none."""
+    # What this pull request holds or merged is its own version.
+    records = [record for record in records if record.number != scene.thread.number]
+    if not claim.number:
+        name = plans.former_names(scene.files).get(claim.target, claim.target)
+        return [await _by_name(github, scene, records, name)]
+    if theirs := [record for record in records if record.number == claim.number]:
+        return [await _by_name(github, scene, theirs, record.plan) for record in theirs]
+    other = github.other(claim.number)
+    try:
+        thread = await other.thread()
+    except GitHubError as error:
+        if error.status not in (404, 410):
+            raise
+        raise InputError(f"This repository has no pull request or issue {claim.target}.") from None
+    if not thread.pull:
+        body = plans.of_text("issue", claim.target, thread.body, thread.title).subject
+        if isinstance(body, Hold):
+            raise InputError(body.message)
+        return [Approved(plan=body, before=body, source="as the issue has it now", issue=claim.number)]
+    names = dict.fromkeys(subject_of(path)[0] for path in plans.changed_plans(await other.files(), scene.config))
+    if not names:
+        raise InputError(f"Pull request {claim.target} adds or changes no plan.")
+    elsewhere = (thread.pull.head, claim.number) if claim.number != scene.thread.number else None
+    return [await _by_name(github, scene, [], name, elsewhere) for name in names]
+
+
+async def _by_name(
+    github: ThreadReader, scene: Scene, records: Sequence[PlanRecord], name: str, head: tuple[str, int] | None = None
+) -> Approved:
+    """`head` is that of another pull request that has the plan, and its number."""
+    assert scene.thread.pull
+    if looks_secret(name):
+        raise InputError(f"`{name}` may hold secrets, and is not read.")
+    known = [record for record in records if record.plan == name]
+    merged = [record for record in known if record.state != "open"]
+    before = await plans.read_at(github, name, scene.thread.pull.base)
+    if merged and (plan := await plans.read_at(github, name, merged[-1].revision)):
+        source = f"as approved in pull request {merged[-1].number}"
+        return Approved(plan=plan, before=before or plan, source=source, settled=merged[-1].settled)
+    if before:
+        approved = Approved(plan=before, before=before, source="as the base branch has it", notices=(_NO_RECORD,))
+        lost = ("The revision that was approved can no longer be read.",)
+        return replace(approved, settled=merged[-1].settled, notices=lost) if merged else approved
+    for revision, number in [*filter(None, [head]), *((record.revision, record.number) for record in reversed(known))]:
+        if plan := await plans.read_at(github, name, revision):
+            notice = "The base branch does not have this plan, so it may not be approved yet."
+            return Approved(plan=plan, source=f"as pull request {number} has it", notices=(notice,))
+    is_new = any(file.status in ("added", "copied") and subject_of(file.path)[0] == name for file in scene.files)
+    if is_new and (plan := await plans.read_at(github, name, scene.head)):
+        return Approved(plan=plan, source="as this pull request adds it", notices=(NEW_HERE,))
+    raise InputError(f"No plan can be read at `{name}`. Give its path from the top of the repository.")
