@@ -159,7 +159,7 @@ def _services(settings: Settings, store: "Memory | Database") -> Services:
             web_search=settings.planharden_web_search,
         ),
         replies=store,
-        casefiles=store,
+        states=store,
         plans=store,
         interruptions=store,
         repositories=git_cache(settings),

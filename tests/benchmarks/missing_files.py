@@ -12,7 +12,7 @@ from pathlib import Path
 
 from planharden.checks.lines import settled
 from planharden.checks.missing_file import missing_files
-from planharden.checks.paths.files import Grounds
+from planharden.checks.paths.files import RepoFiles
 from planharden.plan.subject import Subject, read_subject
 from planharden.ports.repository import Tree
 
@@ -27,12 +27,12 @@ def tree(listing: list[dict[str, str]], side: str) -> Tree:
     return Tree(frozenset(kinds), links, modules)
 
 
-def cases(corpus: Path) -> Iterator[tuple[str, Subject, Grounds]]:
+def cases(corpus: Path) -> Iterator[tuple[str, Subject, RepoFiles]]:
     for source in rows(corpus / "SOURCES.tsv"):
         plan = corpus / source["file"]
         if (listed := corpus / "trees" / f"{plan.stem}.tsv").exists():
             listing = rows(listed)
-            grounds = Grounds(tree(listing, "head"), tree(listing, "base"))
+            grounds = RepoFiles(tree(listing, "head"), tree(listing, "base"))
             yield plan.stem, read_subject("plan", source["path"], plan.read_bytes()), grounds
 
 
@@ -45,7 +45,7 @@ def misspell(name: str, chance: random.Random) -> str:
     return chance.choice([slip for slip in slips if slip and slip != stem]) + name[len(stem) :]
 
 
-def is_caught(subject: Subject, grounds: Grounds, seed: int) -> bool | None:
+def is_caught(subject: Subject, grounds: RepoFiles, seed: int) -> bool | None:
     """None if the plan has no existing file still to modify. The name is misspelt wherever it stands."""
     (document,) = subject.documents
     quiet = settled(document)

@@ -50,7 +50,7 @@ class App:
         )
         self.sql = wiring.server_database(settings)
         services = replace(wiring.server_services(settings, self.sql), model=self.claude)
-        self.database = services.casefiles
+        self.database = services.states
         self.worker = Worker(
             wiring.github_app(settings), services, Housekeeping(self.sql), 0, waits=(0, 0, 0), settling_seconds=0
         )

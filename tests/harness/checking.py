@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from planharden.checks.paths.files import Grounds
+from planharden.checks.paths.files import RepoFiles
 from planharden.checks.registry import run_checks
 from planharden.findings.finding import Finding
 from planharden.plan.subject import Subject, read_subject
 from planharden.ports.repository import Match, Revisions, Tree
-from planharden.reading.repository_files import ground
+from planharden.reading.repository_files import read_repo_files
 
 PLAN = "docs/plans/cart.md"
 
@@ -38,8 +38,8 @@ def written(body: str) -> Subject:
     return read_subject("plan", PLAN, f"# Cart\n\n{body}\n".encode())
 
 
-def grounded(subject: Subject, head: Files, base: Files | None = None) -> Grounds | str:
-    return asyncio.run(ground(subject, Revisions(head, base or head, head)))
+def grounded(subject: Subject, head: Files, base: Files | None = None) -> RepoFiles | str:
+    return asyncio.run(read_repo_files(subject, Revisions(head, base or head, head)))
 
 
 def check(subject: Subject, head: Files | None = None, base: Files | None = None) -> list[Finding]:

@@ -1,6 +1,6 @@
 """Input past each limit, and input made to be slow. The tests assert the outcome; a benchmark measures its cost."""
 
-from planharden.checks.paths.files import Grounds
+from planharden.checks.paths.files import RepoFiles
 from planharden.checks.registry import run_checks
 from planharden.config.commands import parse_commands
 from planharden.config.repository import RepoConfig, parse_config
@@ -67,7 +67,7 @@ REFUSED = {
 
 
 def _ignored():
-    grounds = Grounds(Tree(frozenset({"README.md"})), ignore_files={"": "*a*a*a*b\n"})
+    grounds = RepoFiles(Tree(frozenset({"README.md"})), ignore_files={"": "*a*a*a*b\n"})
     return grounds.hides(LONG_NAME, "plan.md")
 
 

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from sqlalchemy import select
 
 from planharden.errors import LeaseLostError
-from planharden.server.jobs.redelivery import catch_up
+from planharden.server.jobs.redelivery import redeliver_missed
 from planharden.store import tables
 from tests.fakes.github.webhooks import Attempt
 from tests.fakes.model import Stall
@@ -153,7 +153,7 @@ async def test_a_delivery_that_keeps_failing_is_asked_for_ever_less_often(app, g
     start, notes, asked_at = time.time(), "", []
     for minute in (0, 1, 2, 3, 12, 13, 72, *range(400, 9000, 500)):
         github.wait_for_deliveries()
-        before, notes = len(github.writes), await catch_up(app.worker.app, notes, start + 60 * minute)
+        before, notes = len(github.writes), await redeliver_missed(app.worker.app, notes, start + 60 * minute)
         asked_at += [minute] * (len(github.writes) - before)
     assert asked_at == [0, 2, 12, 72, 400, 1400, 2900]
     github.unknown.clear()
@@ -165,9 +165,9 @@ async def test_a_long_delivery_log_is_read_a_part_at_a_time(app, github, repo):
     missed, other = github.take_deliveries()
     log = [(missed, 0)] + [(other, 200)] * 2500
     github.webhooks.attempts += [Attempt(github.next_id(), *entry, time.time(), False) for entry in log]
-    notes = await catch_up(app.worker.app, "", time.time())
+    notes = await redeliver_missed(app.worker.app, "", time.time())
     assert (len(github.reads), github.outbox) == (20, [])
-    await catch_up(app.worker.app, notes, time.time())
+    await redeliver_missed(app.worker.app, notes, time.time())
     assert (len(github.reads), github.outbox) == (26, [missed])
 
 

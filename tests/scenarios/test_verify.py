@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from planharden import limits, resources
 from planharden.findings.finding import Finding
-from planharden.plan.plan_line import Claim, claims_in
+from planharden.plan.plan_line import PlanLine, plan_lines_in
 from planharden.state.plans import PlanRecord
 from tests.harness.app import check, ours, replies, sticky
 from tests.harness.plans import PATH, PLAN
@@ -363,18 +363,24 @@ async def test_the_name_of_a_plan_and_its_text_are_inert_and_masked(app, planned
 @pytest.mark.parametrize(
     ("description", "claims"),
     [
-        ("**Plan:** [the plan](docs/x.md) (steps S1-S3, and U5)", [Claim("docs/x.md", (("S1", "S3"), ("U5", "U5")))]),
-        ("- plan: `./docs/x.md`, 2 of them remain", [Claim("docs/x.md")]),
-        ("**Plan: docs/x.md**\r\n_Plan: #7_", [Claim("docs/x.md"), Claim("#7")]),
-        ("Plan: [part two](docs/x.md#part-two)", [Claim("docs/x.md")]),
-        ("Plan: https://host/a/b/pull/7.", [Claim("#7")]),
-        ("Plan: a.md, b.md steps U1, and #7; see c.md", [Claim("a.md"), Claim("b.md", (("U1", "U1"),)), Claim("#7")]),
-        ("Plan: specs/001-x/tasks.md T001..T004", [Claim("specs/001-x", (("T001", "T004"),))]),
+        (
+            "**Plan:** [the plan](docs/x.md) (steps S1-S3, and U5)",
+            [PlanLine("docs/x.md", (("S1", "S3"), ("U5", "U5")))],
+        ),
+        ("- plan: `./docs/x.md`, 2 of them remain", [PlanLine("docs/x.md")]),
+        ("**Plan: docs/x.md**\r\n_Plan: #7_", [PlanLine("docs/x.md"), PlanLine("#7")]),
+        ("Plan: [part two](docs/x.md#part-two)", [PlanLine("docs/x.md")]),
+        ("Plan: https://host/a/b/pull/7.", [PlanLine("#7")]),
+        (
+            "Plan: a.md, b.md steps U1, and #7; see c.md",
+            [PlanLine("a.md"), PlanLine("b.md", (("U1", "U1"),)), PlanLine("#7")],
+        ),
+        ("Plan: specs/001-x/tasks.md T001..T004", [PlanLine("specs/001-x", (("T001", "T004"),))]),
         ("Plan: n/a\n\n> Plan: a.md\n\n<!--\nPlan: b.md\n-->\nPlan: https://other/c.md", []),
     ],
 )
 def test_ways_to_name_a_plan(description, claims):
-    assert claims_in(description, "https://host/a/b") == claims
+    assert plan_lines_in(description, "https://host/a/b") == claims
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from planharden.checks.paths.files import Grounds
+from planharden.checks.paths.files import RepoFiles
 from planharden.panel.repository_view.folder_map import MAP_CHARACTERS, repository_map
 from planharden.panel.repository_view.select import CONTEXT_CHARACTERS
 from planharden.panel.repository_view.similar_files import Neighbours
@@ -15,7 +15,7 @@ FILLER = "".join(f"row_{number} = {number}\n" for number in range(1, 2001))
 
 async def context(steps, texts, kind=Files):
     head = kind(texts)
-    return await repository_context(plan(steps), Revisions(head, head, head), Grounds(await head.tree()))
+    return await repository_context(plan(steps), Revisions(head, head, head), RepoFiles(await head.tree()))
 
 
 async def test_files_to_modify_come_first_and_short_ones_whole():

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from planharden.checks.paths.files import Grounds
+from planharden.checks.paths.files import RepoFiles
 from planharden.checks.registry import MOST_FINDINGS, run_checks
 from planharden.ports.repository import Tree
 from tests.harness.checking import PLAN, Files, check, grounded, plan, titles
@@ -94,17 +94,17 @@ def test_a_file_used_before_it_is_created() -> None:
 def test_silent_without_grounds_or_when_switched_off() -> None:
     subject = plan("- Modify: `src/shop/ledger.py`")
     assert titles(subject) == []
-    assert run_checks(subject, Grounds(Tree(frozenset(SHOP.texts))), ["missing-file"]) == []
+    assert run_checks(subject, RepoFiles(Tree(frozenset(SHOP.texts))), ["missing-file"]) == []
 
 
 def test_a_plan_for_another_repository_is_not_grounded() -> None:
     assert isinstance(grounded(plan("- Modify: `app/cart.rb`, `lib/tax.rb`"), SHOP), str)
-    assert isinstance(grounded(plan("- Modify: `app/cart.rb`, `shop/tax.rb`"), SHOP), Grounds)
-    assert isinstance(grounded(plan("- Modify: `cart.rb`"), SHOP), Grounds)
+    assert isinstance(grounded(plan("- Modify: `app/cart.rb`, `shop/tax.rb`"), SHOP), RepoFiles)
+    assert isinstance(grounded(plan("- Modify: `cart.rb`"), SHOP), RepoFiles)
 
 
 def test_resolve_prefers_the_exact_path_and_keeps_to_head() -> None:
-    grounds = Grounds(Tree(frozenset({"a.py", "x/a.py", "x/b.py", "y/b.py"})), Tree(frozenset({"z/b.py"})))
+    grounds = RepoFiles(Tree(frozenset({"a.py", "x/a.py", "x/b.py", "y/b.py"})), Tree(frozenset({"z/b.py"})))
     assert grounds.resolve("a.py", PLAN) == ["a.py"]
     assert grounds.resolve("./a.py", "x/plan.md") == ["x/a.py"]
     assert grounds.resolve("b.py", PLAN) == ["x/b.py", "y/b.py"]

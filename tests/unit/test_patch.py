@@ -13,7 +13,7 @@ from planharden.findings.edits.write_file import rewrite
 from planharden.findings.finding import Edit
 from planharden.plan.subject import read_document
 from planharden.render.escape import fenced
-from planharden.render.patch import divide, patch_of
+from planharden.render.patch import patch_of, suggested_and_patched
 from planharden.text.masking import MASK
 
 SECRET = "a1b2c3" + "d4e5f6"
@@ -87,7 +87,7 @@ def cases(draw):
 @given(cases(), st.data())
 def test_suggestions_and_patch_give_the_intended_bytes_in_any_order(git_apply, case, choose):
     data, document, changes, suggestible = case
-    suggested, patched = divide(document, changes, suggestible)
+    suggested, patched = suggested_and_patched(document, changes, suggestible)
     assert set(suggested) <= set(suggestible)
     assert sorted(suggested + patched, key=changes.index) == changes
     patch = patch_of(document, data, patched, suggested)
@@ -107,7 +107,7 @@ def test_suggestions_and_patch_give_the_intended_bytes_in_any_order(git_apply, c
 def test_a_suggestion_joins_the_patch_only_when_it_takes_the_context_below():
     document = read_document("plan.md", b"a\nb\nc\nd\ne\n")
     above, middle, below = (change(document, line, 1, "x", "y") for line in (1, 2, 3))
-    assert divide(document, [above, middle, below], [above, below]) == ([above], [middle, below])
+    assert suggested_and_patched(document, [above, middle, below], [above, below]) == ([above], [middle, below])
 
 
 def test_a_suggestion_joins_the_patch_when_it_would_shift_a_hunk_onto_its_like():
@@ -117,8 +117,8 @@ def test_a_suggestion_joins_the_patch_when_it_would_shift_a_hunk_onto_its_like()
         change(document, 1, 1, "b"),
         change(document, 4, 1, "x"),
     )
-    assert divide(document, [longer, lower], [longer]) == ([], [longer, lower])
-    assert divide(document, [reworded, lower], [reworded]) == ([reworded], [lower])
+    assert suggested_and_patched(document, [longer, lower], [longer]) == ([], [longer, lower])
+    assert suggested_and_patched(document, [reworded, lower], [reworded]) == ([reworded], [lower])
 
 
 def test_a_change_just_above_a_secret_needs_a_flag_and_does_not_show_it(git_apply):

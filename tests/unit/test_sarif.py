@@ -2,7 +2,7 @@ import json
 from dataclasses import replace
 
 from planharden.findings.finding import Edit, Evidence, Finding
-from planharden.findings.report import Hold, LedgerEntry, Report
+from planharden.findings.report import LedgerEntry, NotReviewed, Report
 from planharden.render.sarif import reports_sarif
 
 FINDING = Finding(
@@ -74,7 +74,10 @@ def test_a_model_cannot_write_a_link_or_a_placeholder():
 
 def test_an_incomplete_review_is_unsuccessful_and_says_why():
     failed = LedgerEntry("security", "failed", detail="no answer in time")
-    for fields, said in (({"ledger": (failed,)}, "no answer in time"), ({"hold": Hold("draft", "A draft.")}, "draft")):
+    for fields, said in (
+        ({"ledger": (failed,)}, "no answer in time"),
+        ({"hold": NotReviewed("draft", "A draft.")}, "draft"),
+    ):
         [invocation] = run(**fields)["invocations"]
         [notification] = invocation["toolExecutionNotifications"]
         assert not invocation["executionSuccessful"]

@@ -5,7 +5,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import NullPool, create_engine
 
-from planharden.state.thread import Casefile
+from planharden.state.thread import ThreadState
 from planharden.store import tables
 from planharden.store.database import Database
 from planharden.store.housekeeping import Housekeeping
@@ -21,12 +21,12 @@ def test_the_migrations_make_the_tables_that_the_code_uses(database_url):
 async def test_what_is_stored_survives_a_restart_and_stays_in_its_scope(tmp_path):
     url = sqlite_url(tmp_path / "a.sqlite")
     database = Database(sql := Sql.open(url))
-    await database.save("1", 7, Casefile(next_id=2))
-    await database.save("1", 7, Casefile(next_id=5))
+    await database.save("1", 7, ThreadState(next_id=2))
+    await database.save("1", 7, ThreadState(next_id=5))
     await database.put("1", "key", [{"type": "text", "text": "é"}])
     sql.close()
     database = Database(Sql.open(url))
-    assert (await database.load("1", 7), await database.load("2", 7)) == (Casefile(next_id=5), None)
+    assert (await database.load("1", 7), await database.load("2", 7)) == (ThreadState(next_id=5), None)
     assert (await database.get("1", "key"), await database.get("2", "key")) == ([{"type": "text", "text": "é"}], None)
 
 
@@ -41,7 +41,7 @@ async def test_replies_expire_after_two_weeks_and_casefiles_stay(database_url):
     sql = Sql.open(database_url)
     database, left = Database(sql), []
     await database.put("1", "key", [{"type": "text", "text": "a"}])
-    await database.save("1", 7, Casefile(next_id=2))
+    await database.save("1", 7, ThreadState(next_id=2))
     for days in (13, 15):
         await Housekeeping(sql).expire(datetime.now(UTC) + timedelta(days=days))
         left.append((bool(await database.get("1", "key")), bool(await database.load("1", 7))))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from planharden.checks.lines import finding, prose, replacement, settled
 from planharden.checks.paths.created import Made
-from planharden.checks.paths.files import Grounds, from_document, plain
+from planharden.checks.paths.files import RepoFiles, bare_path, from_document
 from planharden.checks.paths.typos import NearMatches
 from planharden.findings.finding import Finding
 from planharden.plan.outline.paths import spot_links
@@ -16,31 +16,31 @@ from planharden.plan.subject import Document, Subject
 _FILE_OR_FOLDER = re.compile(r"(?![/~]|www\.|[\w.-]+\.(?:com|org|net|io|dev)\b|path/to)[^<>{}$*@]*(?:\.\w{1,8}|/)")
 
 
-def broken_links(subject: Subject, grounds: Grounds) -> Iterator[Finding]:
+def broken_links(subject: Subject, repo_files: RepoFiles) -> Iterator[Finding]:
     if not any("](" in document.text for document in subject.documents):
         return
-    made, near = Made(subject), NearMatches(grounds)
+    made, near = Made(subject), NearMatches(repo_files)
     for document in subject.documents:
         folder = posixpath.dirname(document.path)
-        if folder and not grounds.has_folder(folder):
+        if folder and not repo_files.has_folder(folder):
             continue
         for line, link in _links(document):
             target = from_document(link, document.path)
             # Editors' agents write links from the root, or from the package that they work in.
-            rootless = not link.startswith(("./", "../")) and grounds.candidates(link, document.path)
-            if target.startswith("..") or target == "." or target in grounds.paths or rootless:
+            rootless = not link.startswith(("./", "../")) and repo_files.candidates(link, document.path)
+            if target.startswith("..") or target == "." or target in repo_files.paths or rootless:
                 continue
             if (
-                grounds.has_folder(plain(link))
-                or grounds.has_folder(target)
-                or link.removeprefix("./") in grounds.paths
+                repo_files.has_folder(bare_path(link))
+                or repo_files.has_folder(target)
+                or link.removeprefix("./") in repo_files.paths
             ):
                 continue
-            if made.holds(link) or grounds.hides(link, document.path):
+            if made.holds(link) or repo_files.hides(link, document.path):
                 continue
-            moved = grounds.candidates(link, document.path)
+            moved = repo_files.candidates(link, document.path)
             meant = near.misspelt(target) or (moved[0] if len(moved) == 1 else "")
-            better = posixpath.relpath(f"/{meant}", f"/{folder}") if meant in grounds.paths else ""
+            better = posixpath.relpath(f"/{meant}", f"/{folder}") if meant in repo_files.paths else ""
             yield finding(
                 "broken-reference",
                 document,

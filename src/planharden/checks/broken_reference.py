@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from planharden.checks.broken_link import broken_links
 from planharden.checks.dependency_cycle import circles
-from planharden.checks.ids import Definition, Id, Ids, Reference, ids_in, read_ids
+from planharden.checks.ids import Definition, IdReference, PlanId, PlanIds, ids_in, read_ids
 from planharden.checks.lines import covered, finding, settled
-from planharden.checks.paths.files import Grounds
+from planharden.checks.paths.files import RepoFiles
 from planharden.checks.wording import is_dependency, is_foreign, is_known_gone, is_pointer
 from planharden.findings.finding import Finding
 from planharden.plan.quotes import fold
@@ -17,21 +17,21 @@ NAME = "broken-reference"
 _ALL_CRITERIA = re.compile(r"\b(?:all|every|each) (?:the )?(?:ACs?|acceptance|criteri)", re.IGNORECASE)
 
 
-def broken_references(subject: Subject, grounds: Grounds | None) -> Iterator[Finding]:
+def broken_references(subject: Subject, repo_files: RepoFiles | None) -> Iterator[Finding]:
     documents = [read_ids(document) for document in subject.documents]
     yield from _dangling(documents)
     for ids in documents:
         yield from _duplicates(ids)
         yield from circles(ids)
     yield from _uncovered(documents)
-    if grounds and subject.kind == "plan":
-        yield from broken_links(subject, grounds)
+    if repo_files and subject.kind == "plan":
+        yield from broken_links(subject, repo_files)
 
 
 class _Parts:
     """What the documents of a subject define between them."""
 
-    def __init__(self, documents: Sequence[Ids]) -> None:
+    def __init__(self, documents: Sequence[PlanIds]) -> None:
         definitions = [each for ids in documents for each in ids.definitions]
         self.defined = {each.id for each in definitions}
         anchors = {(ids.document.path, a.start_line) for ids in documents for a in ids.document.plan.anchors}
@@ -48,7 +48,7 @@ class _Parts:
         self._first: dict[str, int] = {}
         for family, number in self.defined:
             self._first[family] = min(_whole(number), self._first.get(family, _whole(number)))
-        self._wholes = {Id(family, str(_whole(number))) for family, number in self.defined}
+        self._wholes = {PlanId(family, str(_whole(number))) for family, number in self.defined}
         # Kinds of part that the plan also uses for something else, such as the steps of a document that it edits.
         self.shared = {r.ids[-1].family for ids in documents for r in ids.references if is_foreign(r)} | {
             each.family
@@ -58,10 +58,10 @@ class _Parts:
             for each in ids_in(block.text)
         }
 
-    def lacks(self, part: Id) -> bool:
+    def lacks(self, part: PlanId) -> bool:
         family, whole = part.family, _whole(part.number)
         # 2.3 and 2b may be the third item or second half of part 2.
-        if Id(family, str(whole)) in self._wholes:
+        if PlanId(family, str(whole)) in self._wholes:
             return False
         if family in self._first:
             # What comes before the first part was in an earlier plan.
@@ -69,7 +69,7 @@ class _Parts:
         return family in ("step", "task") and 1 < self._steps < whole and str(whole) not in self._numbers
 
 
-def _dangling(documents: Sequence[Ids]) -> Iterator[Finding]:
+def _dangling(documents: Sequence[PlanIds]) -> Iterator[Finding]:
     parts = _Parts(documents)
     # What is explained once need not be explained at each mention.
     passed = {r.ids[-1] for ids in documents for r in ids.references if is_foreign(r) and r.ids[-1] not in parts.struck}
@@ -93,7 +93,7 @@ def _dangling(documents: Sequence[Ids]) -> Iterator[Finding]:
                 )
 
 
-def _is_meant(reference: Reference, parts: _Parts) -> bool:
+def _is_meant(reference: IdReference, parts: _Parts) -> bool:
     """Whether it can only be meant as a standing part of this plan."""
     if reference.quoted or is_foreign(reference):
         return False
@@ -108,12 +108,12 @@ def _is_meant(reference: Reference, parts: _Parts) -> bool:
     return family != "phase" and family not in parts.shared and is_pointer(reference)
 
 
-def _duplicates(ids: Ids) -> Iterator[Finding]:
+def _duplicates(ids: PlanIds) -> Iterator[Finding]:
     plan, quiet = ids.document.plan, settled(ids.document)
     starts = {anchor.start_line for anchor in plan.units + plan.criteria + plan.steps}
     parents = _parent_headings(ids)
-    runs: dict[tuple[str, str, int], dict[Id, Definition]] = {}
-    reported: set[Id] = set()
+    runs: dict[tuple[str, str, int], dict[PlanId, Definition]] = {}
+    reported: set[PlanId] = set()
     for each in ids.definitions:
         block = each.block
         if each.struck or (block.start_line not in starts and each.id.family != "ticket"):
@@ -146,7 +146,7 @@ def _differ(first: Definition, second: Definition) -> bool:
     )
 
 
-def _parent_headings(ids: Ids) -> dict[int, int]:
+def _parent_headings(ids: PlanIds) -> dict[int, int]:
     """For each line that defines a part, the line of the heading above it."""
     parents = dict.fromkeys((each.block.start_line for each in ids.definitions), 0)
     above: list[tuple[int, int]] = []
@@ -159,9 +159,9 @@ def _parent_headings(ids: Ids) -> dict[int, int]:
     return parents
 
 
-def _uncovered(documents: Sequence[Ids]) -> Iterator[Finding]:
-    cited: set[Id] = set()
-    paired: set[Id] = set()
+def _uncovered(documents: Sequence[PlanIds]) -> Iterator[Finding]:
+    cited: set[PlanId] = set()
+    paired: set[PlanId] = set()
     for ids in documents:
         document = ids.document
         in_unit = covered(document, (unit for unit in document.plan.units if not unit.struck))

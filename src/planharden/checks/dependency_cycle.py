@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
-from planharden.checks.ids import Definition, Id, Ids, Reference, ids_in
+from planharden.checks.ids import Definition, IdReference, PlanId, PlanIds, ids_in
 from planharden.checks.lines import finding, settled
 from planharden.checks.wording import DEPENDS, is_dependency, is_foreign
 from planharden.findings.finding import Finding
@@ -16,8 +16,8 @@ _SUBJECT = re.compile(r"\W*(?:(?:this(?: \w+)?|it)\W*)?", re.IGNORECASE)
 _MOST_CIRCLES = 5
 
 
-def circles(ids: Ids) -> Iterator[Finding]:
-    needs: dict[Id, dict[Id, Reference]] = {}
+def circles(ids: PlanIds) -> Iterator[Finding]:
+    needs: dict[PlanId, dict[PlanId, IdReference]] = {}
     for part, reference in _dependencies(ids):
         needs.setdefault(part, {}).update((other, reference) for other in reference.ids if other != part)
     names = {each.id: each.written for each in reversed(ids.definitions)}
@@ -27,7 +27,7 @@ def circles(ids: Ids) -> Iterator[Finding]:
             TopologicalSorter(needs).prepare()
             return
         except CycleError as error:
-            circle: list[Id] = error.args[1][:0:-1]
+            circle: list[PlanId] = error.args[1][:0:-1]
         start = circle.index(min(circle, key=order.__getitem__))
         circle = circle[start:] + circle[:start]
         yield finding(
@@ -43,7 +43,7 @@ def circles(ids: Ids) -> Iterator[Finding]:
             del needs[part]
 
 
-def _dependencies(ids: Ids) -> Iterator[tuple[Id, Reference]]:
+def _dependencies(ids: PlanIds) -> Iterator[tuple[PlanId, IdReference]]:
     quiet = settled(ids.document)
     counts = Counter(each.id for each in ids.definitions)
     waiting = ids.definitions[::-1]

@@ -26,14 +26,14 @@ _REACH = 80
 _LONGEST_RANGE = 50
 
 
-class Id(NamedTuple):
+class PlanId(NamedTuple):
     family: str
     number: str
 
 
 @dataclass(slots=True)
 class Definition:
-    id: Id
+    id: PlanId
     written: str
     block: Block
     end_line: int
@@ -42,9 +42,9 @@ class Definition:
 
 
 @dataclass(slots=True)
-class Reference:
+class IdReference:
     # More than one for the end of a range, which stands for all that lies before it. The last is the one written.
-    ids: list[Id]
+    ids: list[PlanId]
     written: str
     line: int
     # The text on either side of the list that it is part of.
@@ -54,15 +54,15 @@ class Reference:
 
 
 @dataclass(frozen=True)
-class Ids:
+class PlanIds:
     document: Document
     definitions: list[Definition]
-    references: list[Reference]
+    references: list[IdReference]
     # Of numbered items and headings, by which "step 3" may be meant.
     numbers: set[str]
 
 
-def read_ids(document: Document) -> Ids:
+def read_ids(document: Document) -> PlanIds:
     plan = document.plan
     ends = {section.start_line: section.end_line for section in plan.sections}
     struck = covered(document, (anchor for anchor in plan.anchors if anchor.struck))
@@ -89,10 +89,10 @@ def read_ids(document: Document) -> Ids:
             defined.add((key, anchor.start_line))
     definitions.sort(key=lambda each: each.block.start_line)
     references = [each for each in _references(document) if (each.ids[-1], each.line) not in defined]
-    return Ids(document, definitions, references, numbers)
+    return PlanIds(document, definitions, references, numbers)
 
 
-def ids_in(text: str) -> list[Id]:
+def ids_in(text: str) -> list[PlanId]:
     return [_id(*match.groups()) for match in _ID.finditer(text)]
 
 
@@ -101,11 +101,11 @@ def _has_title(block: Block, match: re.Match[str]) -> bool:
     return block.kind != "item" or bool(block.text[match.end() :].strip("*_` .")) or block.end_line > block.start_line
 
 
-def _id(word: str, number: str) -> Id:
-    return Id(_FAMILIES.get(word.rstrip(" -").lower(), ""), number.lstrip("0") or "0")
+def _id(word: str, number: str) -> PlanId:
+    return PlanId(_FAMILIES.get(word.rstrip(" -").lower(), ""), number.lstrip("0") or "0")
 
 
-def _references(document: Document) -> Iterator[Reference]:
+def _references(document: Document) -> Iterator[IdReference]:
     earlier = ""
     for block, line, whole in prose(document):
         # A sentence may be wrapped between a part and the words that say whose it is.
@@ -121,10 +121,10 @@ def _references(document: Document) -> Iterator[Reference]:
             before = (lead + text[max(0, match.start() - _REACH) : match.start()])[-_REACH:]
             after = f"{text[position : position + _REACH]}\n{following}"[:_REACH]
             for ids, written in members:
-                yield Reference(ids, written, line, before, after, block.quoted)
+                yield IdReference(ids, written, line, before, after, block.quoted)
 
 
-def _list_from(text: str, first: re.Match[str]) -> tuple[list[tuple[list[Id], str]], int]:
+def _list_from(text: str, first: re.Match[str]) -> tuple[list[tuple[list[PlanId], str]], int]:
     """Reads on through "U1, U3-U5" or "steps 2 and 3", and says where that ends."""
     word, end = first[1], first.end()
     members = [([_id(word, first[2])], first[0])]
@@ -141,5 +141,5 @@ def _list_from(text: str, first: re.Match[str]) -> tuple[list[tuple[list[Id], st
         ids = [new]
         if span and last.number.isdigit() and new.number.isdigit():
             between = range(int(last.number) + 1, int(new.number))[:_LONGEST_RANGE]
-            ids[:0] = (Id(new.family, str(each)) for each in between)
+            ids[:0] = (PlanId(new.family, str(each)) for each in between)
         members.append((ids, word.replace("s ", " ") + number))

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from planharden.checks.lines import finding, replacement, settled
 from planharden.checks.paths.created import Made
-from planharden.checks.paths.files import Grounds, from_document, plain
+from planharden.checks.paths.files import RepoFiles, bare_path, from_document
 from planharden.checks.paths.typos import NearMatches
 from planharden.findings.finding import Finding
 from planharden.plan.outline.files import find_namings
@@ -26,16 +26,16 @@ _NOT_IN_GIT = re.compile(
 _DATA = re.compile(r"\.(?:json|jsonl|ya?ml|toml|ini|cfg|conf|txt|csv|xml|lock|md|html|png|svg)$|^\.")
 
 
-def missing_files(subject: Subject, grounds: Grounds) -> Iterator[Finding]:
-    search = _Search(subject, grounds)
+def missing_files(subject: Subject, repo_files: RepoFiles) -> Iterator[Finding]:
+    search = _Search(subject, repo_files)
     reported: set[tuple[str, int]] = set()
     for document in subject.documents:
         reading, quiet = _Reading(document), settled(document)
         for file in document.plan.files:
             if quiet[file.line] or not (file.action in ("modify", "delete") or file.cited_line):
                 continue
-            paths = grounds.candidates(file.path, document.path)
-            key = (plain(file.path), file.cited_line if paths else 0)
+            paths = repo_files.candidates(file.path, document.path)
+            key = (bare_path(file.path), file.cited_line if paths else 0)
             if key not in reported and (
                 found := search.past_end(reading, file) if paths else search.absent(reading, file)
             ):
@@ -73,15 +73,15 @@ class _Reading:
 
 
 class _Search:
-    def __init__(self, subject: Subject, grounds: Grounds) -> None:
-        self._grounds = grounds
+    def __init__(self, subject: Subject, repo_files: RepoFiles) -> None:
+        self._grounds = repo_files
         self._made = Made(subject)
-        self._near = NearMatches(grounds)
-        paths = {plain(file.path) for document in subject.documents for file in document.plan.files}
+        self._near = NearMatches(repo_files)
+        paths = {bare_path(file.path) for document in subject.documents for file in document.plan.files}
         self._under = Counter(path.partition("/")[0] for path in paths if "/" in path)
 
     def absent(self, reading: _Reading, file: FileRef) -> Finding | None:
-        document, path = reading.document, plain(file.path)
+        document, path = reading.document, bare_path(file.path)
         if _is_elsewhere(file.path, document.path) or _NOT_IN_GIT.search(path) or self._grounds.has_folder(path):
             return None
         if self._made.holds(path):
@@ -121,7 +121,7 @@ class _Search:
             NAME,
             reading.document,
             file.line,
-            f"`{plain(file.path)}` has no line {file.cited_line}",
+            f"`{bare_path(file.path)}` has no line {file.cited_line}",
             f"The file has {counted(longest, 'line')}. The plan may have been written against another version of it.",
             "Cite the current lines, or name the function instead.",
             severity="low",
@@ -129,7 +129,7 @@ class _Search:
 
     def _belongs_here(self, reading: _Reading, file: FileRef) -> bool:
         """Whether a file with no near match can only have been meant to be in this repository already."""
-        path = plain(file.path)
+        path = bare_path(file.path)
         top, slash, _ = path.partition("/")
         # A step may make a file without a word for it: "Test: tests/test_cart.py".
         if _comes_before(reading.first_step(file, "mention"), reading.step_at(file.line)):
@@ -153,7 +153,7 @@ def _too_early(reading: _Reading, file: FileRef) -> Finding | None:
         NAME,
         reading.document,
         file.line,
-        f"`{plain(file.path)}` is used before the step that creates it",
+        f"`{bare_path(file.path)}` is used before the step that creates it",
         f"The file is not in the repository, and is first created in a later step: {making.title}",
         "Swap the steps, or create the file in this one.",
         certain=False,

@@ -6,19 +6,19 @@ from graphlib import CycleError, TopologicalSorter
 from planharden.findings.finding import Finding, Severity, position
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Document, Subject
-from planharden.plan.wayfinder import Setting, lines_of, references, section
+from planharden.plan.wayfinder import WayfinderContext, lines_of, references, section
 from planharden.text.strings import shorten
 
 
 def map_problems(subject: Subject) -> Iterator[Finding]:
     if subject.kind == "map":
         body = subject.documents[0]
-        yield from _unrecorded(body, subject.setting)
-        yield from _bad_links(body, subject.setting)
-        yield from _stuck(body, subject.setting)
+        yield from _unrecorded(body, subject.wayfinder)
+        yield from _bad_links(body, subject.wayfinder)
+        yield from _stuck(body, subject.wayfinder)
 
 
-def _unrecorded(body: Document, setting: Setting) -> Iterator[Finding]:
+def _unrecorded(body: Document, setting: WayfinderContext) -> Iterator[Finding]:
     lines = [line for part in ("decisions", "out of scope") for _, line in lines_of(body.text, body.plan, part)]
     linked = {reference for line in lines for reference in references(line, setting.repository)}
     recorded, decisions = fold(" ".join(lines)), section(body.plan, "decisions")
@@ -35,7 +35,7 @@ def _unrecorded(body: Document, setting: Setting) -> Iterator[Finding]:
             )
 
 
-def _bad_links(body: Document, setting: Setting) -> Iterator[Finding]:
+def _bad_links(body: Document, setting: WayfinderContext) -> Iterator[Finding]:
     still_open = {ticket.issue.reference: ticket.name for ticket in setting.tickets if ticket.issue.is_open}
     for number, line in lines_of(body.text, body.plan, "decisions"):
         # Only its first link is the decision's ticket; later ones may well be what it unblocks.
@@ -52,7 +52,7 @@ def _bad_links(body: Document, setting: Setting) -> Iterator[Finding]:
                 yield _finding(body, number, "medium", title, "Its reasons cannot be looked up.", "Correct the link.")
 
 
-def _stuck(body: Document, setting: Setting) -> Iterator[Finding]:
+def _stuck(body: Document, setting: WayfinderContext) -> Iterator[Finding]:
     waiting = {ticket.issue.reference: ticket for ticket in setting.tickets if ticket.issue.is_open}
     graph = {key: [b.reference for b in ticket.blockers if b.reference in waiting] for key, ticket in waiting.items()}
     in_circles = False

@@ -2,7 +2,7 @@
 
 import re
 
-from planharden.checks.ids import Reference
+from planharden.checks.ids import IdReference
 from planharden.checks.vocabulary import END, START, WORDS, any_of
 
 _WORDS = {key: any_of(words) for key, words in WORDS["references"].items()}
@@ -16,25 +16,25 @@ _GONE = re.compile(rf"{START}{_WORDS['gone']}", re.IGNORECASE)
 _NEGATED = re.compile(r"(?:\bno|\bnot|n['’]t|\bnever|\blonger|不)\W*$", re.IGNORECASE)
 
 
-def is_dependency(reference: Reference) -> bool:
+def is_dependency(reference: IdReference) -> bool:
     match = DEPENDS.search(reference.before)
     return bool(match and not _NEGATED.search(reference.before[: match.start()]))
 
 
-def is_pointer(reference: Reference) -> bool:
+def is_pointer(reference: IdReference) -> bool:
     return bool(_POINTS.search(reference.before))
 
 
-def is_foreign(reference: Reference) -> bool:
+def is_foreign(reference: IdReference) -> bool:
     """Whether it is said to be a part of something other than this plan."""
     if _BELONGS.match(reference.after) or _OWNED.search(reference.before):
         return True
     return not is_dependency(reference) and bool(_FOREIGN.search(_sentence(reference)))
 
 
-def is_known_gone(reference: Reference) -> bool:
+def is_known_gone(reference: IdReference) -> bool:
     return bool(_GONE.search(_sentence(reference)))
 
 
-def _sentence(reference: Reference) -> str:
+def _sentence(reference: IdReference) -> str:
     return reference.before.rpartition(". ")[2] + " " + reference.after.partition("\n")[0].partition(". ")[0]

@@ -9,33 +9,33 @@ from planharden import settings, wiring
 from planharden.cli.targets import Local, Remote
 from planharden.config.options import Options, with_option
 from planharden.errors import InputError
-from planharden.findings.report import Hold
+from planharden.findings.report import NotReviewed
 from planharden.git.checkout import open_checkout
 from planharden.ports.github import GitHub, GitHubError
 from planharden.ports.model import Progress
 from planharden.ports.repository import RepositoryError, Revisions
-from planharden.review.context import Bench, set_up
-from planharden.review.request import Terms, locks_after
+from planharden.review.context import ReviewContext, set_up
+from planharden.review.request import ReviewRequest, locks_after
 from planharden.review.services import Services
-from planharden.state.thread import Casefile
+from planharden.state.thread import ThreadState
 
 
 @dataclass(frozen=True)
-class Desk:
+class CliContext:
     settings: settings.Settings
     services: Services
 
-    async def bench(self, target: Local, terms: Terms) -> Bench:
+    async def context(self, target: Local, terms: ReviewRequest) -> ReviewContext:
         line = self.services.line(str(target.root), target.config.concurrency, terms)
         return await set_up(target.config, self.services.policy, terms, await checkout_of(target), line)
 
-    async def recall(self, target: Local) -> Casefile:
+    async def recall(self, target: Local) -> ThreadState:
         """What `harden` remembers of this plan."""
-        return (await self.services.plans.load(_scope(target), 0) if target.saved else None) or Casefile()
+        return (await self.services.plans.load(_scope(target), 0) if target.saved else None) or ThreadState()
 
-    async def remember(self, target: Local, casefile: Casefile) -> None:
+    async def remember(self, target: Local, state: ThreadState) -> None:
         if target.saved:
-            await self.services.plans.save(_scope(target), 0, casefile)
+            await self.services.plans.save(_scope(target), 0, state)
 
     @asynccontextmanager
     async def thread(self, target: Remote) -> AsyncIterator[GitHub]:
@@ -49,11 +49,11 @@ class Desk:
 
 
 @asynccontextmanager
-async def open_desk(progress: Progress, hold: Hold | None = None) -> AsyncIterator[Desk]:
+async def open_context(progress: Progress, hold: NotReviewed | None = None) -> AsyncIterator[CliContext]:
     """With a Hold, no model is called."""
     operator = settings.for_command_line()
     async with wiring.command_line_services(operator, progress, use_model=hold is None) as services:
-        yield Desk(operator, replace(services, model=hold or services.model))
+        yield CliContext(operator, replace(services, model=hold or services.model))
 
 
 async def checkout_of(target: Local) -> Revisions | str:
@@ -63,13 +63,13 @@ async def checkout_of(target: Local) -> Revisions | str:
         return str(error)
 
 
-def terms_of(given: list[tuple[str, str]], remembered: Casefile | None = None) -> Terms:
+def request_of(given: list[tuple[str, str]], remembered: ThreadState | None = None) -> ReviewRequest:
     """Whoever runs the command has asked for the review, and confirmed it."""
     options = Options()
     for name, value in given:
         options = with_option(options, name, value)
     generation = time.time_ns() if options.fresh else remembered.generation if remembered else 0
-    return Terms(
+    return ReviewRequest(
         options=options, asked=True, confirmed=True, locks=locks_after((), options.locks), generation=generation
     )
 

@@ -5,7 +5,7 @@ import asyncio
 from rich.table import Table
 
 from planharden.cli.output import show
-from planharden.render.terminal import plain
+from planharden.render.terminal import inert_text
 from planharden.server.doctor.app import of_the_app
 from planharden.server.doctor.machine import of_this_machine
 from planharden.server.setup.credentials import for_doctor
@@ -21,8 +21,12 @@ def run_doctor() -> int:
     for is_short in (True, True, False):
         table.add_column(no_wrap=is_short, overflow="fold")
     for result in results:
-        table.add_row(plain(result.state, _COLOURS[result.state]), plain(result.subject, "bold"), plain(result.found))
+        table.add_row(
+            inert_text(result.state, _COLOURS[result.state]),
+            inert_text(result.subject, "bold"),
+            inert_text(result.found),
+        )
         if result.remedy:
-            table.add_row("", "", plain(f"To mend: {result.remedy}"))
+            table.add_row("", "", inert_text(f"To mend: {result.remedy}"))
     show(table)
     return int(any(result.state == "FAIL" for result in results))

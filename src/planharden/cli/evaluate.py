@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planharden import resources
-from planharden.cli.context import open_desk
+from planharden.cli.context import open_context
 from planharden.cli.output import notify, show
 from planharden.errors import InputError
 from planharden.evaluation.cases import Case, load_cases
@@ -16,12 +16,12 @@ from planharden.evaluation.file_model import Exchange
 from planharden.evaluation.prepare import prepare
 from planharden.evaluation.results import results_json, results_text
 from planharden.evaluation.trials import MODES, Mode, modes_of
-from planharden.findings.report import Hold
+from planharden.findings.report import NotReviewed
 from planharden.ports.model import Model
 from planharden.render.escape import printable_json
 from planharden.text.strings import counted
 
-_BY_FILES = Hold("by-files", "The replies come from files.")
+_BY_FILES = NotReviewed("by-files", "The replies come from files.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,20 +60,24 @@ def run_eval(arguments: EvalArguments) -> int:
 
 async def _evaluate(arguments: EvalArguments, scratch: Path, waiting: set[str]) -> Experiment:
     modes, specimens = _modes(arguments.modes), [await prepare(case, scratch) for case in _chosen(arguments)]
-    async with open_desk(lambda name, state: None, _BY_FILES if arguments.by_files else None) as desk:
-        hosted = desk.services.model
+    async with open_context(lambda name, state: None, _BY_FILES if arguments.by_files else None) as cli:
+        hosted = cli.services.model
         if not arguments.by_files:
-            dollars = await estimate(specimens, modes, desk.services) * arguments.runs
+            dollars = await estimate(specimens, modes, cli.services) * arguments.runs
             reviews = counted(sum(len(modes_of(each, modes)) for each in specimens) * arguments.runs, "review")
             notify(f"{reviews} of {counted(len(specimens), 'case')} would cost about ${dollars:.2f}.")
-            if isinstance(hosted, Hold):
+            if isinstance(hosted, NotReviewed):
                 raise InputError("Set ANTHROPIC_API_KEY to go on, or have another model answer with --export.")
             _agree(arguments.yes)
 
         def model_for(run: int) -> Model:
-            return Exchange(arguments.answers, arguments.export, run, waiting) if isinstance(hosted, Hold) else hosted
+            return (
+                Exchange(arguments.answers, arguments.export, run, waiting)
+                if isinstance(hosted, NotReviewed)
+                else hosted
+            )
 
-        experiment = Experiment(desk.services, modes, model_for, notify)
+        experiment = Experiment(cli.services, modes, model_for, notify)
         await experiment.run(specimens, arguments.runs)
         return experiment
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from planharden import limits
-from planharden.cli.context import Desk, open_desk, terms_of
+from planharden.cli.context import CliContext, open_context, request_of
 from planharden.cli.interactive import interview
 from planharden.cli.output import notify, show
 from planharden.cli.progress import showing_progress
@@ -24,7 +24,7 @@ from planharden.render.patch import patch_of
 from planharden.render.terminal import terminal_report, terminal_run
 from planharden.review.loop import harden
 from planharden.review.review import review
-from planharden.state.thread import Casefile
+from planharden.state.thread import ThreadState
 from planharden.text.decode import read_file
 from planharden.threads.commands.settle import Settling
 
@@ -61,31 +61,31 @@ def run_harden(arguments: HardenArguments) -> int:
 
 async def _harden(target: Local, arguments: HardenArguments) -> tuple[Report, list[Change]]:
     with showing_progress() as progress:
-        async with open_desk(progress) as desk:
-            casefile = await desk.recall(target)
-            bench = await desk.bench(target, terms_of(arguments.panel, casefile))
-            for problem in bench.setup.problems:
+        async with open_context(progress) as cli:
+            state = await cli.recall(target)
+            context = await cli.context(target, request_of(arguments.panel, state))
+            for problem in context.setup.problems:
                 notify(str(problem))
-            first = await review(target.subject, bench, next(iter(casefile.reports), None))
-            casefile = replace(casefile.recorded([first]), generation=bench.terms.generation)
-            hardened = await harden(target.subject, casefile.reports[0], bench, casefile.next_id)
-            casefile = replace(casefile, reports=(hardened.report,), next_id=hardened.next_id)
-            await desk.remember(target, casefile)
+            first = await review(target.subject, context, next(iter(state.reports), None))
+            state = replace(state.recorded([first]), generation=context.terms.generation)
+            hardened = await harden(target.subject, state.reports[0], context, state.next_id)
+            state = replace(state, reports=(hardened.report,), next_id=hardened.next_id)
+            await cli.remember(target, state)
     show(terminal_report(hardened.report, with_edits=False), to_error=True)
     if not arguments.interactive:
         return hardened.report, hardened.changes
-    async with open_desk(lambda name, state: None) as desk:
-        report = await _decide(desk, target, casefile)
+    async with open_context(lambda name, state: None) as cli:
+        report = await _decide(cli, target, state)
     return report, wanted_changes(report, target.subject)
 
 
-async def _decide(desk: Desk, target: Local, casefile: Casefile) -> Report:
-    bench = await desk.bench(target, terms_of([], casefile))
+async def _decide(cli: CliContext, target: Local, state: ThreadState) -> Report:
+    context = await cli.context(target, request_of([], state))
     subjects = {target.subject.name: target.subject}
-    settling = Settling(casefile.reports, subjects, bench.repository, bench.line, bench.policy.model)
+    settling = Settling(state.reports, subjects, context.repository, context.line, context.policy.model)
 
     async def remember() -> None:
-        await desk.remember(target, replace(casefile, reports=settling.reports))
+        await cli.remember(target, replace(state, reports=settling.reports))
 
     await interview(settling, remember)
     return settling.reports[0]

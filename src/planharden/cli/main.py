@@ -29,13 +29,13 @@ PlanArgument = Annotated[
     str | None, typer.Argument(metavar="[PLAN]", help="A path, or - for standard input. By default, the one plan.")
 ]
 TextOrJson = Annotated[Literal["text", "markdown", "json"], typer.Option("--format", help="How to print it.")]
-FailOn = Annotated[
+FailOnOption = Annotated[
     Literal["partial", "needs-work"] | None, typer.Option(help="Exit with 1 at this verdict or a worse one.")
 ]
 
 Critics = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only these critics; +a,-b adds and removes.")]
 Focus = Annotated[list[str] | None, typer.Option(metavar="TOPIC", help="Add a critic for this one topic.")]
-Model = Annotated[list[str] | None, typer.Option(metavar="ID", help="The model for every critic but security.")]
+ModelOption = Annotated[list[str] | None, typer.Option(metavar="ID", help="The model for every critic but security.")]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Ask the critics again, about the whole plan.")]
 
 
@@ -58,8 +58,8 @@ def planharden(
     """Reviews implementation plans before they are built."""
 
 
-@app.command()
-def review(
+@app.command("review")
+def review_command(
     targets: Annotated[
         list[str] | None,
         typer.Argument(
@@ -73,7 +73,7 @@ def review(
         Literal["text", "markdown", "json", "sarif"], typer.Option("--format", help="How to print the report.")
     ] = "text",
     checks_only: Annotated[bool, typer.Option("--checks-only", help="Run the free checks and call no model.")] = False,
-    fail_on: FailOn = None,
+    fail_on: FailOnOption = None,
     post: Annotated[
         bool,
         typer.Option("--post", help="Also post the review. In GitHub Actions, with no target, review the job's event."),
@@ -83,7 +83,7 @@ def review(
     ] = False,
     critics: Critics = None,
     focus: Focus = None,
-    model: Model = None,
+    model: ModelOption = None,
     fresh: Fresh = False,
     draft: Annotated[Path | None, typer.Option(metavar="FILE", help="A draft resolution for a ticket.")] = None,
     auto: Annotated[bool, typer.Option("--auto", help="End with one [AUTO-SCORE: ...] line, for scripts.")] = False,
@@ -106,8 +106,8 @@ def review(
     raise typer.Exit(run_review(arguments))
 
 
-@app.command()
-def harden(
+@app.command("harden")
+def harden_command(
     plan: PlanArgument = None,
     repo: Repo = None,
     write: Annotated[bool, typer.Option("--write", help="Change the file.")] = False,
@@ -116,7 +116,7 @@ def harden(
     lock: Annotated[list[str] | None, typer.Option(metavar="HEADING", help="Leave this section alone.")] = None,
     critics: Critics = None,
     focus: Focus = None,
-    model: Model = None,
+    model: ModelOption = None,
     fresh: Fresh = False,
 ) -> None:
     """Tighten a plan in a loop, and print the diff."""
@@ -128,15 +128,15 @@ def harden(
     )
 
 
-@app.command()
-def verify(
+@app.command("verify")
+def verify_command(
     plan: Annotated[str, typer.Argument(metavar="PLAN", help="The plan's path. It is read as the base has it.")],
     base: Annotated[str, typer.Option(metavar="REV", help="The branch or commit that the change starts from.")],
     head: Annotated[str, typer.Option(metavar="REV", help="The commit that it ends at.")] = "HEAD",
     steps: Annotated[str, typer.Option(metavar="S1-S3,U5", help="The steps that it covers. By default, all.")] = "",
     repo: Repo = None,
     format_: TextOrJson = "text",
-    fail_on: FailOn = None,
+    fail_on: FailOnOption = None,
 ) -> None:
     """Compare an implementation with its plan."""
     from planharden.cli.verify import VerifyArguments, run_verify
@@ -180,16 +180,16 @@ def outline(plan: PlanArgument = None, repo: Repo = None, format_: TextOrJson = 
     run_outline(plan, repo, format_)
 
 
-@app.command()
-def roster(plan: PlanArgument = None, repo: Repo = None, format_: TextOrJson = "text") -> None:
+@app.command("roster")
+def roster_command(plan: PlanArgument = None, repo: Repo = None, format_: TextOrJson = "text") -> None:
     """Say who should build a plan."""
     from planharden.cli.roster import run_roster
 
     run_roster(plan, repo, format_)
 
 
-@app.command()
-def serve(
+@app.command("serve")
+def serve_command(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 8000,
 ) -> None:

@@ -9,7 +9,7 @@ from planharden.render.escape import printable, printable_json
 from planharden.render.json_report import reports_json
 from planharden.render.sarif import reports_sarif
 from planharden.render.summary import Summary, summary_text
-from planharden.render.terminal import plain, terminal_report
+from planharden.render.terminal import inert_text, terminal_report
 
 _WIDEST = 100
 
@@ -45,4 +45,4 @@ def show(renderable: RenderableType, to_error: bool = False) -> None:
 
 
 def notify(message: str) -> None:
-    Console(stderr=True, highlight=False).print(plain(message, "yellow"), soft_wrap=True)
+    Console(stderr=True, highlight=False).print(inert_text(message, "yellow"), soft_wrap=True)

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from planharden.ports.model import Progress
-from planharden.render.terminal import plain
+from planharden.render.terminal import inert_text
 
 _MARKS = {"waiting": Text("·", "dim"), "done": Text("✓", "green"), "failed": Text("✗", "red")}
 
@@ -31,7 +31,7 @@ class _Board:
         for name, (state, started, changed) in self.calls.items():
             seconds = (time.monotonic() if state == "reading" else changed) - started
             detail = state if state == "waiting" else f"{state} {seconds:.0f} s"
-            table.add_row(_MARKS.get(state, self._spinner), plain(name), Text(detail, "dim"))
+            table.add_row(_MARKS.get(state, self._spinner), inert_text(name), Text(detail, "dim"))
         return table
 
 
@@ -45,6 +45,6 @@ def showing_progress() -> Iterator[Progress]:
 
     def print_line(name: str, state: str) -> None:
         if state != "waiting":
-            console.print(plain(f"{name}: {state}"), soft_wrap=True)
+            console.print(inert_text(f"{name}: {state}"), soft_wrap=True)
 
     yield print_line

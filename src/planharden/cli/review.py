@@ -6,24 +6,24 @@ from pathlib import Path
 
 from planharden import limits
 from planharden.cli.actions.output import add_failure, add_summaries
-from planharden.cli.context import Desk, open_desk, terms_of
+from planharden.cli.context import CliContext, open_context, request_of
 from planharden.cli.output import notify, print_summary
 from planharden.cli.progress import showing_progress
 from planharden.cli.targets import Local, Remote, plans_among, resolve_targets
 from planharden.config.repository import FailOn
 from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
-from planharden.findings.report import Hold, Report, fails
+from planharden.findings.report import NotReviewed, Report, fails
 from planharden.ports.model import Progress
 from planharden.render.auto_score import auto_error, auto_score
 from planharden.render.summary import Summary
-from planharden.review.request import Terms
+from planharden.review.request import ReviewRequest
 from planharden.review.review import review
 from planharden.settings import ActionsJob, actions_job
 from planharden.state.thread import number
 from planharden.text.decode import read_text
 
-_CHECKS_ONLY = Hold("checks-only", "Only the free checks ran. Leave out `--checks-only` to call the critics.")
+_CHECKS_ONLY = NotReviewed("checks-only", "Only the free checks ran. Leave out `--checks-only` to call the critics.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,21 +97,21 @@ def _exit_status(reports: list[Report], arguments: ReviewArguments) -> int:
 
 
 async def _review_all(targets: list[Local | Remote], arguments: ReviewArguments, progress: Progress) -> list[Summary]:
-    terms = replace(terms_of(arguments.panel), draft=_draft(arguments.draft, targets))
-    async with open_desk(progress, _CHECKS_ONLY if arguments.checks_only else None) as desk:
-        remote = [await _review_remote(t, desk, terms, arguments.post) for t in targets if isinstance(t, Remote)]
+    terms = replace(request_of(arguments.panel), draft=_draft(arguments.draft, targets))
+    async with open_context(progress, _CHECKS_ONLY if arguments.checks_only else None) as cli:
+        remote = [await _review_remote(t, cli, terms, arguments.post) for t in targets if isinstance(t, Remote)]
         reports: list[Report] = []
         problems: list[Problem] = []
         for target in (target for target in targets if isinstance(target, Local)):
-            bench = await desk.bench(target, terms)
+            context = await cli.context(target, terms)
             # What was dismissed in `harden --interactive` stays dismissed here.
-            recalled = (await desk.recall(target)).reports
+            recalled = (await cli.recall(target)).reports
             settled = tuple(replace(f, id="", round=0) for report in recalled for f in report.findings if f.is_settled)
             earlier = Report(subject=target.subject.name, round=0, findings=settled)
             reports.append(
-                await review(target.subject, bench, earlier, label=f"{target.subject.name}: " * (len(targets) > 1))
+                await review(target.subject, context, earlier, label=f"{target.subject.name}: " * (len(targets) > 1))
             )
-            problems += bench.setup.problems
+            problems += context.setup.problems
     return [Summary(reports=number(reports)[0], problems=list(dict.fromkeys(problems))), *remote] if reports else remote
 
 
@@ -126,11 +126,11 @@ def _draft(path: Path | None, targets: list[Local | Remote]) -> str:
     return text
 
 
-async def _review_remote(target: Remote, desk: Desk, terms: Terms, post: bool) -> Summary:
+async def _review_remote(target: Remote, cli: CliContext, terms: ReviewRequest, post: bool) -> Summary:
     from planharden.threads import update
 
-    async with desk.thread(target) as github:
-        summary = await (update.look if post else update.preview)(github, desk.services, terms)
+    async with cli.thread(target) as github:
+        summary = await (update.update_thread if post else update.preview)(github, cli.services, terms)
     if not summary.reports:
         raise InputError(str(summary.problems[0]) if summary.problems else f"{target.name} has no plan to review.")
     return summary

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from planharden.cli.context import open_desk, terms_of
+from planharden.cli.context import open_context, request_of
 from planharden.cli.output import print_summary
 from planharden.cli.progress import showing_progress
 from planharden.cli.targets import resolve_local, root_of
@@ -15,7 +15,7 @@ from planharden.findings.report import Report, fails
 from planharden.git.changes import changes
 from planharden.git.checkout import at_commit, commit_of
 from planharden.plan.multi_file import subject_of
-from planharden.plan.plan_line import Claim, read_steps
+from planharden.plan.plan_line import PlanLine, read_step_ranges
 from planharden.ports.model import Progress
 from planharden.ports.repository import RepositoryError
 from planharden.reading.plans import former_names, read_in
@@ -24,7 +24,7 @@ from planharden.settings import process_environment
 from planharden.state.thread import number
 from planharden.text.secret_files import looks_secret
 from planharden.verify.approved_plan import NEW_HERE
-from planharden.verify.compare import Approved, Change, Comparer
+from planharden.verify.compare import Approved, CodeChange, Comparer
 from planharden.verify.which_plans import SWITCHED_OFF
 
 
@@ -48,7 +48,7 @@ def run_verify(arguments: VerifyArguments) -> int:
 
 async def _verify(arguments: VerifyArguments, progress: Progress) -> Report:
     root = root_of(arguments.repo, Path.cwd())
-    config, steps = config_of(root), read_steps(f"steps {arguments.steps}")
+    config, steps = config_of(root), read_step_ranges(f"steps {arguments.steps}")
     if not config.checks.get("verify", True):
         raise InputError(SWITCHED_OFF)
     if arguments.steps and not steps:
@@ -61,11 +61,11 @@ async def _verify(arguments: VerifyArguments, progress: Progress) -> Report:
         raise InputError(f"The change cannot be read: {error}.") from None
     if not files:
         raise InputError(f"{arguments.head} changes nothing since {arguments.base}. Only commits are compared.")
-    async with open_desk(progress) as desk:
-        line = desk.services.line(str(root), config.concurrency, terms_of([]))
-        change = Change(files=files, head=head, base=base, unlisted=unlisted)
-        comparer = Comparer(line, desk.services.policy.model, config.language)
-        return await comparer.compare(approved, Claim(approved.plan.name, steps), change)
+    async with open_context(progress) as cli:
+        line = cli.services.line(str(root), config.concurrency, request_of([]))
+        change = CodeChange(files=files, head=head, base=base, unlisted=unlisted)
+        comparer = Comparer(line, cli.services.policy.model, config.language)
+        return await comparer.compare(approved, PlanLine(approved.plan.name, steps), change)
 
 
 def _name_in(root: Path, path: str) -> str:

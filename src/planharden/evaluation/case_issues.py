@@ -7,9 +7,9 @@ from planharden.config.repository import RepoConfig
 from planharden.evaluation.cases import CaseIssue
 from planharden.plan.subject import Subject
 from planharden.plan.wayfinder import Issue
-from planharden.ports.github import Comment, Permission, Relatives, Thread, ThreadReader
-from planharden.reading.related_issues import Family
-from planharden.reading.snapshot import Scene
+from planharden.ports.github import Comment, IssueReader, Permission, Thread, ThreadReader
+from planharden.reading.related_issues import RelatedIssues
+from planharden.reading.snapshot import ThreadSnapshot
 from planharden.reading.wayfinder import assemble_map, assemble_ticket
 
 _REPOSITORY = "team/project"
@@ -35,15 +35,17 @@ async def assemble(issues: Sequence[CaseIssue], config: RepoConfig) -> Subject:
         pull=None,
     )
     # A Family reads nothing of its thread but relatives and permissions.
-    family = Family(cast(ThreadReader, _Tracker(issues)), Scene(thread, config, (), _comments(own), [], []))
+    related = RelatedIssues(
+        cast(ThreadReader, _Tracker(issues)), ThreadSnapshot(thread, config, (), _comments(own), [], [])
+    )
     is_map = config.wayfinder_kind(own.labels) == "map"
-    return await (assemble_map(family) if is_map else assemble_ticket(family, "", quiet=False, link_wait=0))
+    return await (assemble_map(related) if is_map else assemble_ticket(related, "", quiet=False, link_wait=0))
 
 
 class _Tracker:
     def __init__(self, issues: Sequence[CaseIssue]) -> None:
         self._given = {each.number: each for each in issues}
-        self.relatives: Relatives = self
+        self.issues: IssueReader = self
 
     async def permission(self, login: str) -> Permission:
         return "write"

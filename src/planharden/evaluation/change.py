@@ -6,12 +6,12 @@ from pathlib import Path
 from planharden.errors import InputError
 from planharden.evaluation.cases import Case
 from planharden.ports.github import ChangedFile
-from planharden.verify.compare import Change
+from planharden.verify.compare import CodeChange
 
 _NAME = "change"
 
 
-def change_of(case: Case, repository: Path, scratch: Path) -> Change | None:
+def change_of(case: Case, repository: Path, scratch: Path) -> CodeChange | None:
     """An empty file stands for one that the change removes."""
     if not ((case.folder / _NAME).is_dir() or (case.folder / f"{_NAME}.txtar").exists()):
         return None
@@ -25,7 +25,7 @@ def change_of(case: Case, repository: Path, scratch: Path) -> Change | None:
             )
     if not files:
         raise InputError(f"{case.folder}: the change leaves the repository as it is.")
-    return Change(files=files, head="head", base="base")
+    return CodeChange(files=files, head="head", base="base")
 
 
 def _lines(file: Path) -> list[str]:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from planharden.concurrently import all_of
-from planharden.evaluation.figures import Outcome
+from planharden.evaluation.figures import CaseOutcome
 from planharden.evaluation.file_model import Unanswered
 from planharden.evaluation.marking import mark
 from planharden.evaluation.prepare import Specimen
 from planharden.evaluation.trials import TERMS, Mode, modes_of, run_trial
-from planharden.findings.report import Hold, Usage
+from planharden.findings.report import NotReviewed, Usage
 from planharden.model.budget import expected_cost
 from planharden.model.calls import Calls
 from planharden.ports.model import Model, ModelError, Reply, Request
@@ -28,7 +28,7 @@ class Experiment:
     # Gives the model for one review in the run of that number.
     model_for: Callable[[int], Model]
     say: Callable[[str], None] = lambda line: None
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[CaseOutcome] = field(default_factory=list)
     # The reviews that do not count, each with its reason.
     failures: list[str] = field(default_factory=list)
     marking: Usage = field(default_factory=Usage)
@@ -41,7 +41,7 @@ class Experiment:
         slots, work = asyncio.Semaphore(_CASES_AT_ONCE), [(s, run) for run in range(1, runs + 1) for s in specimens]
         done: list[Specimen] = []
 
-        async def one(specimen: Specimen, run: int) -> list[Outcome]:
+        async def one(specimen: Specimen, run: int) -> list[CaseOutcome]:
             async with slots:
                 try:
                     outcomes = await self._case(specimen, run)
@@ -53,10 +53,10 @@ class Experiment:
 
         self.outcomes = [outcome for each in await all_of(one(*item) for item in work) for outcome in each]
 
-    async def _case(self, specimen: Specimen, run: int) -> list[Outcome]:
+    async def _case(self, specimen: Specimen, run: int) -> list[CaseOutcome]:
         trials = await all_of(run_trial(specimen, mode, self._afresh(run)) for mode in modes_of(specimen, self.modes))
         line = self._afresh(run).line(specimen.case.name, 1, TERMS)
-        assert not isinstance(line, Hold)
+        assert not isinstance(line, NotReviewed)
         calls, counting = Calls(line), [trial for trial in trials if not trial.failure]
         try:
             marked = await mark(specimen, counting, calls, self.services.policy.model)
@@ -65,7 +65,7 @@ class Experiment:
             counting, marked = [], []
         self.marking += calls.usage
         self.failures += [f"{specimen.case.name}, {t.mode}, run {run}: {t.failure}" for t in trials if t.failure]
-        return [Outcome(specimen.case, run, *pair) for pair in zip(counting, marked, strict=True)]
+        return [CaseOutcome(specimen.case, run, *pair) for pair in zip(counting, marked, strict=True)]
 
     def _afresh(self, run: int) -> Services:
         """No stored reply is used, or a second run would repeat the first and cost nothing."""

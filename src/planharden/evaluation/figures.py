@@ -13,7 +13,7 @@ _LOSSES = ("gate", "editor", "verify")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseOutcome:
     case: Case
     run: int
     trial: Trial
@@ -68,7 +68,7 @@ class Figures:
     usage: Usage
 
 
-def figures_of(mode: Mode, outcomes: Sequence[Outcome]) -> Figures:
+def figures_of(mode: Mode, outcomes: Sequence[CaseOutcome]) -> Figures:
     shown = [each for outcome in outcomes for each in outcome.shown]
     fates = [(d, o.fate(n)) for o in outcomes for n, d in enumerate(o.case.labels.defects)]
     sound = [outcome for outcome in outcomes if not outcome.case.labels.defects]
@@ -99,11 +99,11 @@ def figures_of(mode: Mode, outcomes: Sequence[Outcome]) -> Figures:
     )
 
 
-def _recall(outcomes: Sequence[Outcome]) -> Share:
+def _recall(outcomes: Sequence[CaseOutcome]) -> Share:
     return _share([o.fate(n) == "shown" for o in outcomes for n in range(len(o.case.labels.defects))])
 
 
-def _precision(outcomes: Sequence[Outcome]) -> Share:
+def _precision(outcomes: Sequence[CaseOutcome]) -> Share:
     return _share([each.worth == "real" for outcome in outcomes for each in outcome.shown])
 
 

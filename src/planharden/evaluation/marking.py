@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 from planharden import limits
 from planharden.evaluation.prepare import Specimen
-from planharden.evaluation.trials import Remark, Trial
-from planharden.findings.from_critics.schema import Flag, Objects, Text, Wire, one_of
+from planharden.evaluation.trials import Statement, Trial
+from planharden.findings.from_critics.schema import Flag, ModelAnswer, Objects, Text, one_of
 from planharden.model.calls import Calls
 from planharden.panel.prompts import as_data, render_prompt
 from planharden.ports.model import ModelError, Request
@@ -20,7 +20,7 @@ _REPOSITORY_BYTES = 96 * limits.KIB
 _MOST_FILES = 200
 
 
-class _Mark(Wire):
+class _Mark(ModelAnswer):
     id: Text = ""
     defects: list[Text] = []
     problem: Text = ""
@@ -29,13 +29,13 @@ class _Mark(Wire):
     edit_changes_scope: Flag = False
 
 
-class _Marks(Wire):
+class _Marks(ModelAnswer):
     marks: Annotated[list[_Mark], Objects]
 
 
 @dataclass(frozen=True)
 class Marked:
-    remark: Remark
+    remark: Statement
     # The indexes of the defects that it matches.
     defects: tuple[int, ...]
     # It means a defect, at a place that the case does not list.
@@ -70,7 +70,7 @@ async def mark(specimen: Specimen, trials: Sequence[Trial], calls: Calls, model:
     return [[marked[remark] for remark in trial.remarks] for trial in trials]
 
 
-def _placed(specimen: Specimen, remark: Remark, given: _Mark) -> Marked:
+def _placed(specimen: Specimen, remark: Statement, given: _Mark) -> Marked:
     defects, named = specimen.case.labels.defects, {name.strip().upper() for name in given.defects}
     meant = [n for n in range(len(defects)) if f"D{n + 1}" in named]
     # What was dropped may have no place, as that can be why it was.

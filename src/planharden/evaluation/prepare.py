@@ -12,7 +12,7 @@ from planharden.git.checkout import open_checkout
 from planharden.plan.subject import Subject, read_subject
 from planharden.ports.repository import Revisions
 from planharden.settings import process_environment
-from planharden.verify.compare import Change
+from planharden.verify.compare import CodeChange
 
 # Not the case's name, which might give its answer away.
 _PLAN_FOLDER = "docs/plans"
@@ -27,7 +27,7 @@ class Specimen:
     repository: Revisions
     config: RepoConfig
     # With one, the case is about its implementation and not about the plan.
-    change: Change | None = None
+    change: CodeChange | None = None
     # Or about whether it collides with this other open plan.
     other: Subject | None = None
 

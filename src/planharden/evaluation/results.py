@@ -8,10 +8,10 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 
 from planharden.evaluation.experiment import Experiment
-from planharden.evaluation.figures import Figures, Outcome, Share, figures_of
+from planharden.evaluation.figures import CaseOutcome, Figures, Share, figures_of
 from planharden.render import phrases
 from planharden.render.json_report import as_json
-from planharden.render.terminal import hanging, plain
+from planharden.render.terminal import hanging, inert_text
 
 
 def _share(share: Share) -> str:
@@ -56,15 +56,20 @@ def results_text(experiment: Experiment, estimated: bool) -> RenderableType:
         table.add_row(name, *(str(show(each)) for each in figures))
     table.add_row("Recall by kind")
     for kind in sorted({kind for each in figures for kind in each.recall_by_kind}):
-        table.add_row(plain(f"  {kind}"), *(_share(each.recall_by_kind.get(kind, Share(0, 0))) for each in figures))
+        table.add_row(
+            inert_text(f"  {kind}"), *(_share(each.recall_by_kind.get(kind, Share(0, 0))) for each in figures)
+        )
     note = "Tokens and dollars are estimated from the text, and leave out thinking. " * estimated
-    parts: list[RenderableType] = [table, plain(f"\n{note}Marking took {phrases.cost(experiment.marking)}.")]
+    parts: list[RenderableType] = [table, inert_text(f"\n{note}Marking took {phrases.cost_line(experiment.marking)}.")]
     for title, entries in (
         ("Not found", _missed(experiment.outcomes)),
         ("Unmatched, to read", _unmatched(experiment.outcomes)),
     ):
-        rows = [(plain(each["fate"]), plain("{case}, {mode}, run {run}: {text}".format(**each))) for each in entries]
-        parts += [plain(f"\n{title}", "bold"), hanging(rows)] if rows else []
+        rows = [
+            (inert_text(each["fate"]), inert_text("{case}, {mode}, run {run}: {text}".format(**each)))
+            for each in entries
+        ]
+        parts += [inert_text(f"\n{title}", "bold"), hanging(rows)] if rows else []
     return Group(*parts)
 
 
@@ -85,7 +90,7 @@ def _figures(experiment: Experiment) -> list[Figures]:
     return [figures_of(mode, [o for o in experiment.outcomes if o.trial.mode == mode]) for mode in experiment.columns]
 
 
-def _missed(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
+def _missed(outcomes: Sequence[CaseOutcome]) -> list[dict[str, Any]]:
     return [
         _entry(outcome, outcome.fate(n), f"[{defect.kind}] {defect.what}")
         for outcome in outcomes
@@ -94,7 +99,7 @@ def _missed(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
     ]
 
 
-def _unmatched(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
+def _unmatched(outcomes: Sequence[CaseOutcome]) -> list[dict[str, Any]]:
     return [
         _entry(outcome, "misplaced" if each.misplaced else "trap" if each.trap else each.worth, each.remark.title)
         | {
@@ -108,5 +113,5 @@ def _unmatched(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
     ]
 
 
-def _entry(outcome: Outcome, fate: str, text: str) -> dict[str, Any]:
+def _entry(outcome: CaseOutcome, fate: str, text: str) -> dict[str, Any]:
     return {"case": outcome.case.name, "mode": outcome.trial.mode, "run": outcome.run, "fate": fate, "text": text}

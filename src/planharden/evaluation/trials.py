@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Literal, get_args
 
-from planharden.checks.paths.files import Grounds
+from planharden.checks.paths.files import RepoFiles
 from planharden.evaluation.prepare import Specimen
 from planharden.findings.finding import Drop, Finding
-from planharden.findings.from_critics.schema import Flag, Objects, Text, Wire
-from planharden.findings.report import Hold, Report, Usage
+from planharden.findings.from_critics.schema import Flag, ModelAnswer, Objects, Text
+from planharden.findings.report import NotReviewed, Report, Usage
 from planharden.model.calls import Calls
 from planharden.open_plans.collisions import collision_finding, judge_pair
 from planharden.open_plans.touches import touches_of
 from planharden.panel.prompts import as_data
 from planharden.panel.tools import REPOSITORY_TOOLS
-from planharden.plan.plan_line import Claim
+from planharden.plan.plan_line import PlanLine
 from planharden.plan.subject import Subject
 from planharden.ports.model import ModelError, Request
-from planharden.review.context import Bench, set_up
-from planharden.review.request import Terms
+from planharden.review.context import ReviewContext, set_up
+from planharden.review.request import ReviewRequest
 from planharden.review.review import review
 from planharden.review.services import Services
 from planharden.review.tools import use_tool
@@ -31,11 +31,11 @@ ReviewMode = Literal["full", "single", "plain"]
 Mode = ReviewMode | Literal["verify", "collision"]
 Stage = Literal["shown", "verify", "editor", "gate"]
 MODES: tuple[Mode, ...] = get_args(ReviewMode)
-TERMS = Terms(asked=True, confirmed=True)
+TERMS = ReviewRequest(asked=True, confirmed=True)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Remark:
+class Statement:
     """Something that a review said, whether or not it was shown."""
 
     title: str
@@ -53,20 +53,20 @@ class Remark:
 @dataclass(frozen=True, kw_only=True)
 class Trial:
     mode: Mode
-    remarks: tuple[Remark, ...] = ()
+    remarks: tuple[Statement, ...] = ()
     verdict: str = ""
     usage: Usage
     # Why it does not count.
     failure: str = ""
 
 
-class _Point(Wire):
+class _Point(ModelAnswer):
     quote: Text = ""
     problem: Text = ""
     must_address: Flag = False
 
 
-class _PlainAnswer(Wire):
+class _PlainAnswer(ModelAnswer):
     findings: Annotated[list[_Point], Objects]
 
 
@@ -77,31 +77,31 @@ def modes_of(specimen: Specimen, chosen: Sequence[Mode]) -> Sequence[Mode]:
 async def run_trial(specimen: Specimen, mode: Mode, services: Services) -> Trial:
     config = specimen.config.model_copy(update={"panel": "single" if mode == "single" else "full"})
     line = services.line(specimen.case.name, config.concurrency, TERMS)
-    assert not isinstance(line, Hold)
+    assert not isinstance(line, NotReviewed)
     if mode == "plain":
         return await _plain(specimen, Calls(line), services.policy.model)
     if specimen.other:
-        bench = await set_up(config, services.policy, TERMS, specimen.repository, line)
-        return await _collision(specimen, specimen.other, bench, Calls(line))
+        context = await set_up(config, services.policy, TERMS, specimen.repository, line)
+        return await _collision(specimen, specimen.other, context, Calls(line))
     if specimen.change:
         approved = Approved(plan=specimen.subject, before=specimen.subject, source="as the case has it")
         comparer = Comparer(line, services.policy.model, config.language)
-        report = await comparer.compare(approved, Claim(specimen.subject.name), specimen.change)
+        report = await comparer.compare(approved, PlanLine(specimen.subject.name), specimen.change)
     else:
-        bench = await set_up(config, services.policy, TERMS, specimen.repository, line)
-        report = await review(specimen.subject, bench)
+        context = await set_up(config, services.policy, TERMS, specimen.repository, line)
+        report = await review(specimen.subject, context)
     failure = report.hold.message if report.hold else "; ".join(f"{e.critic}: {e.detail}" for e in report.failures)
     return Trial(mode=mode, remarks=_remarks(report), verdict=report.verdict, usage=report.usage, failure=failure)
 
 
-def _remarks(report: Report) -> tuple[Remark, ...]:
+def _remarks(report: Report) -> tuple[Statement, ...]:
     suppressed = (replace(_of_finding(finding), stage="gate", safe_edit=None) for finding in report.suppressed)
     return (*map(_of_finding, report.counting), *suppressed, *map(_of_drop, report.dropped))
 
 
-def _of_finding(finding: Finding) -> Remark:
+def _of_finding(finding: Finding) -> Statement:
     edit = finding.edit if finding.suggestible else None
-    return Remark(
+    return Statement(
         title=finding.title,
         explanation=f"{finding.explanation} {finding.suggestion}",
         quote=finding.quote,
@@ -112,16 +112,16 @@ def _of_finding(finding: Finding) -> Remark:
     )
 
 
-def _of_drop(drop: Drop) -> Remark:
-    return Remark(title=drop.title, stage="editor" if drop.reason == "editor" else "verify", critics=(drop.critic,))
+def _of_drop(drop: Drop) -> Statement:
+    return Statement(title=drop.title, stage="editor" if drop.reason == "editor" else "verify", critics=(drop.critic,))
 
 
-async def _collision(specimen: Specimen, other: Subject, bench: Bench, calls: Calls) -> Trial:
+async def _collision(specimen: Specimen, other: Subject, context: ReviewContext, calls: Calls) -> Trial:
     """With the shortlist, so that a pair which code passes over counts as missed."""
-    subject, grounds = specimen.subject, Grounds(await specimen.repository.head.tree())
-    shared = sorted(set(touches_of(subject, grounds)).intersection(touches_of(other, grounds)))
+    subject, repo_files = specimen.subject, RepoFiles(await specimen.repository.head.tree())
+    shared = sorted(set(touches_of(subject, repo_files)).intersection(touches_of(other, repo_files)))
     try:
-        ruled = await judge_pair((subject, other), shared, bench, calls) if shared else Collision()
+        ruled = await judge_pair((subject, other), shared, context, calls) if shared else Collision()
     except ModelError as error:
         return Trial(mode="collision", usage=calls.usage, failure=str(error))
     if not ruled.why:
@@ -133,7 +133,10 @@ async def _collision(specimen: Specimen, other: Subject, bench: Bench, calls: Ca
 async def _plain(specimen: Specimen, calls: Calls, model: str) -> Trial:
     """What a team would try first. It gets the critics' tools, so that the comparison is of prompts and filters."""
     subject = specimen.subject
-    texts = [*(document.for_critics for document in subject.documents), *(text for _, text in subject.setting.evidence)]
+    texts = [
+        *(document.for_critics for document in subject.documents),
+        *(text for _, text in subject.wayfinder.evidence),
+    ]
     request = Request(
         model=model,
         system="You are a senior software engineer.",
@@ -148,7 +151,7 @@ async def _plain(specimen: Specimen, calls: Calls, model: str) -> Trial:
     except ModelError as error:
         return Trial(mode="plain", usage=calls.usage, failure=str(error))
     remarks = tuple(
-        Remark(
+        Statement(
             title=point.problem,
             quote=point.quote,
             place=next(((d.path, *lines) for d in subject.documents for lines in d.find(point.quote)), None),

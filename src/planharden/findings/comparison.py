@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from planharden.findings.finding import Evidence
-from planharden.plan.plan_line import Claim
+from planharden.plan.plan_line import PlanLine
 
 Outcome = Literal["done", "partly done", "different", "missing", "not checkable"]
 ItemKind = Literal["step", "criterion", "accepted finding"]
@@ -35,7 +35,7 @@ class Unread:
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
     plan: str
-    claim: Claim
+    claim: PlanLine
     # Which version of the plan it is, in words; and its commit, or the number of the issue that holds it.
     source: str = ""
     revision: str = ""

@@ -86,7 +86,7 @@ class Funnel:
 
 
 @dataclass(frozen=True)
-class Hold:
+class NotReviewed:
     """Why this revision was not reviewed. The message also says how to get the review."""
 
     reason: str
@@ -165,7 +165,7 @@ class Report:
     narrowed: bool = False
     funnel: Funnel = Funnel()
     usage: Usage = Usage()
-    hold: Hold | None = None
+    hold: NotReviewed | None = None
     # About the panel, about what the editor did, and about the repository.
     notices: tuple[str, ...] = ()
     announcements: tuple[str, ...] = ()

@@ -13,7 +13,7 @@ from planharden.text.strings import shorten
 def verified_breaks(claimed: Iterable[BrokenPremise], subject: Subject) -> tuple[Break, ...]:
     """Both sides must be quoted: the premise from an open sibling, and the resolution from this ticket."""
     siblings = {
-        t.name.lstrip("#"): t for t in subject.setting.tickets if t.issue.is_open and subject.setting.has_resolution
+        t.name.lstrip("#"): t for t in subject.wayfinder.tickets if t.issue.is_open and subject.wayfinder.has_resolution
     }
     found = {
         ticket.name: Break(ticket.name, shorten(claim.premise, 300), "", shorten(claim.resolution, 300))
@@ -26,14 +26,14 @@ def verified_breaks(claimed: Iterable[BrokenPremise], subject: Subject) -> tuple
 
 def chart_of(subject: Subject, reviews: Mapping[str, Report]) -> tuple[tuple[Node, ...], tuple[Break, ...]]:
     """`reviews` are the tickets' own reports, by the tickets' names."""
-    tickets = {ticket.name: ticket for ticket in subject.setting.tickets}
+    tickets = {ticket.name: ticket for ticket in subject.wayfinder.tickets}
     nodes = tuple(
         Node(
             name,
             shorten(ticket.issue.title, 60),
             ticket.status,
             len(reviews[name].counting) if name in reviews else 0,
-            tuple(n for blocker in ticket.blockers if (n := blocker.name_in(subject.setting.repository)) in tickets),
+            tuple(n for blocker in ticket.blockers if (n := blocker.name_in(subject.wayfinder.repository)) in tickets),
         )
         for name, ticket in tickets.items()
     )

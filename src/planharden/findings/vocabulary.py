@@ -12,7 +12,7 @@ def listed(table: str, name: str) -> tuple[str, ...]:
     return tuple(" ".join(entry.split()) for entry in _tables()[table][name].split(","))
 
 
-def one_of(phrases: Iterable[str]) -> str:
+def any_phrase(phrases: Iterable[str]) -> str:
     """A pattern for any of the phrases as whole words, the longest first."""
     ordered = sorted(phrases, key=len, reverse=True)
     # Chinese, Japanese and Korean have no word boundaries to ask for, and may touch a Latin word.
@@ -24,7 +24,7 @@ def one_of(phrases: Iterable[str]) -> str:
 
 @cache
 def pattern(table: str, name: str) -> str:
-    return one_of(listed(table, name))
+    return any_phrase(listed(table, name))
 
 
 @cache

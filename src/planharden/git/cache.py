@@ -8,7 +8,7 @@ from pathlib import Path
 from planharden.git.bare import Bare
 from planharden.git.commit import Commit
 from planharden.git.environment import for_cache, for_fetch
-from planharden.git.fetch import Fetched, UnexplainedFailure, check, fetch
+from planharden.git.fetch import Fetched, UnexplainedFailure, check_origin, fetch
 from planharden.git.process import Git
 from planharden.limits import size
 from planharden.ports.repository import Origin, RepositoryError, Revisions
@@ -28,7 +28,7 @@ class Cache:
 
     @contextlib.asynccontextmanager
     async def open(self, origin: Origin) -> AsyncIterator[Revisions]:
-        check(origin)
+        check_origin(origin)
         bare = Bare(self._folder / f"{origin.repository_id:d}.git")
         with contextlib.ExitStack() as held:
             # In a thread that nobody waits for, once the repository has been let go.

@@ -40,7 +40,7 @@ class Fetched:
     trusted: str
 
 
-def check(origin: Origin) -> None:
+def check_origin(origin: Origin) -> None:
     """Refuses whatever git would read as an option, another transport or a wider refspec."""
     if not URL.fullmatch(origin.url):
         raise RepositoryError("the repository's address is not a plain HTTP or HTTPS one")

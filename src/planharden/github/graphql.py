@@ -49,7 +49,7 @@ async def review_threads(api: Api, repository: str, number: int) -> list[ReviewT
         variables["after"] = page["pageInfo"]["endCursor"]
 
 
-async def resolve(api: Api, thread: ReviewThread) -> None:
+async def resolve_thread(api: Api, thread: ReviewThread) -> None:
     await _ask(api, _RESOLVE, {"input": {"threadId": thread.id}}, repeat=False)
 
 

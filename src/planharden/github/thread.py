@@ -59,7 +59,7 @@ class RestThread:
         return self._identity.can_commit
 
     @property
-    def relatives(self) -> RestRelatives:
+    def issues(self) -> RestRelatives:
         return RestRelatives(self._api, self._identity.login)
 
     @property
@@ -224,7 +224,7 @@ class RestThread:
         await self._api.write("POST", path, {"body": body}, 201)
 
     async def resolve(self, thread: ReviewThread) -> None:
-        await graphql.resolve(self._api, thread)
+        await graphql.resolve_thread(self._api, thread)
 
     async def commit(self, branch: str, head: str, message: str, files: Mapping[str, bytes]) -> str | None:
         return await graphql.commit(self._api, self._name, branch, head, message, files)

@@ -33,7 +33,7 @@ def expected_cost(request: Request, cached: bool) -> float:
 
 
 @dataclass
-class Purse:
+class RunBudget:
     limit: float
     spent: float = 0.0
     reserved: float = 0.0

@@ -7,9 +7,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from planharden.findings.from_critics.schema import MalformedError, WireT, json_in, read_answer
+from planharden.findings.from_critics.schema import AnswerT, MalformedError, json_in, read_answer
 from planharden.findings.report import Usage
-from planharden.model.budget import Purse, cost, expected_cost
+from planharden.model.budget import RunBudget, cost, expected_cost
 from planharden.ports.model import Model, ModelError, Progress, Reply, Request
 from planharden.ports.store import Replies
 from planharden.text.masking import masked, masked_json
@@ -35,7 +35,7 @@ class Line:
     # Stored replies are never shared between scopes, which are repositories.
     scope: str
     slots: asyncio.Semaphore
-    purse: Purse
+    budget: RunBudget
     # Part of the key of stored replies.
     generation: int
     is_stopped: Callable[[], Awaitable[bool]]
@@ -55,14 +55,14 @@ class Calls:
 
     def promise(self, estimate: float) -> bool:
         """Sets the estimate of this subject's review aside, if the run's budget has that much left."""
-        fits = estimate <= self.line.purse.unpromised
+        fits = estimate <= self.line.budget.unpromised
         self._set_promise(estimate if fits else 0.0)
         return fits
 
     def finish(self) -> None:
         self._set_promise(0.0)
 
-    async def ask(self, name: str, request: Request, shape: type[WireT], tools: Toolbox | None = None) -> WireT:
+    async def ask(self, name: str, request: Request, shape: type[AnswerT], tools: Toolbox | None = None) -> AnswerT:
         """Raises ModelError unless there is a valid answer."""
         return await self.converse(name, request, lambda text: read_answer(shape, text), tools)
 
@@ -102,7 +102,7 @@ class Calls:
             async with line.slots:
                 if await line.is_stopped():
                     raise ModelError("stopped")
-                if line.hopeless or not line.purse.reserve(expected):
+                if line.hopeless or not line.budget.reserve(expected):
                     raise ModelError(line.hopeless or "budget")
                 line.progress(name, "reading")
                 return await self._paid_for(request, expected, cached.set)
@@ -121,11 +121,11 @@ class Calls:
             self.line.hopeless = error.kind if error.kind in _HOPELESS else self.line.hopeless
             raise
         finally:
-            self.line.purse.settle(expected, cost(spent))
+            self.line.budget.settle(expected, cost(spent))
             self._set_promise(max(0.0, self._promised - cost(spent)))
 
     def _set_promise(self, amount: float) -> None:
-        self.line.purse.promised += amount - self._promised
+        self.line.budget.promised += amount - self._promised
         self._promised = amount
 
 

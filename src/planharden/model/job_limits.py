@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from planharden.findings.report import Usage
 from planharden.model.budget import cost, expected_cost
 from planharden.ports.model import Model, ModelError, Reply, Request
-from planharden.ports.store import Casefiles, Spending
+from planharden.ports.store import Spending, ThreadStates
 from planharden.state.jobs import Call
-from planharden.state.thread import Casefile
+from planharden.state.thread import ThreadState
 
 
 @dataclass
-class Allowance:
+class JobLimits:
     account: int
     # By time.monotonic(). No critic starts after it.
     deadline: float
@@ -28,31 +28,31 @@ class Allowance:
 
 
 @dataclass(frozen=True)
-class WithinAllowance:
+class LimitedModel:
     model: Model
     spending: Spending
-    allowance: Allowance
+    job_limits: JobLimits
     daily_budget: float
 
     async def send(self, request: Request, started: Callable[[], None]) -> Reply:
         """A call that is cut off by a crash stays counted at its expected cost, since it may have been billed."""
-        allowance = self.allowance
-        allowance.guard()
+        job_limits = self.job_limits
+        job_limits.guard()
         # What the critics have found by then is still edited before it is shown.
-        if time.monotonic() > allowance.deadline and request.caller != "editor":
-            allowance.out_of_time = True
+        if time.monotonic() > job_limits.deadline and request.caller != "editor":
+            job_limits.out_of_time = True
             raise ModelError("out-of-time")
         day, expected = datetime.now(UTC).date(), expected_cost(request, cached=False)
-        if not await self.spending.reserve(allowance.account, day, expected, self.daily_budget):
+        if not await self.spending.reserve(job_limits.account, day, expected, self.daily_budget):
             raise ModelError("daily-budget")
 
         sent = time.monotonic()
 
         async def settle(usage: Usage, failure: str = "") -> None:
-            when = sent - allowance.began, time.monotonic() - sent
-            allowance.calls.append(Call(request.caller, request.model, *when, usage, failure))
-            allowance.spent += cost(usage)
-            await self.spending.correct(allowance.account, day, cost(usage) - expected)
+            when = sent - job_limits.began, time.monotonic() - sent
+            job_limits.calls.append(Call(request.caller, request.model, *when, usage, failure))
+            job_limits.spent += cost(usage)
+            await self.spending.correct(job_limits.account, day, cost(usage) - expected)
 
         try:
             reply = await self.model.send(request, started)
@@ -64,13 +64,13 @@ class WithinAllowance:
 
 
 @dataclass(frozen=True)
-class GuardedCasefiles:
-    store: Casefiles
-    allowance: Allowance
+class GuardedStates:
+    store: ThreadStates
+    job_limits: JobLimits
 
-    async def load(self, scope: str, number: int) -> Casefile | None:
+    async def load(self, scope: str, number: int) -> ThreadState | None:
         return await self.store.load(scope, number)
 
-    async def save(self, scope: str, number: int, casefile: Casefile) -> None:
-        self.allowance.guard()
-        await self.store.save(scope, number, casefile)
+    async def save(self, scope: str, number: int, state: ThreadState) -> None:
+        self.job_limits.guard()
+        await self.store.save(scope, number, state)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from planharden.findings.finding import Evidence
-from planharden.findings.from_critics.schema import Flag, Text, Wire
+from planharden.findings.from_critics.schema import Flag, ModelAnswer, Text
 from planharden.findings.from_critics.validate import tidy
 from planharden.panel.prompts import as_data, render_prompt
 from planharden.plan.subject import Subject
@@ -14,7 +14,10 @@ from planharden.text.strings import shorten
 _SHOWN = 24_000
 
 
-class Ruling(Wire):
+class CollisionRuling(ModelAnswer):
+    # The title is part of the key of stored replies.
+    model_config = {"title": "Ruling"}
+
     collide: Flag
     first_quote: Text = ""
     second_quote: Text = ""
@@ -29,11 +32,11 @@ def collision_request(plans: Sequence[Subject], shared: Sequence[Touch], languag
         system=render_prompt("collision_system", language=language),
         shared=f"# The first plan\n\n{first}\n\n# The second plan\n\n{second}",
         instruction="Both touch:\n" + as_data("\n".join(f"{touch.kind} {touch.name}" for touch in shared), "shared"),
-        schema=Ruling.model_json_schema(),
+        schema=CollisionRuling.model_json_schema(),
     )
 
 
-def verified(ruling: Ruling, plans: Sequence[Subject]) -> Collision:
+def verified(ruling: CollisionRuling, plans: Sequence[Subject]) -> Collision:
     """No collision unless each quote is in its plan."""
     sides = [
         next((Evidence(d.path, shorten(quote, 400), lines[0]) for d in plan.documents for lines in d.find(quote)), None)

@@ -9,13 +9,13 @@ from planharden.checks.lines import finding
 from planharden.concurrently import all_of
 from planharden.findings.finding import COLLISION, Finding
 from planharden.model.calls import Calls
-from planharden.open_plans.collision_prompt import Ruling, collision_request, verified
+from planharden.open_plans.collision_prompt import CollisionRuling, collision_request, verified
 from planharden.plan.subject import Subject, of_files
 from planharden.ports.model import ModelError
-from planharden.ports.store import Casefiles, PlanRecords
-from planharden.review.context import Bench
+from planharden.ports.store import PlanRecords, ThreadStates
+from planharden.review.context import ReviewContext
 from planharden.state.plans import Collision, PlanRecord, Touch
-from planharden.state.thread import Casefile
+from planharden.state.thread import ThreadState
 from planharden.text.strings import counted
 
 # New pairs in one look, those that share most first.
@@ -47,8 +47,8 @@ class Compared:
 class Neighbourhood:
     scope: str
     records: PlanRecords
-    casefiles: Casefiles
-    bench: Bench
+    states: ThreadStates
+    context: ReviewContext
     # None where only what has been judged already may be used.
     calls: Calls | None
 
@@ -80,14 +80,14 @@ class Neighbourhood:
         return result
 
     async def _is_forgotten(self, number: int) -> bool:
-        family = self.bench.family
-        if family is None or await self.casefiles.load(self.scope, number):
+        related = self.context.related
+        if related is None or await self.states.load(self.scope, number):
             return False
-        pull = await family.issue((family.own.reference[0], number))
+        pull = await related.issue((related.own.reference[0], number))
         return pull is not None and pull.is_open
 
     async def _judge(self, own: PlanRecord, subject: Subject, other: PlanRecord) -> Collision | str:
-        report = (await self.casefiles.load(self.scope, other.number) or Casefile()).report(other.plan)
+        report = (await self.states.load(self.scope, other.number) or ThreadState()).report(other.plan)
         texts = report.texts.get(other.digest) if report else None
         if not (texts and self.calls):
             return "the other has just changed"
@@ -95,15 +95,17 @@ class Neighbourhood:
         theirs = of_files(other.plan, [(path, text.encode()) for path, text in zip(paths, texts.values(), strict=True)])
         plans = (subject, theirs) if own.number < other.number else (theirs, subject)
         try:
-            collision = await judge_pair(plans, shared(own, other), self.bench, self.calls)
+            collision = await judge_pair(plans, shared(own, other), self.context, self.calls)
         except ModelError as error:
             return str(error)
         return await self.records.keep_collision(self.scope, _key(own, other), collision)
 
 
-async def judge_pair(plans: Sequence[Subject], touches: Sequence[Touch], bench: Bench, calls: Calls) -> Collision:
-    request = collision_request(plans, touches, bench.setup.config.language, bench.policy.model)
-    return verified(await calls.ask("collision", request, Ruling), plans)
+async def judge_pair(
+    plans: Sequence[Subject], touches: Sequence[Touch], context: ReviewContext, calls: Calls
+) -> Collision:
+    request = collision_request(plans, touches, context.setup.config.language, context.policy.model)
+    return verified(await calls.ask("collision", request, CollisionRuling), plans)
 
 
 def collision_finding(subject: Subject, collision: Collision, is_first: bool, title: str, revision: str) -> Finding:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from planharden import limits
-from planharden.checks.paths.files import Grounds, plain
+from planharden.checks.paths.files import RepoFiles, bare_path
 from planharden.checks.registry import MOST_FINDINGS
 from planharden.errors import UnreadableError
 from planharden.findings.finding import STALE, Evidence, Finding
@@ -16,7 +16,7 @@ from planharden.plan.subject import Subject
 from planharden.ports.github import ThreadReader
 from planharden.ports.repository import Revisions
 from planharden.reading.plans import read_in
-from planharden.reading.snapshot import Scene, read_config
+from planharden.reading.snapshot import ThreadSnapshot, read_config
 from planharden.review.services import Services
 from planharden.state.plans import PlanRecord
 
@@ -25,7 +25,7 @@ _MOST_COMPARED = 100
 
 
 @dataclass(frozen=True)
-class Drift:
+class Staleness:
     relies_on: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
     findings: Sequence[Finding] = field(default_factory=list)
@@ -48,29 +48,31 @@ def _is_affected(record: PlanRecord, present: Set[str]) -> bool:
     return is_filed or set(record.relies_on) - present != set(record.missing)
 
 
-async def drift_of(subject: Subject, scene: Scene, revisions: Revisions, grounds: Grounds) -> Drift:
+async def staleness_of(
+    subject: Subject, snapshot: ThreadSnapshot, revisions: Revisions, repo_files: RepoFiles
+) -> Staleness:
     """Raises RepositoryError."""
-    pull, branch = scene.thread.pull, scene.thread.default_branch
+    pull, branch = snapshot.thread.pull, snapshot.thread.default_branch
     if pull is None or pull.base_branch != branch:
-        return Drift()
-    own = {file.path for file in scene.files if file.status != "modified"}
-    uses = [use for use in reliances_of(subject, grounds) if use.path not in own]
+        return Staleness()
+    own = {file.path for file in snapshot.files if file.status != "modified"}
+    uses = [use for use in reliances_of(subject, repo_files) if use.path not in own]
     tree = await revisions.trusted.tree()
     if pull.merged:
         present = await _as_it_stands(subject, revisions)
-        if present is None or _is_built(present, uses, scene, Grounds(tree)):
-            return Drift(finished=True)
+        if present is None or _is_built(present, uses, snapshot, RepoFiles(tree)):
+            return Staleness(finished=True)
         # What has been ticked off or corrected on the branch since is no longer relied on.
-        still = {use.path for use in reliances_of(present, grounds)}
+        still = {use.path for use in reliances_of(present, repo_files)}
         uses = [use for use in uses if use.path in still]
     relies_on = tuple(sorted({use.path for use in uses}))
     missing = tuple(path for path in relies_on if path not in tree.paths)
-    findings, added = [], sorted(tree.paths - grounds.head.paths) if missing else []
-    for path in missing[:MOST_FINDINGS] if scene.config.checks.get(STALE, True) else ():
+    findings, added = [], sorted(tree.paths - repo_files.head.paths) if missing else []
+    for path in missing[:MOST_FINDINGS] if snapshot.config.checks.get(STALE, True) else ():
         renamed = await _renamed(path, revisions, added)
         was, now = Evidence(path, "", revision=pull.head), Evidence(renamed, "", revision=branch) if renamed else None
         findings.append(stale_finding([use for use in uses if use.path == path], was, now, branch))
-    return Drift(relies_on, missing, findings)
+    return Staleness(relies_on, missing, findings)
 
 
 async def _as_it_stands(subject: Subject, revisions: Revisions) -> Subject | None:
@@ -81,11 +83,11 @@ async def _as_it_stands(subject: Subject, revisions: Revisions) -> Subject | Non
         return None
 
 
-def _is_built(plan: Subject, uses: Sequence[Reliance], scene: Scene, branch: Grounds) -> bool:
+def _is_built(plan: Subject, uses: Sequence[Reliance], snapshot: ThreadSnapshot, branch: RepoFiles) -> bool:
     """Most plans are built without a word to us: their steps are ticked, their files appear, or code came with them."""
     steps = [step for document in plan.documents for step in document.plan.steps]
-    created = [(path, document) for path, document in created_by(plan) if "/" in plain(path)]
-    relied, changed = {use.path for use in uses}, {file.path for file in scene.files}
+    created = [(path, document) for path, document in created_by(plan) if "/" in bare_path(path)]
+    relied, changed = {use.path for use in uses}, {file.path for file in snapshot.files}
     return (
         (bool(steps) and all(step.done or step.struck for step in steps))
         or (bool(created) and all(branch.resolve(path, document) for path, document in created))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from planharden.checks import missing_file
 from planharden.checks.lines import finding
-from planharden.checks.paths.files import plain
+from planharden.checks.paths.files import bare_path
 from planharden.findings.finding import STALE, Evidence, Finding
 from planharden.open_plans.touches import Reliance
 from planharden.plan.types import Anchor
@@ -60,7 +60,7 @@ def _misses(found: Finding, stale: Finding) -> bool:
     if found.critics != (missing_file.NAME,):
         return False
     path, written = (each.title.partition("`")[2].partition("`")[0] for each in (stale, found))
-    return f"/{path}".endswith(f"/{plain(written)}")
+    return f"/{path}".endswith(f"/{bare_path(written)}")
 
 
 def _step_of(use: Reliance) -> Anchor | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from planharden.checks.lines import settled
-from planharden.checks.paths.files import Grounds, plain
+from planharden.checks.paths.files import RepoFiles, bare_path
 from planharden.plan.subject import Document, Subject
 from planharden.plan.types import FileRef
 from planharden.state.plans import Touch
@@ -36,11 +36,11 @@ class Reliance:
     line: int
 
 
-def touches_of(subject: Subject, grounds: Grounds | None) -> tuple[Touch, ...]:
+def touches_of(subject: Subject, repo_files: RepoFiles | None) -> tuple[Touch, ...]:
     found: dict[Touch, None] = {}
     for document, file in _files(subject):
-        paths = grounds.resolve(file.path, document.path) if grounds and file.action != "create" else []
-        path = paths[0] if len(paths) == 1 else plain(file.path)
+        paths = repo_files.resolve(file.path, document.path) if repo_files and file.action != "create" else []
+        path = paths[0] if len(paths) == 1 else bare_path(file.path)
         # A bare name that is no one file's, such as a new index.ts, may be anywhere.
         if file.action != "mention" and not _EVERYONES.search(path) and (len(paths) == 1 or "/" in path):
             found[Touch("file", path)] = None
@@ -51,9 +51,9 @@ def touches_of(subject: Subject, grounds: Grounds | None) -> tuple[Touch, ...]:
     return tuple(found)[:_MOST]
 
 
-def reliances_of(subject: Subject, grounds: Grounds) -> list[Reliance]:
+def reliances_of(subject: Subject, repo_files: RepoFiles) -> list[Reliance]:
     """A file that the plan itself deletes or creates is none, and one that it only mentions counts within a step."""
-    files = [(document, file, grounds.resolve(file.path, document.path)) for document, file in _files(subject)]
+    files = [(document, file, repo_files.resolve(file.path, document.path)) for document, file in _files(subject)]
     own = {path for _, file, paths in files if file.action in ("create", "delete") for path in paths}
     return [
         Reliance(paths[0], document, file.line)

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from planharden.panel.critic import Critic
 from planharden.panel.keywords import PlanWords, stems
-from planharden.panel.selection import Seat
+from planharden.panel.selection import Selection
 
 OWN_CALL = ("security", "codebase", "edge-cases", "scope-creep", "simplicity", "decisions")
 _MOST_IN_A_CALL = 5
@@ -26,15 +26,15 @@ class Bundle:
         return tuple(critic.name for critic in self.critics)
 
 
-def own_calls(seats: Sequence[Seat]) -> list[Bundle]:
-    by_name = {seat.critic.name: seat for seat in seats}
+def own_calls(choices: Sequence[Selection]) -> list[Bundle]:
+    by_name = {choice.critic.name: choice for choice in choices}
     return [Bundle((by_name[name].critic,), by_name[name].model) for name in OWN_CALL if name in by_name]
 
 
-def shared_calls(seats: Sequence[Seat]) -> list[Bundle]:
+def shared_calls(choices: Sequence[Selection]) -> list[Bundle]:
     themes: dict[tuple[str, str], list[Critic]] = defaultdict(list)
-    for seat in seats:
-        themes[seat.critic.bundle, seat.model].append(seat.critic)
+    for choice in choices:
+        themes[choice.critic.bundle, choice.model].append(choice.critic)
     bundles = [
         Bundle(tuple(critics[start : start + _MOST_IN_A_CALL]), model)
         for (_, model), critics in sorted(themes.items())
@@ -49,10 +49,10 @@ def shared_calls(seats: Sequence[Seat]) -> list[Bundle]:
     return bundles
 
 
-def single_call(seats: Sequence[Seat]) -> list[Bundle]:
+def single_call(choices: Sequence[Selection]) -> list[Bundle]:
     """One call, or one for each model where they differ."""
-    models = dict.fromkeys(seat.model for seat in seats)
-    return [Bundle(tuple(seat.critic for seat in seats if seat.model == model), model) for model in models]
+    models = dict.fromkeys(choice.model for choice in choices)
+    return [Bundle(tuple(choice.critic for choice in choices if choice.model == model), model) for model in models]
 
 
 def with_tool_skills(

@@ -12,10 +12,10 @@ from jinja2 import Environment
 from planharden.findings.across_pushes.changes import Delta
 from planharden.findings.finding import CATEGORIES, Finding
 from planharden.findings.from_critics.editor import Confirmation, EditorAnswer
-from planharden.findings.from_critics.schema import CriticAnswer, Wire
+from planharden.findings.from_critics.schema import CriticAnswer, ModelAnswer
 from planharden.panel.bundles import Bundle
 from planharden.panel.own_critics import Setup
-from planharden.panel.selection import Judgement, Seat
+from planharden.panel.selection import Judgement, Selection
 from planharden.panel.signals import Sighting
 from planharden.plan.subject import Subject
 from planharden.ports.model import Request
@@ -60,12 +60,12 @@ def critic_request(
     )
 
 
-def judge_request(subject: Subject, seats: Sequence[Seat], model: str) -> Request:
+def judge_request(subject: Subject, choices: Sequence[Selection], model: str) -> Request:
     return Request(
         model=model,
         system=render_prompt("judge_system"),
         shared=render_prompt("subject", subject=subject),
-        instruction=render_prompt("judge_instruction", seats=seats),
+        instruction=render_prompt("judge_instruction", choices=choices),
         schema=_schema(Judgement),
         effort="low",
     )
@@ -144,7 +144,7 @@ def as_data(text: str, label: str) -> str:
 
 
 @cache
-def _schema(shape: type[Wire]) -> dict[str, Any]:
+def _schema(shape: type[ModelAnswer]) -> dict[str, Any]:
     return shape.model_json_schema()
 
 

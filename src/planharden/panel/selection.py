@@ -7,7 +7,7 @@ from typing import Annotated
 
 from planharden.config.options import MOST_TOPICS, Options
 from planharden.findings.from_critics.merge import alike
-from planharden.findings.from_critics.schema import Objects, Text, Wire
+from planharden.findings.from_critics.schema import ModelAnswer, Objects, Text
 from planharden.panel.critic import Critic, Signal, topic_critic
 from planharden.panel.keywords import PlanWords, wakes
 from planharden.panel.own_critics import Policy, Setup
@@ -33,7 +33,7 @@ _EXTENSIONS = {
 
 
 @dataclass(frozen=True)
-class Seat:
+class Selection:
     critic: Critic
     # None until the judge has spoken.
     chosen: bool | None
@@ -41,67 +41,67 @@ class Seat:
     model: str = ""
 
 
-class Pick(Wire):
+class Pick(ModelAnswer):
     critic: Text = ""
     quote: Text = ""
     worry: Text = ""
 
 
-class Cover(Wire):
+class Cover(ModelAnswer):
     critic: Text = ""
     by: Text = ""
 
 
-class Judgement(Wire):
+class Judgement(ModelAnswer):
     picks: Annotated[list[Pick], Objects]
     covered: Annotated[list[Cover], Objects] = []
 
 
-def seat_critics(
+def select_critics(
     subject: Subject, setup: Setup, words: PlanWords, technologies: Collection[str], signals: Mapping[Signal, Sighting]
-) -> list[Seat]:
+) -> list[Selection]:
     suffixes = {PurePosixPath(file.path).suffix for document in subject.documents for file in document.plan.files}
     shown = {*technologies, *(name for name, endings in _EXTENSIONS.items() if suffixes & set(endings.split()))}
 
-    kinds = {subject.kind, *(["resolution"] if subject.setting.has_resolution else [])}
+    kinds = {subject.kind, *(["resolution"] if subject.wayfinder.has_resolution else [])}
 
-    def seat(critic: Critic) -> Seat:
+    def choice(critic: Critic) -> Selection:
         switch = setup.config.critics.get(critic.name)
         if switch is False:
-            return Seat(critic, False, "switched off in the configuration")
+            return Selection(critic, False, "switched off in the configuration")
         if kinds.isdisjoint(critic.subjects or _ORDINARY):
-            return Seat(critic, False, "not for this kind of subject")
-        if subject.setting.quiet and critic.bundle != "wayfinder":
-            return Seat(critic, False, NOT_ASKED)
+            return Selection(critic, False, "not for this kind of subject")
+        if subject.wayfinder.quiet and critic.bundle != "wayfinder":
+            return Selection(critic, False, NOT_ASKED)
         if critic.activation == "records":
-            return Seat(critic, True, "")
+            return Selection(critic, True, "")
         if switch or critic.activation == "always":
-            return Seat(critic, True, "always on")
+            return Selection(critic, True, "always on")
         if critic.always_when and critic.always_when in signals:
-            return Seat(
+            return Selection(
                 critic, True, f"the plan {_SIGNAL_NAMES[critic.always_when]} on line {signals[critic.always_when].line}"
             )
         if critic.activation == "judged":
-            return Seat(critic, None, "")
+            return Selection(critic, None, "")
         woken_by = wakes(critic, words, shown)
-        return Seat(critic, bool(woken_by), woken_by or "none of its keywords applies")
+        return Selection(critic, bool(woken_by), woken_by or "none of its keywords applies")
 
-    return [seat(critic) for critic in setup.critics]
+    return [choice(critic) for critic in setup.critics]
 
 
-def adjusted(seats: Sequence[Seat], options: Options) -> tuple[list[Seat], list[str]]:
+def adjusted(choices: Sequence[Selection], options: Options) -> tuple[list[Selection], list[str]]:
     """The panel as a command changes it, and notes on what could not be done."""
     names = options.critics or ()
-    known = {seat.critic.name for seat in seats}
+    known = {choice.critic.name for choice in choices}
     removed = {name[1:] for name in names if name[0] == "-"}
     added = [name.removeprefix("+") for name in names if name[0] != "-" and name.removeprefix("+") not in removed]
     only_these = options.critics == () or any(name[0] not in "+-" for name in names)
 
-    def adjust(seat: Seat) -> Seat:
-        if seat.critic.name in added:
-            return replace(seat, chosen=True, reason="named in the command")
-        left_out = (only_these or seat.critic.name in removed) and seat.chosen is not False
-        return replace(seat, chosen=False, reason=LEFT_OUT) if left_out else seat
+    def adjust(choice: Selection) -> Selection:
+        if choice.critic.name in added:
+            return replace(choice, chosen=True, reason="named in the command")
+        left_out = (only_these or choice.critic.name in removed) and choice.chosen is not False
+        return replace(choice, chosen=False, reason=LEFT_OUT) if left_out else choice
 
     topics = {
         critic.name: critic for critic in map(topic_critic, [*(n for n in added if n not in known), *options.focus])
@@ -110,30 +110,35 @@ def adjusted(seats: Sequence[Seat], options: Options) -> tuple[list[Seat], list[
     own = [critic for name, critic in topics.items() if name not in known]
     notes = [f"There is no critic `{name}` to remove." for name in sorted(removed - known)]
     notes += [f"Only the first {MOST_TOPICS} topics were examined."] * (len(own) > MOST_TOPICS)
-    return [*map(adjust, seats), *(Seat(c, True, "a topic named in the command") for c in own[:MOST_TOPICS])], notes
+    return [
+        *map(adjust, choices),
+        *(Selection(c, True, "a topic named in the command") for c in own[:MOST_TOPICS]),
+    ], notes
 
 
-def with_models(seats: Sequence[Seat], wanted: str, policy: Policy) -> tuple[list[Seat], list[str]]:
+def with_models(choices: Sequence[Selection], wanted: str, policy: Policy) -> tuple[list[Selection], list[str]]:
     """A command's model outranks a critic's own, but nobody can move the security critic to a weaker one."""
-    asked = dict.fromkeys([wanted, *(seat.critic.model for seat in seats if seat.chosen is not False)])
+    asked = dict.fromkeys([wanted, *(choice.critic.model for choice in choices if choice.chosen is not False)])
     refused = [model for model in asked if model and not policy.allows(model)]
 
-    def with_model(seat: Seat) -> Seat:
-        stays = seat.critic.name == "security" and bool(wanted)
-        choices = ("" if stays else wanted, seat.critic.model, policy.model)
-        model = next(model for model in choices if model and policy.allows(model))
-        return replace(seat, model=model, reason=seat.reason + "; `model:` does not move it" * stays)
+    def with_model(choice: Selection) -> Selection:
+        stays = choice.critic.name == "security" and bool(wanted)
+        models = ("" if stays else wanted, choice.critic.model, policy.model)
+        model = next(model for model in models if model and policy.allows(model))
+        return replace(choice, model=model, reason=choice.reason + "; `model:` does not move it" * stays)
 
-    return list(map(with_model, seats)), [
+    return list(map(with_model, choices)), [
         f"The operator does not allow `{model}`, so it was not used." for model in refused
     ]
 
 
-def judged(seats: Sequence[Seat], judgement: Judgement | None, subject: Subject) -> list[Seat]:
+def judged(choices: Sequence[Selection], judgement: Judgement | None, subject: Subject) -> list[Selection]:
     """A pick counts only with a passage that is in the plan, and only the first for one worry."""
     if judgement is None:
-        return [replace(s, chosen=True, reason="the judge failed, so it ran") if s.chosen is None else s for s in seats]
-    open_ = {seat.critic.name for seat in seats if seat.chosen is None}
+        return [
+            replace(s, chosen=True, reason="the judge failed, so it ran") if s.chosen is None else s for s in choices
+        ]
+    open_ = {choice.critic.name for choice in choices if choice.chosen is None}
     worries: dict[str, str] = {}
     decided: dict[str, tuple[bool, str]] = {}
     for pick in judgement.picks:
@@ -150,13 +155,13 @@ def judged(seats: Sequence[Seat], judgement: Judgement | None, subject: Subject)
                 f"covered by {same[0]}" if same else f'"{shorten(pick.quote, 80)}" on line {lines[0][0]}',
             )
             worries |= {} if same else {name: pick.worry}
-    sitting = {seat.critic.name for seat in seats if seat.chosen} | set(worries)
+    sitting = {choice.critic.name for choice in choices if choice.chosen} | set(worries)
     for cover in judgement.covered:
         if cover.by.strip().lower() in sitting:
             decided.setdefault(cover.critic.strip().lower(), (False, f"covered by {cover.by.strip().lower()}"))
 
-    def decide(seat: Seat) -> Seat:
-        chosen, reason = decided.get(seat.critic.name, (False, "no passage needs it"))
-        return replace(seat, chosen=chosen, reason=reason) if seat.chosen is None else seat
+    def decide(choice: Selection) -> Selection:
+        chosen, reason = decided.get(choice.critic.name, (False, "no passage needs it"))
+        return replace(choice, chosen=chosen, reason=reason) if choice.chosen is None else choice
 
-    return list(map(decide, seats))
+    return list(map(decide, choices))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from planharden.plan.outline.sections import number_of
-from planharden.plan.outline.vocabulary import normal, plain
+from planharden.plan.outline.vocabulary import normal, without_markup
 from planharden.plan.subject import Document, Subject
 from planharden.plan.types import Anchor
 
@@ -51,7 +51,7 @@ def resolve(subject: Subject, name: str) -> list[tuple[Document, Anchor]]:
 
 
 def _spelling(name: str) -> str:
-    spelt = normal(re.sub(r"(?<=\d)\.(?=\d)", "dot", plain(name))).replace(" ", "")
+    spelt = normal(re.sub(r"(?<=\d)\.(?=\d)", "dot", without_markup(name))).replace(" ", "")
     return re.sub(r"^unit(?=\d)", "u", spelt)
 
 

@@ -26,7 +26,7 @@ StepRange = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Claim:
+class PlanLine:
     # A plan's name, or the number of a pull request or issue after a #.
     target: str
     # With none, it covers the whole plan.
@@ -39,36 +39,36 @@ class Claim:
         return int(self.target[1:]) if re.fullmatch(r"#\d{1,9}", self.target) else 0
 
 
-def claims_in(description: str, repository_url: str = "") -> list[Claim]:
+def plan_lines_in(description: str, repository_url: str = "") -> list[PlanLine]:
     """Prose such as "Plan: ship on Friday" names nothing, and neither does a line in a quote, code or a comment."""
     if "plan" not in description.lower():
         return []
     lines = (_LINE.fullmatch(line[:_LONGEST_LINE].rstrip()) for line in shown_lines(description))
-    claims: dict[str, Claim] = {}
+    claims: dict[str, PlanLine] = {}
     for claim in (claim for line in lines if line for claim in _listed(line[1], repository_url)):
         same = claims.get(claim.target, claim)
         steps = tuple(dict.fromkeys(same.steps + claim.steps)) if same.steps and claim.steps else ()
-        claims[claim.target] = Claim(claim.target, steps)
+        claims[claim.target] = PlanLine(claim.target, steps)
     return list(claims.values())
 
 
-def _listed(text: str, repository_url: str) -> Iterator[Claim]:
+def _listed(text: str, repository_url: str) -> Iterator[PlanLine]:
     """Plans that follow one another, with nothing between them but their steps and a comma or "and"."""
-    while (claim := read_claim(text, repository_url)) and (written := _TARGET.match(text)):
+    while (claim := read_plan_line(text, repository_url)) and (written := _TARGET.match(text)):
         yield claim
         rest = text[written.end() :]
         rest = rest[steps.end() :] if (steps := _STEPS.match(rest)) else rest
         text = re.sub(r"^(?:[\s,;&)]|and\b)*", "", rest)
 
 
-def read_claim(text: str, repository_url: str = "") -> Claim | None:
+def read_plan_line(text: str, repository_url: str = "") -> PlanLine | None:
     text = masked(text[:_LONGEST_LINE]).strip()
     written = _TARGET.match(text)
     target = _target(next(filter(None, written.groups())), repository_url) if written else ""
-    return Claim(target, read_steps(text[written.end() :])) if written and target else None
+    return PlanLine(target, read_step_ranges(text[written.end() :])) if written and target else None
 
 
-def read_steps(text: str) -> tuple[StepRange, ...]:
+def read_step_ranges(text: str) -> tuple[StepRange, ...]:
     listed = _STEPS.match(text[:_LONGEST_LINE])
     return tuple((first, last or first) for first, last in _SPAN.findall(listed[1])) if listed else ()
 
@@ -82,7 +82,7 @@ def _target(word: str, repository_url: str) -> str:
             word = f"#{numbered[1]}"
         elif file := re.match(r"/(?:blob|tree)/[^/]+/(.+)", address):
             word = unquote(file[1])
-    if Claim(word).number:
+    if PlanLine(word).number:
         return word
     name, paths = subject_of(word.removeprefix("./").lstrip("/"))
     return name if "://" not in word and (len(paths) > 1 or _DOCUMENT.search(name)) else ""

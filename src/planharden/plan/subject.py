@@ -13,7 +13,7 @@ from planharden.plan.multi_file import STEPS_FILE
 from planharden.plan.outline.read import read_plan
 from planharden.plan.quotes import Lines, QuoteIndex
 from planharden.plan.types import Anchor, Plan
-from planharden.plan.wayfinder import Setting
+from planharden.plan.wayfinder import WayfinderContext
 from planharden.text.decode import SavedAs, decode
 from planharden.text.masking import Secret, mask
 from planharden.text.strings import split_lines
@@ -88,7 +88,7 @@ class Subject:
     documents: tuple[Document, ...]
     revision: str = ""
     title: str = ""
-    setting: Setting = field(default_factory=Setting)
+    wayfinder: WayfinderContext = field(default_factory=WayfinderContext)
 
     @cached_property
     def digest(self) -> str:
@@ -112,7 +112,7 @@ class Subject:
         """The same words are another ticket under another title or map."""
         if not self.is_wayfinder:
             return ""
-        map_ = self.setting.map.reference if self.setting.map else None
+        map_ = self.wayfinder.map.reference if self.wayfinder.map else None
         return hashlib.sha256(repr((self.kind, self.title, map_)).encode()).hexdigest()[:8]
 
     def is_editable(self, document: Document) -> bool:

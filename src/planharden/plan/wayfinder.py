@@ -70,7 +70,7 @@ class Ticket:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setting:
+class WayfinderContext:
     """What surrounds a map or a ticket. Critics read it as evidence, and no finding anchors in it."""
 
     repository: str = ""

@@ -133,7 +133,7 @@ class NotInstalledError(GitHubError):
     pass
 
 
-class Relatives(Protocol):
+class IssueReader(Protocol):
     """Other issues. One that does not exist, or that the token cannot see, is None or left out."""
 
     async def issue(self, repository: str, number: int) -> Issue | None: ...
@@ -159,7 +159,7 @@ class ThreadReader(Protocol):
     """One pull request or issue, and the repository that it is in."""
 
     @property
-    def relatives(self) -> Relatives: ...
+    def issues(self) -> IssueReader: ...
 
     def other(self, number: int) -> "ThreadReader":
         """Another pull request or issue of the same repository."""

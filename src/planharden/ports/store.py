@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any, Protocol
 
 from planharden.state.plans import Collision, PlanRecord, PlanState
-from planharden.state.thread import Casefile
+from planharden.state.thread import ThreadState
 
 
 class Replies(Protocol):
@@ -15,10 +15,10 @@ class Replies(Protocol):
     async def put(self, scope: str, key: str, content: list[dict[str, Any]]) -> None: ...
 
 
-class Casefiles(Protocol):
-    async def load(self, scope: str, number: int) -> Casefile | None: ...
+class ThreadStates(Protocol):
+    async def load(self, scope: str, number: int) -> ThreadState | None: ...
 
-    async def save(self, scope: str, number: int, casefile: Casefile) -> None: ...
+    async def save(self, scope: str, number: int, state: ThreadState) -> None: ...
 
 
 class PlanRecords(Protocol):

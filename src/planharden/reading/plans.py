@@ -9,21 +9,21 @@ from planharden import limits
 from planharden.config.plan_paths import is_finished
 from planharden.config.repository import RepoConfig
 from planharden.errors import UnreadableError
-from planharden.findings.report import Hold
+from planharden.findings.report import NotReviewed
 from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject, SubjectKind, of_files, read_subject
 from planharden.ports.github import ChangedFile, ThreadReader
 from planharden.ports.repository import Repository
-from planharden.reading.snapshot import Scene
+from planharden.reading.snapshot import ThreadSnapshot
 
 PASTED = "pasted plan"
-_UNLISTED = Hold(
+_UNLISTED = NotReviewed(
     "limit",
     f"GitHub lists only {limits.FILES_PER_PULL:,} files of a pull request, and a plan may be among the rest. "
     "Split the pull request, or set the label `no-harden`.",
 )
-_NOT_FOUND = Hold("unreadable", "GitHub did not return this file. Comment `/harden` to try again.")
-_OVER_LIMIT = Hold(
+_NOT_FOUND = NotReviewed("unreadable", "GitHub did not return this file. Comment `/harden` to try again.")
+_OVER_LIMIT = NotReviewed(
     "limit",
     f"At most {limits.PLANS_PER_PULL} plans are reviewed in one pull request. "
     "Name this one with `/harden PATH`, or split the pull request.",
@@ -35,7 +35,7 @@ class Candidate:
     name: str
     kind: SubjectKind
     # A Hold if it cannot be reviewed.
-    subject: Subject | Hold
+    subject: Subject | NotReviewed
     former_name: str = ""
 
 
@@ -57,23 +57,23 @@ def former_names(files: Sequence[ChangedFile]) -> dict[str, str]:
     return {subject_of(file.path)[0]: subject_of(file.previous_path)[0] for file in files if file.previous_path}
 
 
-async def plan_files(github: ThreadReader, scene: Scene, named: Sequence[str]) -> list[Candidate]:
+async def plan_files(github: ThreadReader, snapshot: ThreadSnapshot, named: Sequence[str]) -> list[Candidate]:
     """The named plans, as far as they exist, and those that the pull request changes."""
-    changed = changed_plans(scene.files, scene.config)
+    changed = changed_plans(snapshot.files, snapshot.config)
     wanted = list(dict(map(subject_of, [*named, *changed])).items())
-    former = former_names(scene.files)
+    former = former_names(snapshot.files)
 
     async def read(name: str, paths: list[str]) -> Candidate | None:
         try:
-            if subject := await _read(github, name, paths, scene.head):
+            if subject := await _read(github, name, paths, snapshot.head):
                 return Candidate(name, "plan", subject, former.get(name, ""))
         except UnreadableError as error:
-            return Candidate(name, "plan", Hold("unreadable", str(error)), former.get(name, ""))
+            return Candidate(name, "plan", NotReviewed("unreadable", str(error)), former.get(name, ""))
         return None if set(paths).isdisjoint(changed) else Candidate(name, "plan", _NOT_FOUND)
 
     found = await asyncio.gather(*(read(*each) for each in wanted[: limits.PLANS_PER_PULL]))
     rest = [Candidate(name, "plan", _OVER_LIMIT) for name, _ in wanted[limits.PLANS_PER_PULL :]]
-    if scene.thread.pull and len(scene.files) >= limits.FILES_PER_PULL < scene.thread.pull.changed_files:
+    if snapshot.thread.pull and len(snapshot.files) >= limits.FILES_PER_PULL < snapshot.thread.pull.changed_files:
         rest.append(Candidate("files that GitHub does not list", "plan", _UNLISTED))
     return [item for item in found if item] + rest
 
@@ -99,12 +99,12 @@ async def _read(github: ThreadReader, name: str, paths: list[str], revision: str
     return await asyncio.to_thread(of_files, name, files, revision) if files else None
 
 
-def issue_body(scene: Scene) -> Candidate:
-    return of_text("issue", f"issue {scene.thread.number}", scene.thread.body, scene.thread.title)
+def issue_body(snapshot: ThreadSnapshot) -> Candidate:
+    return of_text("issue", f"issue {snapshot.thread.number}", snapshot.thread.body, snapshot.thread.title)
 
 
 def of_text(kind: SubjectKind, name: str, text: str, title: str = "") -> Candidate:
     try:
         return Candidate(name, kind, read_subject(kind, name, text.encode(errors="replace"), title=title))
     except UnreadableError as error:
-        return Candidate(name, kind, Hold("unreadable", str(error)))
+        return Candidate(name, kind, NotReviewed("unreadable", str(error)))

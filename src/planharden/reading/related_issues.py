@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from planharden.config.commands import parse_commands
 from planharden.plan.wayfinder import Issue, Reference, Ticket, blockers_named, parents_named, tasks_listed, uncommented
 from planharden.ports.github import Comment, GitHubError, ThreadReader
-from planharden.reading.snapshot import Scene
+from planharden.reading.snapshot import ThreadSnapshot
 from planharden.text.masking import masked
 
 MOST_TICKETS = 100
@@ -15,9 +15,9 @@ _READS_AT_ONCE = 8
 
 
 @dataclass
-class Family:
+class RelatedIssues:
     github: ThreadReader
-    scene: Scene
+    snapshot: ThreadSnapshot
     # Something related was left out because it is private and this repository is not.
     withheld: bool = False
     _recent: list[Issue] | None = None
@@ -26,7 +26,7 @@ class Family:
 
     @property
     def own(self) -> Issue:
-        thread = self.scene.thread
+        thread = self.snapshot.thread
         return Issue(
             repository=thread.repository,
             number=thread.number,
@@ -39,7 +39,7 @@ class Family:
     async def find_map(self) -> Issue | None:
         """By the native link, else a line in the ticket, else a map's task list. It must carry a map's label."""
         own = self.own
-        if found := await self._if_map(await self.github.relatives.parent(own)):
+        if found := await self._if_map(await self.github.issues.parent(own)):
             return found
         for reference in parents_named(own)[:3]:
             if found := await self._if_map(await self.issue(reference)):
@@ -63,7 +63,7 @@ class Family:
 
     async def tickets_of(self, map_: Issue) -> list[Ticket]:
         """Without their blockers. A map under this one counts as a ticket."""
-        found = {issue.reference: issue for issue in await self.github.relatives.sub_issues(map_)}
+        found = {issue.reference: issue for issue in await self.github.issues.sub_issues(map_)}
         for issue in await self._recent_issues():
             claims = issue.reference not in found and map_.reference in parents_named(issue)[:1]
             if claims and await self._label_counts(issue):
@@ -77,14 +77,14 @@ class Family:
         if not ticket.issue.is_open:
             return ticket
         async with self._slots:
-            native = await self.github.relatives.blockers(ticket.issue) if ticket.issue.blocker_count != 0 else []
+            native = await self.github.issues.blockers(ticket.issue) if ticket.issue.blocker_count != 0 else []
         named = [await self.issue(reference) for reference in list(dict.fromkeys(blockers_named(ticket.issue)))[:20]]
         blockers = {issue.reference: replace(issue, title="", body="") for issue in (*native, *named) if issue}
         return replace(ticket, blockers=tuple(blockers.values()))
 
     async def answer_to(self, issue: Issue) -> str:
         async with self._slots:
-            comments = await self.github.relatives.comments_on(issue)
+            comments = await self.github.issues.comments_on(issue)
         found = await self.draft_among(comments)
         return masked(found[1]) if found else ""
 
@@ -102,34 +102,34 @@ class Family:
     async def issue(self, reference: Reference) -> Issue | None:
         known = next((issue for issue in self._recent or [] if issue.reference == reference), None)
         async with self._slots:
-            return known or await self.github.relatives.issue(*reference)
+            return known or await self.github.issues.issue(*reference)
 
     async def _if_map(self, issue: Issue | None) -> Issue | None:
         return _masked(issue) if issue and self._is_map(issue) and await self._may_quote(issue) else None
 
     def _is_map(self, issue: Issue) -> bool:
-        return self.scene.config.wayfinder_kind(issue.labels) == "map" and issue.reference != self.own.reference
+        return self.snapshot.config.wayfinder_kind(issue.labels) == "map" and issue.reference != self.own.reference
 
     async def _label_counts(self, issue: Issue) -> bool:
         """Anyone can open an issue that claims to be related, and a template gives it the label."""
-        labels = [label for label in issue.labels if self.scene.config.wayfinder_kind([label])]
+        labels = [label for label in issue.labels if self.snapshot.config.wayfinder_kind([label])]
         if not labels or await may_label(self.github, issue.author):
             return bool(labels)
-        set_by = await self.github.relatives.labellers(issue)
+        set_by = await self.github.issues.labellers(issue)
         return any([await may_label(self.github, set_by.get(label, "")) for label in labels])
 
     async def _may_quote(self, issue: Issue) -> bool:
         """Whatever the critics read may end up in a comment here."""
-        if self.scene.thread.private or issue.reference[0] == self.own.reference[0]:
+        if self.snapshot.thread.private or issue.reference[0] == self.own.reference[0]:
             return True
         if issue.repository not in self._public:
-            self._public[issue.repository] = await self.github.relatives.is_public(issue.repository)
+            self._public[issue.repository] = await self.github.issues.is_public(issue.repository)
         self.withheld |= not self._public[issue.repository]
         return self._public[issue.repository]
 
     async def _recent_issues(self) -> list[Issue]:
         if self._recent is None:
-            self._recent = await self.github.relatives.recent_issues(self.own.repository)
+            self._recent = await self.github.issues.recent_issues(self.own.repository)
         return self._recent
 
 

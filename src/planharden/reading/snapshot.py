@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Scene:
+class ThreadSnapshot:
     thread: Thread
     # The defaults, where the repository's own has problems.
     config: RepoConfig
@@ -33,7 +33,7 @@ class Scene:
         return str(self.thread.repository_id)
 
 
-async def read_scene(github: ThreadReader) -> Scene:
+async def read_snapshot(github: ThreadReader) -> ThreadSnapshot:
     thread = await github.thread()
 
     async def of_pull(read: Callable[[], Awaitable[list[T]]]) -> list[T]:
@@ -42,7 +42,7 @@ async def read_scene(github: ThreadReader) -> Scene:
     (config, problems), comments, inline, files = await asyncio.gather(
         read_config(github), github.comments(), of_pull(github.inline_comments), of_pull(github.files)
     )
-    return Scene(thread, config, problems, comments, inline, files)
+    return ThreadSnapshot(thread, config, problems, comments, inline, files)
 
 
 async def read_config(github: ThreadReader) -> tuple[RepoConfig, tuple[Problem, ...]]:

@@ -4,8 +4,17 @@ import asyncio
 
 from planharden.errors import UnreadableError
 from planharden.plan.subject import Document, Subject, read_document
-from planharden.plan.wayfinder import Issue, Part, Setting, Ticket, holds_answer, lines_of, references, uncommented
-from planharden.reading.related_issues import MOST_TICKETS, Family
+from planharden.plan.wayfinder import (
+    Issue,
+    Part,
+    Ticket,
+    WayfinderContext,
+    holds_answer,
+    lines_of,
+    references,
+    uncommented,
+)
+from planharden.reading.related_issues import MOST_TICKETS, RelatedIssues
 from planharden.text.masking import masked
 from planharden.text.strings import counted, shorten
 
@@ -18,29 +27,29 @@ _MAP_PARTS: tuple[Part, ...] = ("destination", "notes", "decisions", "out of sco
 _WITHHELD = "Related issues in a private repository were left out, as this one is public."
 
 
-async def assemble_map(family: Family) -> Subject:
+async def assemble_map(related: RelatedIssues) -> Subject:
     """The list of tickets is a document, so that findings can quote it. Their state is not, as it changes often."""
-    own, body = family.own, _body(family.own)
-    every = await family.tickets_of(own)
-    tickets = await asyncio.gather(*map(family.with_blockers, every[:MOST_TICKETS]))
+    own, body = related.own, _body(related.own)
+    every = await related.tickets_of(own)
+    tickets = await asyncio.gather(*map(related.with_blockers, every[:MOST_TICKETS]))
     lines = lines_of(body.text, body.plan, "decisions")
     linked = list(dict.fromkeys(r for _, line in lines for r in references(line, own.repository)[:1]))
     known = {ticket.issue.reference for ticket in every}
     # An issue elsewhere may only be out of this token's sight, so it is never called missing.
     unknown = [r for r in linked if r not in known and r[0] == own.reference[0]][:MOST_TICKETS]
-    found = await asyncio.gather(*map(family.issue, unknown))
+    found = await asyncio.gather(*map(related.issue, unknown))
     decided = [ticket for ticket in tickets if not ticket.issue.is_open and ticket.issue.reference in linked]
-    answers = await asyncio.gather(*(family.answer_to(ticket.issue) for ticket in decided[-_MOST_RESOLUTIONS:]))
+    answers = await asyncio.gather(*(related.answer_to(ticket.issue) for ticket in decided[-_MOST_RESOLUTIONS:]))
     resolutions = [(t.name, answer) for t, answer in zip(decided[-_MOST_RESOLUTIONS:], answers, strict=True) if answer]
     cut = sum(len(answer) > _RESOLUTION_LENGTH for _, answer in resolutions)
     notices = {
         f"Only the first {MOST_TICKETS} of {len(every)} tickets were read.": len(every) > MOST_TICKETS,
         f"Only the last {_MOST_RESOLUTIONS} of {len(decided)} resolutions were read.": len(decided) > _MOST_RESOLUTIONS,
         f"The critics read the first {_RESOLUTION_LENGTH:,} characters of {counted(cut, 'long resolution')}.": cut,
-        _WITHHELD: family.withheld,
+        _WITHHELD: related.withheld,
     }
     states = "\n".join(map(_state, tickets))
-    setting = Setting(
+    context = WayfinderContext(
         repository=own.repository,
         map=own,
         tickets=tuple(tickets),
@@ -53,29 +62,29 @@ async def assemble_map(family: Family) -> Subject:
     )
     listing = "".join(f"## Ticket {t.name}: {shorten(t.issue.title, 200)}\n\n{_question(t.issue)}\n\n" for t in tickets)
     documents = (body, *([read_document(TICKETS, listing.encode(errors="replace"))] if tickets else []))
-    return Subject("map", body.path, documents, title=masked(own.title), setting=setting)
+    return Subject("map", body.path, documents, title=masked(own.title), wayfinder=context)
 
 
-async def assemble_ticket(family: Family, given_draft: str, quiet: bool, link_wait: float) -> Subject:
-    own, body = family.own, _body(family.own)
-    map_ = await family.find_map()
-    if map_ is None and link_wait and not family.withheld:
+async def assemble_ticket(related: RelatedIssues, given_draft: str, quiet: bool, link_wait: float) -> Subject:
+    own, body = related.own, _body(related.own)
+    map_ = await related.find_map()
+    if map_ is None and link_wait and not related.withheld:
         # A ticket is created first and linked to its map a moment later.
         await asyncio.sleep(link_wait)
-        map_ = await family.find_map()
-    siblings = [t for t in await family.tickets_of(map_) if t.issue.reference != own.reference] if map_ else []
+        map_ = await related.find_map()
+    siblings = [t for t in await related.tickets_of(map_) if t.issue.reference != own.reference] if map_ else []
     siblings = siblings[:MOST_TICKETS]
-    draft, taken_from = await _draft(family, given_draft)
+    draft, taken_from = await _draft(related, given_draft)
     in_body = not draft and holds_answer(body.text)
     notices = [
         f"The resolution reviewed is {taken_from or 'the answer in the body'}." if draft or in_body else "",
         "" if map_ else "No map was found, so the ticket was reviewed alone.",
-        _WITHHELD if family.withheld else "",
+        _WITHHELD if related.withheld else "",
     ]
     about = [
         (t.name, f"{t.issue.title} ({'open' if t.issue.is_open else 'closed'})\n{_question(t.issue)}") for t in siblings
     ]
-    setting = Setting(
+    context = WayfinderContext(
         repository=own.repository,
         map=map_,
         tickets=tuple(siblings),
@@ -85,13 +94,13 @@ async def assemble_ticket(family: Family, given_draft: str, quiet: bool, link_wa
         notices=tuple(filter(None, notices)),
     )
     documents = (body, *([read_document(RESOLUTION, draft.encode(errors="replace"))] if draft else []))
-    return Subject("ticket", body.path, documents, title=masked(own.title), setting=setting)
+    return Subject("ticket", body.path, documents, title=masked(own.title), wayfinder=context)
 
 
-async def _draft(family: Family, given: str) -> tuple[str, str]:
+async def _draft(related: RelatedIssues, given: str) -> tuple[str, str]:
     if given:
         return given, "the draft that was given"
-    found = await family.draft_among(family.scene.comments)
+    found = await related.draft_among(related.snapshot.comments)
     if found is None:
         return "", ""
     comment, text = found

@@ -6,12 +6,12 @@ from planharden import limits
 from planharden.render import markers
 from planharden.render.summary import Summary, summary_text
 from planharden.render.templates import render
-from planharden.state.thread import Casefile
+from planharden.state.thread import ThreadState
 from planharden.text.masking import masked
 
 
-def sticky_body(casefile: Casefile, summary: Summary) -> str:
-    marker = markers.summary_marker(casefile)
+def sticky_body(state: ThreadState, summary: Summary) -> str:
+    marker = markers.summary_marker(state)
     return f"{marker}\n{summary_text(summary, limits.POSTED_BYTES - len(marker) - 1)}"
 
 

@@ -8,7 +8,7 @@ from rich.table import Table
 from planharden.config.repository import RepoConfig
 from planharden.panel.critic import Critic
 from planharden.render.json_report import as_json
-from planharden.render.terminal import plain
+from planharden.render.terminal import inert_text
 
 
 def critics_table(critics: Sequence[Critic], config: RepoConfig) -> RenderableType:
@@ -16,7 +16,9 @@ def critics_table(critics: Sequence[Critic], config: RepoConfig) -> RenderableTy
     for critic in sorted(critics, key=lambda critic: (critic.activation, critic.bundle, critic.name)):
         runs = {True: "always", False: "off", None: critic.activation}[config.critics.get(critic.name)]
         origin = f" ({critic.path})" if critic.path else ""
-        table.add_row(plain(critic.name, "bold"), runs, plain(critic.bundle), plain(critic.description + origin))
+        table.add_row(
+            inert_text(critic.name, "bold"), runs, inert_text(critic.bundle), inert_text(critic.description + origin)
+        )
     table.columns[0].no_wrap = True
     return table
 

@@ -31,7 +31,7 @@ def chart(spent: Mapping[date, float], today: date, days: int, budget: float) ->
 
 
 @dataclass(frozen=True)
-class Line:
+class ShownLine:
     number: int
     text: str
     # That of the worst finding on this line, or empty.
@@ -39,7 +39,7 @@ class Line:
     notes: list[Finding]
 
 
-def annotated(report: Report) -> tuple[dict[str, list[Line]], list[Finding]]:
+def annotated(report: Report) -> tuple[dict[str, list[ShownLine]], list[Finding]]:
     """Each file's lines; and the findings that are no longer at any of them."""
     files, placed = {}, set()
     for name, text in report.texts.get(report.digest, {}).items():
@@ -52,5 +52,5 @@ def annotated(report: Report) -> tuple[dict[str, list[Line]], list[Finding]]:
             severities = dict.fromkeys(range(finding.start_line, last + 1), finding.severity) | severities
             notes.setdefault(max(1, min(last, finding.start_line + _LINES_BEFORE_A_NOTE)), []).append(finding)
             placed.add(finding.id)
-        files[name] = [Line(n, line, severities.get(n, ""), notes.get(n, [])) for n, line in enumerate(lines, 1)]
+        files[name] = [ShownLine(n, line, severities.get(n, ""), notes.get(n, [])) for n, line in enumerate(lines, 1)]
     return files, [finding for finding in report.findings if finding.id not in placed]

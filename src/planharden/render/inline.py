@@ -17,7 +17,7 @@ _SUGGESTION = re.compile(r"^`{3,}suggestion$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Thread:
+class InlineContent:
     """What one inline comment says."""
 
     report: Report

@@ -1,9 +1,9 @@
 """The hidden first line of each of our comments. It says what the comment is and carries state.
 
-    <!-- planharden:summary v1 STATE -->     the whole casefile, or as much of it as fits
+    <!-- planharden:summary v1 STATE -->     the whole state, or as much of it as fits
     <!-- planharden:finding v1 F3 +F1 LOOK STATE -->
                                              the findings whose thread it is, those that its suggestion also
-                                             settles, a digest of what it shows, and a casefile of the former
+                                             settles, a digest of what it shows, and a state of the former
     <!-- planharden:reply v1 KEY -->         what was answered
     <!-- planharden:review v1 -->
 
@@ -20,7 +20,7 @@ from planharden import limits
 from planharden.findings.finding import Finding
 from planharden.findings.report import Report
 from planharden.ports.github import Comment
-from planharden.state.thread import Casefile, dump_casefile, load_casefile
+from planharden.state.thread import ThreadState, dump_state, load_state
 from planharden.text.strings import shorten
 
 _MARKER = re.compile(r"<!-- planharden:(\w+) v1((?: [\w+/=:.\[\]-]+)*) -->")
@@ -51,23 +51,25 @@ def sticky_of(comments: Sequence[Comment]) -> Comment | None:
 
 
 @dataclass(frozen=True)
-class Marked:
+class MarkedComment:
     """An inline comment of ours, as its marker describes it."""
 
     comment: Comment
     own: list[str]
     also: list[str]
     look: str
-    state: str
+    packed: str
 
     @property
     def round(self) -> int:
-        return _unpack([self.state]).round
+        return _unpack([self.packed]).round
 
 
-def inline_threads(comments: Sequence[Comment]) -> list[Marked]:
+def inline_threads(comments: Sequence[Comment]) -> list[MarkedComment]:
     return [
-        Marked(comment, [w for w in words[:-2] if w[0] == "F"], [w[1:] for w in words[:-2] if w[0] == "+"], *words[-2:])
+        MarkedComment(
+            comment, [w for w in words[:-2] if w[0] == "F"], [w[1:] for w in words[:-2] if w[0] == "+"], *words[-2:]
+        )
         for comment, words in marked(comments, "finding")
         if len(words) > 2
     ]
@@ -81,17 +83,17 @@ def findings_of_thread(reply: Comment, comments: Sequence[Comment]) -> list[str]
     return next((t.own + t.also for t in inline_threads(comments) if t.comment.id == reply.reply_to), [])
 
 
-def summary_marker(casefile: Casefile) -> str:
-    casefile = replace(casefile, offered={}, checking="")
+def summary_marker(state: ThreadState) -> str:
+    state = replace(state, offered={}, checking="")
     for detail in (3, 2, 1):
-        state = _pack(_slimmed(casefile, detail))
-        if len(state) <= _COMFORTABLE_BYTES:
-            return marker("summary", state)
+        packed = _pack(_slimmed(state, detail))
+        if len(packed) <= _COMFORTABLE_BYTES:
+            return marker("summary", packed)
     for detail in (0, -1):
-        state = _pack(_slimmed(casefile, detail))
-        if len(state) <= _MOST_BYTES:
-            return marker("summary", state)
-    return marker("summary", _pack(replace(casefile, reports=(), shelved=())))
+        packed = _pack(_slimmed(state, detail))
+        if len(packed) <= _MOST_BYTES:
+            return marker("summary", packed)
+    return marker("summary", _pack(replace(state, reports=(), shelved=())))
 
 
 def finding_marker(own: Sequence[Finding], also: Sequence[Finding], look: str, report: Report, round_: int) -> str:
@@ -99,20 +101,20 @@ def finding_marker(own: Sequence[Finding], also: Sequence[Finding], look: str, r
     ids = (*(finding.id for finding in own), *(f"+{finding.id}" for finding in also))
     for held in (findings, tuple(map(_trace, findings))):
         holder = Report(subject=report.subject, kind=report.kind, round=report.round, findings=held)
-        state = _pack(Casefile(reports=(holder,), round=round_))
-        if len(state) <= _COMFORTABLE_BYTES:
+        packed = _pack(ThreadState(reports=(holder,), round=round_))
+        if len(packed) <= _COMFORTABLE_BYTES:
             break
-    return marker("finding", *ids, look, state)
+    return marker("finding", *ids, look, packed)
 
 
-def recover(comments: Sequence[Comment], inline: Sequence[Comment]) -> Casefile:
-    """The casefile as far as the markers tell it, for when the database does not."""
-    casefile = next((_unpack(words) for _, words in marked(comments, "summary")), Casefile())
-    reports = {report.subject: report for report in casefile.reports}
-    known = {finding.id for report in casefile.reports + casefile.shelved for finding in report.findings}
+def recover(comments: Sequence[Comment], inline: Sequence[Comment]) -> ThreadState:
+    """The state as far as the markers tell it, for when the database does not."""
+    state = next((_unpack(words) for _, words in marked(comments, "summary")), ThreadState())
+    reports = {report.subject: report for report in state.reports}
+    known = {finding.id for report in state.reports + state.shelved for finding in report.findings}
     offered: dict[str, int] = {}
     for thread in inline_threads(inline):
-        held = _unpack([thread.state])
+        held = _unpack([thread.packed])
         for report in held.reports:
             offered |= {finding.id: held.round for finding in report.findings}
             unknown = tuple(finding for finding in report.findings if finding.id not in known)
@@ -121,15 +123,15 @@ def recover(comments: Sequence[Comment], inline: Sequence[Comment]) -> Casefile:
                 rest = reports.get(report.subject, replace(report, findings=()))
                 reports[report.subject] = replace(rest, findings=rest.findings + unknown)
     return replace(
-        casefile,
+        state,
         reports=tuple(reports.values()),
-        next_id=max([casefile.next_id, *(int(id_[1:]) + 1 for id_ in known)]),
-        round=max([casefile.round, *offered.values()]),
+        next_id=max([state.next_id, *(int(id_[1:]) + 1 for id_ in known)]),
+        round=max([state.round, *offered.values()]),
         offered=offered,
     )
 
 
-def _slimmed(casefile: Casefile, detail: int) -> Casefile:
+def _slimmed(state: ThreadState, detail: int) -> ThreadState:
     """3 keeps all; 2 enough to go on; 1 enough to know each finding again; 0 dismissals; -1 their trace."""
 
     def slim(report: Report) -> Report:
@@ -151,7 +153,7 @@ def _slimmed(casefile: Casefile, detail: int) -> Casefile:
         # Thousands of plans that were never read must not crowd out the few that were.
         return tuple(r for r in map(slim, reports) if detail == 3 or r.findings or r.digest)
 
-    return replace(casefile, reports=slim_all(casefile.reports), shelved=slim_all(casefile.shelved))
+    return replace(state, reports=slim_all(state.reports), shelved=slim_all(state.shelved))
 
 
 def _stub(finding: Finding) -> Finding:
@@ -175,13 +177,13 @@ def _trace(finding: Finding) -> Finding:
     return replace(_stub(finding), title=title, quote=quote, settled=settled, proposed=None)
 
 
-def _pack(casefile: Casefile) -> str:
-    return base64.b64encode(zlib.compress(dump_casefile(casefile))).decode()
+def _pack(state: ThreadState) -> str:
+    return base64.b64encode(zlib.compress(dump_state(state))).decode()
 
 
-def _unpack(words: list[str]) -> Casefile:
+def _unpack(words: list[str]) -> ThreadState:
     """A marker that someone has edited into nonsense remembers nothing."""
     try:
-        return load_casefile(zlib.decompressobj().decompress(base64.b64decode(words[-1]), 8 * limits.MIB))
+        return load_state(zlib.decompressobj().decompress(base64.b64decode(words[-1]), 8 * limits.MIB))
     except (IndexError, ValueError, zlib.error):
-        return Casefile()
+        return ThreadState()

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from planharden.findings.edits.combine import Change
 from planharden.findings.edits.locate import growth
-from planharden.findings.edits.write_file import replacement, saved_lines, unended, with_ends
+from planharden.findings.edits.write_file import new_lines, saved_lines, unended, with_ends
 from planharden.findings.finding import Edit
 from planharden.plan.subject import Document
 from planharden.text.masking import MASK
@@ -25,7 +25,7 @@ class Patch:
     flags: str
 
 
-def divide(
+def suggested_and_patched(
     document: Document, changes: Sequence[Change], suggestible: Collection[Change]
 ) -> tuple[list[Change], list[Change]]:
     """The document's changes as (suggested, patched)."""
@@ -113,7 +113,7 @@ class _File:
         return at_end or (bool(self.mark) and edit.start_line == 1 and not edit.after)
 
     def pieces(self, edits: Iterable[Edit]) -> list[_Piece]:
-        pieces = _joined(_Piece(e.start_line - 1, e.end_line, replacement(self.bare, e, self.newline)) for e in edits)
+        pieces = _joined(_Piece(e.start_line - 1, e.end_line, new_lines(self.bare, e, self.newline)) for e in edits)
         heirs = [_Piece(index, index + 1, self.bare[index : index + 1]) for index in self._heirs(pieces)]
         return [self._with_edges(piece) for piece in _joined(pieces + heirs)]
 

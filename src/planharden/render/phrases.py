@@ -118,7 +118,7 @@ def coverage(report: Report) -> str:
     return ", ".join(f"{statuses.count(status)} {said}" for status, said in _STATUSES.items() if status in statuses)
 
 
-def cost(usage: Usage) -> str:
+def cost_line(usage: Usage) -> str:
     parts = [counted(usage.calls, "model call")]
     if usage.stored_replies:
         parts.append(f"{usage.stored_replies} answered from the store")
@@ -139,7 +139,7 @@ def lines(finding: Finding) -> str:
     return f"lines {finding.start_line}–{finding.end_line}"
 
 
-def diff_lines(finding: Finding) -> list[str]:
+def edit_as_diff(finding: Finding) -> list[str]:
     if not finding.edit:
         return []
     before, after = list(map(revealed, finding.edit.before)), list(map(revealed, finding.edit.after))

@@ -13,14 +13,14 @@ from planharden.ports.github import ChangedFile, Comment, InlineComment
 from planharden.render import markers
 from planharden.render.comments import fitted
 from planharden.render.hunks import Hunks
-from planharden.render.inline import Thread, suggestion_key
+from planharden.render.inline import InlineContent, suggestion_key
 from planharden.render.links import Links
-from planharden.render.patch import divide
-from planharden.state.thread import Casefile
+from planharden.render.patch import suggested_and_patched
+from planharden.state.thread import ThreadState
 
 
 @dataclass(frozen=True)
-class Page:
+class Destination:
     """The pull request or issue as it stands."""
 
     subjects: Mapping[str, Subject]
@@ -44,8 +44,8 @@ class Layout:
     offered: dict[str, int] = field(default_factory=dict)
 
 
-def lay_out(casefile: Casefile, page: Page, may_post: bool) -> Layout:
-    planner = _Planner(casefile, page)
+def lay_out(state: ThreadState, page: Destination, may_post: bool) -> Layout:
+    planner = _Planner(state, page)
     if may_post:
         planner.choose_new()
     planner.divide()
@@ -55,16 +55,16 @@ def lay_out(casefile: Casefile, page: Page, may_post: bool) -> Layout:
 
 
 class _Planner:
-    def __init__(self, casefile: Casefile, page: Page) -> None:
-        self._casefile, self._page = casefile, page
-        self._reports = [report for report in casefile.reports if report.subject in page.subjects]
+    def __init__(self, state: ThreadState, page: Destination) -> None:
+        self._state, self._page = state, page
+        self._reports = [report for report in state.reports if report.subject in page.subjects]
         self._findings = {f.id: (f, report) for report in self._reports for f in report.findings}
         self._changes = {r.subject: wanted_changes(r, page.subjects[r.subject]) for r in self._reports}
         self._hunks = {file.path: Hunks(file.patch) for file in page.files if self._is_plan(file.path)}
         self._old = markers.inline_threads(page.inline)
         self.layout = Layout(
             with_comment=set(markers.inline_by_finding(page.inline)),
-            offered={key: old.round for old in self._old for key in old.own} | casefile.offered,
+            offered={key: old.round for old in self._old for key in old.own} | state.offered,
         )
         self._hosts = {
             change: old.comment
@@ -79,7 +79,7 @@ class _Planner:
     def choose_new(self) -> None:
         """Worst first, up to the round's cap. What a person accepted is not held to the cap."""
         offered = self.layout.offered
-        room = self._page.max_inline - sum(key[0] == "F" and n == self._casefile.round for key, n in offered.items())
+        room = self._page.max_inline - sum(key[0] == "F" and n == self._state.round for key, n in offered.items())
         taken: set[str] = set()
         for finding, report in sorted(self._findings.values(), key=lambda pair: rank(pair[0])):
             change = next((c for c in self._changes[report.subject] if finding.id in c.findings), None)
@@ -105,7 +105,10 @@ class _Planner:
             changes, subject = self._changes[report.subject], self._page.subjects[report.subject]
             suggested = [change for change in changes if change in possible]
             if report.run or any(finding.state == "accepted" for finding in report.findings):
-                parts = [divide(d, [c for c in changes if c.path == d.path], possible) for d in subject.documents]
+                parts = [
+                    suggested_and_patched(d, [c for c in changes if c.path == d.path], possible)
+                    for d in subject.documents
+                ]
                 suggested = [change for part, _ in parts for change in part]
                 self.layout.patched[report.subject] = [change for _, part in parts for change in part]
             self.layout.suggested[report.subject] = suggested
@@ -117,7 +120,7 @@ class _Planner:
             change = wanted if wanted in layout.suggested[report.subject] else None
             named = [self._findings[id_][0] for id_ in change.findings] if change else [finding]
             own = [each for each in named if each.id not in layout.offered]
-            thread = Thread(report, own, [each for each in named if each not in own], change, self._casefile.round)
+            thread = InlineContent(report, own, [each for each in named if each not in own], change, self._state.round)
             lines = (
                 _lines(change)
                 if change
@@ -128,7 +131,7 @@ class _Planner:
                 layout.new.append(InlineComment(finding.path, lines, body))
                 layout.with_comment.update(each.id for each in own)
                 keys = [*(each.id for each in own), *([suggestion_key(change)] if change else [])]
-                layout.offered.update(dict.fromkeys(keys, self._casefile.round))
+                layout.offered.update(dict.fromkeys(keys, self._state.round))
             elif change:
                 layout.suggested[report.subject].remove(change)
                 layout.patched.setdefault(report.subject, []).append(change)
@@ -142,7 +145,7 @@ class _Planner:
             own = [self._findings[id_][0] for id_ in old.own]
             also = [self._findings[id_][0] for id_ in (change.findings if change else old.also) if id_ not in old.own]
             superseded = old.look.endswith("s") and not change and any(f.counts for f in own + also)
-            thread = Thread(report, own, also, change, old.round, superseded)
+            thread = InlineContent(report, own, also, change, old.round, superseded)
             if thread.look != old.look:
                 self.layout.updates.append((old.comment, fitted(*thread.parts(self._page.links))))
                 self.layout.newly_fixed += [old.comment.id] * all(f.state == "fixed" for f in own + also)

@@ -22,7 +22,7 @@ _CHECKS = {
     "open-question": "The plan leaves a question open",
 }
 
-Json = dict[str, Any]
+_Json = dict[str, Any]
 
 
 def reports_sarif(reports: Sequence[Report]) -> str:
@@ -49,7 +49,7 @@ def _rule_id(finding: Finding) -> str:
     return f"check/{finding.critics[0]}" if finding.by_check else f"critic/{finding.category}"
 
 
-def _rule(finding: Finding) -> Json:
+def _rule(finding: Finding) -> _Json:
     """GitHub asks for both descriptions and for help."""
     if finding.by_check:
         name = finding.critics[0]
@@ -66,9 +66,9 @@ def _rule(finding: Finding) -> Json:
     }
 
 
-def _result(finding: Finding, rule_index: int, fingerprint: str) -> Json:
+def _result(finding: Finding, rule_index: int, fingerprint: str) -> _Json:
     said = [finding.title, finding.explanation, finding.suggestion and f"Suggestion: {finding.suggestion}"]
-    result: Json = {
+    result: _Json = {
         "ruleId": _rule_id(finding),
         "ruleIndex": rule_index,
         "level": _LEVELS[finding.severity],
@@ -107,7 +107,7 @@ def _fingerprints(findings: Sequence[Finding]) -> list[str]:
     return [prints[index] for index in range(len(findings))]
 
 
-def _replacement(edit: Edit) -> Json:
+def _replacement(edit: Edit) -> _Json:
     if not edit.after:
         # Only a region that ends on the next line takes the line break with it.
         region = {"startLine": edit.start_line, "startColumn": 1, "endLine": edit.end_line + 1, "endColumn": 1}
@@ -116,23 +116,23 @@ def _replacement(edit: Edit) -> Json:
     return {"deletedRegion": region, "insertedContent": {"text": "\n".join(edit.after)}}
 
 
-def _location(path: str, start_line: int, end_line: int) -> Json:
+def _location(path: str, start_line: int, end_line: int) -> _Json:
     """GitHub wants a line, so what concerns a whole file stands at its first."""
     region = {"startLine": max(start_line, 1), "endLine": max(start_line, end_line, 1)}
     return {"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}
 
 
-def _artifact(path: str) -> Json:
+def _artifact(path: str) -> _Json:
     return {"uri": PurePath(path).as_uri() if PurePath(path).is_absolute() else quote(path, errors="replace")}
 
 
-def _message(text: str) -> Json:
+def _message(text: str) -> _Json:
     """In SARIF's plain text, [words](address) is a link and {0} a placeholder. A model may write neither."""
     text = re.sub(r"\](?=\()", "] ", text)
     return {"text": re.sub(r"\{\d+\}", r"{\g<0>}", text)}
 
 
-def _notifications(report: Report) -> Iterator[Json]:
+def _notifications(report: Report) -> Iterator[_Json]:
     errors = [report.hold.message] if report.hold else []
     errors += [f"The {entry.critic} critic gave no review: {entry.detail or entry.status}" for entry in report.failures]
     for level, texts in (("error", errors), ("warning", notices(report))):

@@ -42,13 +42,13 @@ def terminal_run(report: Report, run: Run, written: bool) -> RenderableType:
     take = "read the edits, which are written" if written else "take the edits with --write"
     facts = runs.facts(report, run) | {"Next": runs.next_step(report, take, "settle the decisions with --interactive")}
     rounds = {f"Round {number}": runs.round_line(log) for number, log in enumerate(run.rounds, 1)}
-    rows = [(Text(name, "dim"), plain(value)) for name, value in (rounds | facts).items()]
+    rows = [(Text(name, "dim"), inert_text(value)) for name, value in (rounds | facts).items()]
     return Group(Text(), Text(runs.headline(run), "bold"), hanging(rows))
 
 
 def _write_up(finding: Finding) -> Iterator[RenderableType]:
     write_up = write_up_of(finding)
-    yield Text.assemble(("Your decision", "bold magenta"), plain(f", because {runs.why_a_decision(finding)}."))
+    yield Text.assemble(("Your decision", "bold magenta"), inert_text(f", because {runs.why_a_decision(finding)}."))
     rows = [
         ("Excluded", finding.exclusion),
         *([("Before", write_up.before), ("After", write_up.after)] if finding.write_up else []),
@@ -58,10 +58,10 @@ def _write_up(finding: Finding) -> Iterator[RenderableType]:
         ("Next", write_up.next_action),
         ("Advice", runs.recommendation(write_up)),
     ]
-    yield hanging([(Text(name, "dim"), plain(text)) for name, text in rows if text], indent=0)
+    yield hanging([(Text(name, "dim"), inert_text(text)) for name, text in rows if text], indent=0)
 
 
-def plain(text: str, style: str = "") -> Text:
+def inert_text(text: str, style: str = "") -> Text:
     return Text(printable(text), style, overflow="fold")
 
 
@@ -76,7 +76,7 @@ def hanging(rows: Sequence[tuple[Text, RenderableType]], indent: int = 2) -> Tab
 
 
 def _opening(report: Report) -> Iterator[RenderableType]:
-    yield plain(report.subject, "bold underline")
+    yield inert_text(report.subject, "bold underline")
     warnings = [
         *(f"Rethink the approach: {finding.rethink}" for finding in report.counting if finding.rethink),
         *([report.hold.message] if report.hold else []),
@@ -85,7 +85,7 @@ def _opening(report: Report) -> Iterator[RenderableType]:
     ]
     if warnings:
         yield Text()
-        yield hanging([(Text("!", "bold yellow"), plain(warning)) for warning in warnings])
+        yield hanging([(Text("!", "bold yellow"), inert_text(warning)) for warning in warnings])
 
 
 def _compared(report: Report) -> Iterator[RenderableType]:
@@ -93,12 +93,12 @@ def _compared(report: Report) -> Iterator[RenderableType]:
         return
     rows: list[tuple[Text, RenderableType]] = []
     for row in report.comparison.rows:
-        lines = [Text.assemble(plain(f"{row.key} ", "bold"), plain(row.title))]
-        lines += [plain(row.note)] if row.note and row.outcome != "done" else []
-        lines += [plain(", ".join(map(phrases.place, row.places)), "cyan")] if row.places else []
+        lines = [Text.assemble(inert_text(f"{row.key} ", "bold"), inert_text(row.title))]
+        lines += [inert_text(row.note)] if row.note and row.outcome != "done" else []
+        lines += [inert_text(", ".join(map(phrases.place, row.places)), "cyan")] if row.places else []
         rows.append((Text(row.outcome, _OUTCOME_COLOURS.get(row.outcome, "yellow")), Group(*lines)))
-    rows += [(Text("not read", "dim"), plain(f"{file.path} ({file.why})")) for file in report.comparison.unread]
-    yield from (Text(), plain(phrases.compared_with(report.comparison).replace("`", "")), Text(), hanging(rows))
+    rows += [(Text("not read", "dim"), inert_text(f"{file.path} ({file.why})")) for file in report.comparison.unread]
+    yield from (Text(), inert_text(phrases.compared_with(report.comparison).replace("`", "")), Text(), hanging(rows))
 
 
 def _findings(report: Report, with_edits: bool) -> Iterator[RenderableType]:
@@ -118,23 +118,23 @@ def _findings(report: Report, with_edits: bool) -> Iterator[RenderableType]:
 
 
 def _finding(finding: Finding, with_edit: bool = True) -> Iterator[RenderableType]:
-    yield plain(finding.title, "bold")
+    yield inert_text(finding.title, "bold")
     where = (f"{finding.path}:{finding.start_line}", shorten(finding.anchor, 40), ", ".join(finding.critics))
-    yield plain(" · ".join(filter(None, where)), "dim")
+    yield inert_text(" · ".join(filter(None, where)), "dim")
     if finding.quote:
-        yield hanging([(Text(">", "dim"), plain(finding.quote, "italic"))], indent=0)
-    yield plain(finding.conflict or finding.explanation)
+        yield hanging([(Text(">", "dim"), inert_text(finding.quote, "italic"))], indent=0)
+    yield inert_text(finding.conflict or finding.explanation)
     for vote in finding.votes if finding.conflict else ():
-        yield Text.assemble(plain(f"{vote.critic}: ", "bold"), plain(f"{vote.explanation} {vote.suggestion}"))
+        yield Text.assemble(inert_text(f"{vote.critic}: ", "bold"), inert_text(f"{vote.explanation} {vote.suggestion}"))
     for item in finding.evidence:
-        yield plain(f"{item.path}{f':{item.line}' * bool(item.line)}  {item.quote}", "cyan")
+        yield inert_text(f"{item.path}{f':{item.line}' * bool(item.line)}  {item.quote}", "cyan")
     if finding.suggestion and not (finding.conflict or finding.write_up):
-        yield Text.assemble(("Fix: ", "bold"), plain(finding.suggestion))
+        yield Text.assemble(("Fix: ", "bold"), inert_text(finding.suggestion))
     if finding.triage == "decision" and finding.state != "accepted":
         yield from _write_up(finding)
-    if with_edit and (diff := phrases.diff_lines(finding)):
+    if with_edit and (diff := phrases.edit_as_diff(finding)):
         styled = [(line, _DIFF_COLOURS[line[0]]) for line in diff]
-        yield hanging([(Text(line[0], style), plain(line[1:], style)) for line, style in styled], indent=0)
+        yield hanging([(Text(line[0], style), inert_text(line[1:], style)) for line, style in styled], indent=0)
 
 
 def _folded(report: Report) -> Iterator[RenderableType]:
@@ -158,7 +158,7 @@ def _folded(report: Report) -> Iterator[RenderableType]:
         if items:
             yield Text()
             yield Text(heading, "bold")
-            yield hanging([(Text("·", "dim"), plain(item)) for item in items])
+            yield hanging([(Text("·", "dim"), inert_text(item)) for item in items])
 
 
 def _closing(report: Report) -> Iterator[RenderableType]:
@@ -168,6 +168,6 @@ def _closing(report: Report) -> Iterator[RenderableType]:
     yield Text()
     yield Text.assemble((badge, f"bold reverse {_VERDICT_COLOURS[report.verdict]}"), f" {counts or nothing}")
     if report.comparison and not report.hold:
-        yield Text(f" {phrases.cost(report.usage)}.", "dim")
+        yield Text(f" {phrases.cost_line(report.usage)}.", "dim")
     elif not report.hold:
-        yield Text(f" Critics: {phrases.coverage(report)}. {phrases.cost(report.usage)}.", "dim")
+        yield Text(f" Critics: {phrases.coverage(report)}. {phrases.cost_line(report.usage)}.", "dim")

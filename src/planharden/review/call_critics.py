@@ -13,13 +13,13 @@ from planharden.panel.gaps import gap
 from planharden.panel.prompts import critic_request
 from planharden.plan.anchors import Place, locate
 from planharden.ports.model import MODEL_FAILURES, ModelError
-from planharden.review.prepare import Sitting
+from planharden.review.prepare import RoundInput
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class Heard:
+class CallResult:
     bundle: Bundle
     answer: CriticAnswer | None = None
     failure: str = ""
@@ -31,62 +31,64 @@ class Heard:
         return MODEL_FAILURES[self.failure]
 
 
-async def hear(bundle: Bundle, sitting: Sitting) -> Heard:
-    heard = Heard(bundle)
+async def call_critics(bundle: Bundle, inputs: RoundInput) -> CallResult:
+    result = CallResult(bundle)
     try:
-        answer = await _ask(heard, sitting)
+        answer = await _ask(result, inputs)
         found = {
             author_of(claim, bundle.names)
             for claim in answer.findings
-            if isinstance(locate(sitting.subject, claim.anchor, claim.quote), Place)
+            if isinstance(locate(inputs.subject, claim.anchor, claim.quote), Place)
         }
-        silent = (c for c in bundle.critics if c.name not in found and c.name not in sitting.since)
-        again = await all_of(_close_gap(critic, answer, heard, sitting) for critic in silent)
+        silent = (c for c in bundle.critics if c.name not in found and c.name not in inputs.since)
+        again = await all_of(_close_gap(critic, answer, result, inputs) for critic in silent)
         answers = [answer, *filter(None, again)]
-        heard.answer = answer.model_copy(
+        result.answer = answer.model_copy(
             update={part: [item for a in answers for item in getattr(a, part)] for part in ("findings", "clean")}
         )
     except ModelError as error:
-        heard.failure = error.kind
+        result.failure = error.kind
     except (StoreError, LeaseLostError):
         # No failure of the critic's: the whole job starts again.
         raise
     except Exception:
         log.exception("The call to %s failed", ", ".join(bundle.names))
-        heard.failure = "internal"
-    return heard
+        result.failure = "internal"
+    return result
 
 
-async def _ask(heard: Heard, sitting: Sitting) -> CriticAnswer:
-    name, default = ", ".join(heard.bundle.names), sitting.bench.policy.model
+async def _ask(result: CallResult, inputs: RoundInput) -> CriticAnswer:
+    name, default = ", ".join(result.bundle.names), inputs.context.policy.model
     try:
-        return await sitting.calls.ask(
+        return await inputs.calls.ask(
             name,
-            critic_request(sitting.prefix, heard.bundle, since=sitting.since, brief=sitting.brief),
+            critic_request(inputs.prefix, result.bundle, since=inputs.since, brief=inputs.brief),
             CriticAnswer,
-            sitting.use_tool,
+            inputs.use_tool,
         )
     except ModelError as error:
-        if error.kind not in ("unknown-model", "rejected") or heard.bundle.model == default:
+        if error.kind not in ("unknown-model", "rejected") or result.bundle.model == default:
             raise
-    heard.notices.append(
-        f"The model service rejected `{heard.bundle.model}`, so those calls were retried on `{default}`."
+    result.notices.append(
+        f"The model service rejected `{result.bundle.model}`, so those calls were retried on `{default}`."
     )
-    heard.bundle = replace(heard.bundle, model=default)
-    return await _ask(heard, sitting)
+    result.bundle = replace(result.bundle, model=default)
+    return await _ask(result, inputs)
 
 
-async def _close_gap(critic: Critic, answer: CriticAnswer, heard: Heard, sitting: Sitting) -> CriticAnswer | None:
+async def _close_gap(
+    critic: Critic, answer: CriticAnswer, result: CallResult, inputs: RoundInput
+) -> CriticAnswer | None:
     """Asks once more a critic that found nothing and did not show why."""
-    missing = gap(critic.name, answer, sitting.signals, sitting.subject)
+    missing = gap(critic.name, answer, inputs.signals, inputs.subject)
     if missing is None:
         return None
-    heard.asked_again += 1
-    request = critic_request(sitting.prefix, Bundle((critic,), heard.bundle.model), gap=missing)
+    result.asked_again += 1
+    request = critic_request(inputs.prefix, Bundle((critic,), result.bundle.model), gap=missing)
     try:
-        second = await sitting.calls.ask(f"{critic.name}, again", request, CriticAnswer, sitting.use_tool)
+        second = await inputs.calls.ask(f"{critic.name}, again", request, CriticAnswer, inputs.use_tool)
     except ModelError as error:
-        heard.notices.append(
+        result.notices.append(
             f"{critic.name} did not show why the plan's writes are safe, and asking again failed: {error}."
         )
         return None

@@ -7,28 +7,28 @@ from dataclasses import dataclass
 from planharden import limits
 from planharden.config.repository import RepoConfig
 from planharden.findings.edits.triage import Guards
-from planharden.findings.report import Hold
+from planharden.findings.report import NotReviewed
 from planharden.model.calls import Line
 from planharden.panel.own_critics import Policy, Setup, setup_files, skill_files, with_guides, with_own_critics
 from planharden.ports.github import ThreadReader
 from planharden.ports.repository import Origin, RepositoryError, Revisions
-from planharden.reading.related_issues import Family
-from planharden.reading.snapshot import Scene
-from planharden.review.request import Terms
+from planharden.reading.related_issues import RelatedIssues
+from planharden.reading.snapshot import ThreadSnapshot
+from planharden.review.request import ReviewRequest
 from planharden.review.services import Services
 
 
 @dataclass(frozen=True)
-class Bench:
+class ReviewContext:
     setup: Setup
     policy: Policy
-    terms: Terms
+    terms: ReviewRequest
     # Or why there is none.
     repository: Revisions | str
     # Or why no model may be called.
-    line: Line | Hold
+    line: Line | NotReviewed
     # On GitHub, the way to the issues that a plan links to.
-    family: Family | None = None
+    related: RelatedIssues | None = None
 
     @property
     def guards(self) -> Guards:
@@ -36,15 +36,15 @@ class Bench:
 
 
 async def set_up(
-    config: RepoConfig, policy: Policy, terms: Terms, repository: Revisions | str, line: Line | Hold
-) -> Bench:
-    if isinstance(line, Hold):
-        return Bench(Setup(config=config), policy, terms, repository, line)
+    config: RepoConfig, policy: Policy, terms: ReviewRequest, repository: Revisions | str, line: Line | NotReviewed
+) -> ReviewContext:
+    if isinstance(line, NotReviewed):
+        return ReviewContext(Setup(config=config), policy, terms, repository, line)
     try:
         setup = await read_setup(config, repository)
     except RepositoryError as error:
         setup, repository = await read_setup(config, str(error)), str(error)
-    return Bench(setup, policy, terms, repository, line)
+    return ReviewContext(setup, policy, terms, repository, line)
 
 
 async def read_setup(config: RepoConfig, repository: Revisions | str) -> Setup:
@@ -57,11 +57,13 @@ async def read_setup(config: RepoConfig, repository: Revisions | str) -> Setup:
 
 
 @asynccontextmanager
-async def open_repository(github: ThreadReader, scene: Scene, services: Services) -> AsyncIterator[Revisions | str]:
+async def open_repository(
+    github: ThreadReader, snapshot: ThreadSnapshot, services: Services
+) -> AsyncIterator[Revisions | str]:
     """When the fetch fails the review goes on from the plan alone, so the reason is given in its place."""
-    thread, base = scene.thread, scene.thread.pull.base if scene.thread.pull else ""
+    thread, base = snapshot.thread, snapshot.thread.pull.base if snapshot.thread.pull else ""
     address = f"{thread.repository_url}.git"
-    origin = Origin(thread.repository_id, address, await github.token(), thread.default_branch, scene.head, base)
+    origin = Origin(thread.repository_id, address, await github.token(), thread.default_branch, snapshot.head, base)
     async with AsyncExitStack() as stack:
         repository: Revisions | str
         try:

@@ -11,7 +11,7 @@ from planharden.findings.edits.triage import triaged
 from planharden.findings.finding import Finding, rank
 from planharden.findings.report import Report, RoundLog, Run, Stop, Usage
 from planharden.plan.subject import Subject
-from planharden.review.context import Bench
+from planharden.review.context import ReviewContext
 from planharden.review.loop_result import on_the_original
 from planharden.review.review import review
 from planharden.state.thread import number
@@ -28,9 +28,9 @@ class Hardened:
     next_id: int
 
 
-async def harden(subject: Subject, first: Report, bench: Bench, next_id: int, label: str = "") -> Hardened:
+async def harden(subject: Subject, first: Report, context: ReviewContext, next_id: int, label: str = "") -> Hardened:
     """`first` is the report of round one, with its ids."""
-    loop = _Loop(subject, subject, first, bench, next_id, _returns(first))
+    loop = _Loop(subject, subject, first, context, next_id, _returns(first))
     while not (stop := await loop.edit()):
         await loop.review(label)
     return await asyncio.to_thread(loop.result, first, stop)
@@ -45,7 +45,7 @@ class _Loop:
     original: Subject
     working: Subject
     report: Report
-    bench: Bench
+    context: ReviewContext
     next_id: int
     earlier_returns: int
     changes: list[Change] = field(default_factory=list)
@@ -61,7 +61,7 @@ class _Loop:
         self.log.append(RoundLog(raised))
         if stop := await self._reason_not_to_edit():
             return stop
-        guards = self.bench.guards
+        guards = self.context.guards
         findings = await asyncio.to_thread(lambda: [triaged(f, self.working, guards) for f in self.report.findings])
         wanted = [finding for finding in sorted(findings, key=rank) if finding.suggestible]
         _, failed = gather(self.working, wanted)
@@ -82,20 +82,20 @@ class _Loop:
         self.report = replace(self.report, findings=tuple(made))
         if self.failures == _FAILURES_IN_A_ROW:
             return "failed-edits"
-        return "no-edits" if not changes else "cap" if len(self.log) >= self.bench.terms.options.rounds else None
+        return "no-edits" if not changes else "cap" if len(self.log) >= self.context.terms.options.rounds else None
 
     async def review(self, label: str) -> None:
-        options = self.bench.terms.options
+        options = self.context.terms.options
         later = Options(critics=options.critics, focus=options.focus, model=options.model)
-        bench = replace(self.bench, terms=replace(self.bench.terms, options=later, confirmed=True, in_loop=True))
-        report = await review(self.working, bench, self.report, f"{label}round {len(self.log) + 1}: ")
+        context = replace(self.context, terms=replace(self.context.terms, options=later, confirmed=True, in_loop=True))
+        report = await review(self.working, context, self.report, f"{label}round {len(self.log) + 1}: ")
         returned = (replace(f, concern=OSCILLATING) if f.returns and f.counts else f for f in report.findings)
         (self.report,), self.next_id = number([replace(report, findings=tuple(returned))], self.next_id)
         self.usage += report.usage
 
     def result(self, first: Report, stop: Stop) -> Hardened:
         findings = on_the_original(self.original, first, self.report, self.applied, self.changes)
-        findings = [triaged(finding, self.original, self.bench.guards) for finding in findings]
+        findings = [triaged(finding, self.original, self.context.guards) for finding in findings]
         # A lock that came late, or a finding that came back, takes an edit out of the result.
         offered = {finding.id for finding in findings if finding.suggestible}
         changes = [change for change in self.changes if not offered.isdisjoint(change.findings)]
@@ -105,15 +105,15 @@ class _Loop:
             stopped=stop,
             lines_before=length,
             lines_after=length + sum(len(change.edit.after) - len(change.edit.before) for change in changes),
-            locks=self.bench.terms.locks,
+            locks=self.context.terms.locks,
         )
         report = replace(first, findings=tuple(sorted(findings, key=rank)), run=run, usage=first.usage + self.usage)
         return Hardened(report, changes, self.next_id)
 
     async def _reason_not_to_edit(self) -> Stop | None:
-        orders = await self.bench.terms.listen()
-        locks = tuple(dict.fromkeys(self.bench.terms.locks + orders.locks))
-        self.bench = replace(self.bench, terms=replace(self.bench.terms, locks=locks))
+        orders = await self.context.terms.listen()
+        locks = tuple(dict.fromkeys(self.context.terms.locks + orders.locks))
+        self.context = replace(self.context, terms=replace(self.context.terms, locks=locks))
         if orders.stop or self.report.hold == holds.STOPPED:
             return "stop"
         if self.report.findings_verdict == "rethink":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from planharden import limits
-from planharden.checks.paths.files import Grounds
+from planharden.checks.paths.files import RepoFiles
 from planharden.findings.across_pushes.changes import Delta, delta_since
 from planharden.findings.finding import DECISIONS
 from planharden.findings.report import Report
@@ -21,8 +21,8 @@ from planharden.plan.subject import Subject
 from planharden.ports.model import ModelError
 from planharden.ports.repository import RepositoryError, Revisions
 from planharden.reading.repository_excerpts import repository_context
-from planharden.review.context import Bench
-from planharden.review.decision_records.load import Docket, entry_of
+from planharden.review.context import ReviewContext
+from planharden.review.decision_records.load import RelevantRecords, entry_of
 from planharden.review.tools import use_tool
 from planharden.text.masking import masked
 from planharden.text.strings import shorten
@@ -32,13 +32,13 @@ _USE_TOOLS = "Use the tools for whatever you need of the repository."
 
 
 @dataclass
-class Sitting:
+class RoundInput:
     subject: Subject
-    bench: Bench
+    context: ReviewContext
     calls: Calls
     # None where the review rests on the plan's text alone.
     repository: Revisions | None
-    grounds: Grounds | None
+    repo_files: RepoFiles | None
     prefix: Prefix
     words: PlanWords
     signals: dict[Signal, Sighting]
@@ -48,13 +48,13 @@ class Sitting:
     since: dict[str, Delta]
     # The change is small enough for one combined call.
     brief: bool
-    docket: Docket
+    decisions: RelevantRecords
     # What changed since the critic of decisions answered, even where a new record has it read the whole plan again.
     since_records: Delta | None
     _look_ups: dict[str, asyncio.Task[str]] = field(default_factory=dict)
 
     async def use_tool(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
-        if name == LOOK_UP["name"] and self.bench.policy.web_search:
+        if name == LOOK_UP["name"] and self.context.policy.web_search:
             return await self._look_up(str(arguments.get("topic", "")))
         if self.repository is None:
             return "There is no such tool.", True
@@ -69,7 +69,7 @@ class Sitting:
         if topic not in self._look_ups:
             if len(self._look_ups) == _MOST_LOOK_UPS:
                 return "This review has used up its look-ups.", True
-            request = look_up_request(topic, self.bench.policy.model)
+            request = look_up_request(topic, self.context.policy.model)
             self._look_ups[topic] = asyncio.create_task(self.calls.converse("web search", request, str))
         try:
             found = await self._look_ups[topic]
@@ -78,41 +78,46 @@ class Sitting:
         return as_data(shorten(masked(found), 3000), "web"), False
 
 
-async def convene(
-    subject: Subject, bench: Bench, calls: Calls, grounds: Grounds | None, earlier: Report, docket: Docket
-) -> Sitting:
-    since = await asyncio.to_thread(_changes, subject, bench, earlier)
-    options = bench.terms.options
-    has_wishes = not bench.terms.in_loop and (options.critics is not None or bool(options.focus))
+async def prepare(
+    subject: Subject,
+    context: ReviewContext,
+    calls: Calls,
+    repo_files: RepoFiles | None,
+    earlier: Report,
+    decisions: RelevantRecords,
+) -> RoundInput:
+    since = await asyncio.to_thread(_changes, subject, context, earlier)
+    options = context.terms.options
+    has_wishes = not context.terms.in_loop and (options.critics is not None or bool(options.focus))
     brief = bool(since) and all(delta.is_small for delta in since.values()) and not has_wishes
     since_records = since.get(DECISIONS)
-    if (entry := entry_of(earlier)) and entry.last_saw and docket.unseen(entry):
+    if (entry := entry_of(earlier)) and entry.last_saw and decisions.unseen(entry):
         # A record that is new to the critic may be contradicted by text that it has passed.
         since.pop(DECISIONS, None)
-    usable = grounds is not None and not subject.setting.quiet
-    repository = bench.repository if usable and not isinstance(bench.repository, str) else None
-    context, shown = "", frozenset[str]()
+    usable = repo_files is not None and not subject.wayfinder.quiet
+    repository = context.repository if usable and not isinstance(context.repository, str) else None
+    excerpts, shown = "", frozenset[str]()
     try:
-        if repository and grounds:
+        if repository and repo_files:
             if brief:
-                context, shown = _USE_TOOLS, await _technologies(repository, grounds)
+                excerpts, shown = _USE_TOOLS, await _technologies(repository, repo_files)
             else:
-                reading = repository_context(subject, repository, grounds)
-                context, shown = await asyncio.gather(reading, _technologies(repository, grounds))
+                reading = repository_context(subject, repository, repo_files)
+                excerpts, shown = await asyncio.gather(reading, _technologies(repository, repo_files))
     except RepositoryError:
         repository = None
-    tools = (*(REPOSITORY_TOOLS if repository else ()), *([LOOK_UP] if bench.policy.web_search else []))
-    tools = () if subject.setting.quiet else tools
-    prefix = critic_prefix(subject, bench.setup, context, tools)
+    tools = (*(REPOSITORY_TOOLS if repository else ()), *([LOOK_UP] if context.policy.web_search else []))
+    tools = () if subject.wayfinder.quiet else tools
+    prefix = critic_prefix(subject, context.setup, excerpts, tools)
     words, signals = await asyncio.to_thread(
         lambda: (PlanWords(subject), {} if subject.is_wayfinder else find_signals(subject))
     )
-    return Sitting(
+    return RoundInput(
         subject,
-        bench,
+        context,
         calls,
         repository,
-        grounds,
+        repo_files,
         prefix,
         words,
         signals,
@@ -120,20 +125,20 @@ async def convene(
         earlier,
         since,
         brief,
-        docket,
+        decisions,
         since_records,
     )
 
 
-async def _technologies(repository: Revisions, grounds: Grounds) -> frozenset[str]:
-    markers = await repository.head.read(await asyncio.to_thread(marker_files, grounds.head), limits.CONFIG_BYTES)
-    return await asyncio.to_thread(technologies, grounds.head, markers)
+async def _technologies(repository: Revisions, repo_files: RepoFiles) -> frozenset[str]:
+    markers = await repository.head.read(await asyncio.to_thread(marker_files, repo_files.head), limits.CONFIG_BYTES)
+    return await asyncio.to_thread(technologies, repo_files.head, markers)
 
 
-def _changes(subject: Subject, bench: Bench, earlier: Report) -> dict[str, Delta]:
-    options = bench.terms.options
+def _changes(subject: Subject, context: ReviewContext, earlier: Report) -> dict[str, Delta]:
+    options = context.terms.options
     named = {name.lstrip("+") for name in options.critics or ()}
-    seen = {critic.name: earlier.baseline for critic in bench.setup.critics if critic.name not in named}
+    seen = {critic.name: earlier.baseline for critic in context.setup.critics if critic.name not in named}
     seen |= {entry.critic: entry.last_saw for entry in earlier.ledger if entry.last_saw}
     versions = (
         set()

@@ -21,7 +21,7 @@ async def _silence() -> Interrupted:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class ReviewRequest:
     options: Options = field(default_factory=Options)
     # By a person, and not by an event.
     asked: bool = False

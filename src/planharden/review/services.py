@@ -3,48 +3,48 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from planharden.findings.report import Hold
-from planharden.model.budget import Purse
+from planharden.findings.report import NotReviewed
+from planharden.model.budget import RunBudget
 from planharden.model.calls import Line
-from planharden.model.job_limits import Allowance, GuardedCasefiles, WithinAllowance
+from planharden.model.job_limits import GuardedStates, JobLimits, LimitedModel
 from planharden.panel.own_critics import Policy
 from planharden.ports.model import Model, Progress
 from planharden.ports.repository import Repositories
-from planharden.ports.store import Casefiles, Interruptions, PlanRecords, Replies, Spending
-from planharden.review.request import Terms
+from planharden.ports.store import Interruptions, PlanRecords, Replies, Spending, ThreadStates
+from planharden.review.request import ReviewRequest
 
 
 @dataclass(frozen=True, kw_only=True)
 class Services:
     # A Hold says why there is no model to call.
-    model: Model | Hold
+    model: Model | NotReviewed
     policy: Policy
     replies: Replies
-    casefiles: Casefiles
+    states: ThreadStates
     # What the command line remembers of local plans.
-    plans: Casefiles
+    plans: ThreadStates
     interruptions: Interruptions
     repositories: Repositories
     # None where nothing outlasts a run, as on the command line.
     spending: Spending | None = None
     records: PlanRecords | None = None
-    allowance: Allowance | None = None
+    job_limits: JobLimits | None = None
     progress: Progress = lambda name, state: None
 
-    def within(self, allowance: Allowance) -> "Services":
+    def within(self, job_limits: JobLimits) -> "Services":
         model = self.model
-        if self.spending and not isinstance(model, Hold):
-            model = WithinAllowance(model, self.spending, allowance, self.policy.daily_budget)
-        return replace(self, model=model, casefiles=GuardedCasefiles(self.casefiles, allowance), allowance=allowance)
+        if self.spending and not isinstance(model, NotReviewed):
+            model = LimitedModel(model, self.spending, job_limits, self.policy.daily_budget)
+        return replace(self, model=model, states=GuardedStates(self.states, job_limits), job_limits=job_limits)
 
-    def line(self, scope: str, concurrency: int, terms: Terms) -> Line | Hold:
-        if isinstance(self.model, Hold):
+    def line(self, scope: str, concurrency: int, terms: ReviewRequest) -> Line | NotReviewed:
+        if isinstance(self.model, NotReviewed):
             return self.model
         # A job that starts again from the top does not get its budget again.
-        purse = Purse(self.policy.review_budget, spent=self.allowance.spent if self.allowance else 0.0)
+        budget = RunBudget(self.policy.review_budget, spent=self.job_limits.spent if self.job_limits else 0.0)
         slots = asyncio.Semaphore(concurrency)
 
         async def is_stopped() -> bool:
             return (await terms.listen()).stop
 
-        return Line(self.model, self.replies, scope, slots, purse, terms.generation, is_stopped, self.progress)
+        return Line(self.model, self.replies, scope, slots, budget, terms.generation, is_stopped, self.progress)

@@ -12,7 +12,7 @@ from planharden.config import yamlfile
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.roster.table import Name, Table
-from planharden.roster.wording import Wording, stems
+from planharden.roster.wording import Wording, word_stems
 from planharden.text.decode import decode
 
 AGENTS_FOLDER = ".claude/agents/"
@@ -57,20 +57,20 @@ def parse_agent(path: str, data: bytes) -> Agent:
     return Agent(front.name, front.description, path)
 
 
-class Candidate:
+class AgentProfile:
     """An agent as its name presents it, and the first sentence of its description. The rest is mostly examples."""
 
     def __init__(self, agent: Agent, table: Table) -> None:
         self.name = agent.name
-        self._words = stems(agent.name)
+        self._words = word_stems(agent.name)
         opening = _SENTENCE_END.split(agent.description[:300], maxsplit=1)[0]
         self._opening = Wording(opening)
-        roles = {stem: role for role, words in table.roles.items() for stem in stems(" ".join(words))}
+        roles = {stem: role for role, words in table.roles.items() for stem in word_stems(" ".join(words))}
         in_name = {roles.get(word) for word in self._words}
-        described = next((roles[word] for word in stems(opening) if word in roles), "implementer")
+        described = next((roles[word] for word in word_stems(opening) if word in roles), "implementer")
         self.role = next((role for role in table.roles if role in in_name), described)
 
-        plain_name = set(self._words) <= {*roles, *stems(" ".join(table.filler))}
+        plain_name = set(self._words) <= {*roles, *word_stems(" ".join(table.filler))}
         rows = [*table.rows.values(), *table.other_stacks.values()]
         stacks = [topic for row in rows if row.stack for topic in row.topics]
         stacks += [topic for row in table.other_stacks.values() for topic in row.topics]
@@ -81,16 +81,16 @@ class Candidate:
         self.is_general = plain_name and bool(self._words) and not any(map(self._opening.names, stacks))
 
     def is_named_for(self, topic: str) -> bool:
-        words = stems(topic)
+        words = word_stems(topic)
         return bool(words) and set(words) <= set(self._words)
 
     def is_described_for(self, topic: str) -> bool:
         return not self._name_decides and not self.is_general and self._opening.names(topic)
 
 
-def best_for(topics: Sequence[str], candidates: Sequence[Candidate]) -> str | None:
+def best_for(topics: Sequence[str], candidates: Sequence[AgentProfile]) -> str | None:
     """A name counts for more than a description, and an earlier topic for more than a later one."""
-    for fits in (Candidate.is_named_for, Candidate.is_described_for):
+    for fits in (AgentProfile.is_named_for, AgentProfile.is_described_for):
         for topic in topics:
             for candidate in candidates:
                 if fits(candidate, topic):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from planharden.plan.subject import Subject
 from planharden.roster.matching import Matcher
 from planharden.roster.roles import Casting
-from planharden.roster.steps import Step, read_steps
+from planharden.roster.steps import RosterStep, read_steps
 from planharden.roster.table import TABLE_PATH
 from planharden.roster.types import Project, Roster, Task, Team
 from planharden.text.strings import counted
@@ -36,7 +36,7 @@ def assign(subject: Subject, project: Project) -> Roster:
     )
 
 
-def _task(step: Step, project: Project, matcher: Matcher, casting: Casting) -> Task:
+def _task(step: RosterStep, project: Project, matcher: Matcher, casting: Casting) -> Task:
     pick = matcher.pick(step)
     home = matcher.home(step, pick.family) if pick.family else None
     needed = [

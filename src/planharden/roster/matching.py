@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 from planharden.panel.stacks import Stack
-from planharden.roster.steps import Step
-from planharden.roster.table import GENERIC, Row, Table
+from planharden.roster.steps import RosterStep
+from planharden.roster.table import GENERIC, Table, TableRow
 
-Signal = Literal["extension", "framework", "concept", "primary-stack", "generic"]
+MatchKind = Literal["extension", "framework", "concept", "primary-stack", "generic"]
 
 
 @dataclass(frozen=True)
-class Pick:
+class RowMatch:
     # None where the step points at a stack that has no row.
     row: str | None
     family: str | None
-    signal: Signal
+    signal: MatchKind
 
 
 class Matcher:
@@ -24,12 +24,12 @@ class Matcher:
         self._table = table
         self._stacks = stacks
         # Each row under its name, then the stacks with no built-in row, under the name of any that was added.
-        self._rows: list[tuple[str | None, Row]] = [*table.rows.items()]
+        self._rows: list[tuple[str | None, TableRow]] = [*table.rows.items()]
         for stack, row in table.other_stacks.items():
             self._rows.append((table.row_for(stack), row.model_copy(update={"stack": stack})))
         self._endings = [_endings(row, technologies) for _, row in self._rows]
 
-    def pick(self, step: Step) -> Pick:
+    def pick(self, step: RosterStep) -> RowMatch:
         rows = [row for _, row in self._rows]
         named = [index for index, row in enumerate(rows) if any(map(step.wording.names, row.frameworks))]
         by_file = self._by_files(step.changed or step.mentioned, minor=False)
@@ -52,20 +52,20 @@ class Matcher:
                 if any(map(wording.speaks_of, row.concepts)):
                     return self._picked(index, "concept", step)
         if home := self.home(step, None):
-            return Pick(self._table.row_for(home.family), home.family, "primary-stack")
-        return Pick(GENERIC, None, "generic")
+            return RowMatch(self._table.row_for(home.family), home.family, "primary-stack")
+        return RowMatch(GENERIC, None, "generic")
 
-    def home(self, step: Step, family: str | None) -> Stack | None:
+    def home(self, step: RosterStep, family: str | None) -> Stack | None:
         """Of a family's stacks, or of all, the innermost that holds one of the step's files; or else the primary."""
         stacks = [stack for stack in self._stacks if family in (None, stack.family)]
         paths = step.changed or step.mentioned
         holding = [stack for stack in stacks if any(path.startswith(f"{stack.folder}/") for path in paths)]
         return max(holding, key=lambda stack: len(stack.folder), default=stacks[0] if stacks else None)
 
-    def _picked(self, index: int, signal: Signal, step: Step) -> Pick:
+    def _picked(self, index: int, signal: MatchKind, step: RosterStep) -> RowMatch:
         name, row = self._rows[index]
         home = self.home(step, None)
-        return Pick(name, row.stack or (home.family if home else None), signal)
+        return RowMatch(name, row.stack or (home.family if home else None), signal)
 
     def _by_files(self, paths: Sequence[str], minor: bool) -> int | None:
         """The row that fits the most files."""
@@ -80,7 +80,7 @@ class Matcher:
         return f"/{path.lower()}".endswith(self._endings[index])
 
 
-def _endings(row: Row, technologies: frozenset[str]) -> tuple[str, ...]:
+def _endings(row: TableRow, technologies: frozenset[str]) -> tuple[str, ...]:
     if row.technologies and technologies.isdisjoint(name.lower() for name in row.technologies):
         return ()
     given = [extension.lower().removeprefix("*") for extension in row.extensions if extension.strip("*")]

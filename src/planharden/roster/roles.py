@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from planharden.roster.agents import Agent, Candidate, best_for
+from planharden.roster.agents import Agent, AgentProfile, best_for
 from planharden.roster.table import GENERIC, Table
 
 Role = Literal["implementer", "tester", "reviewer"]
@@ -12,7 +12,7 @@ Role = Literal["implementer", "tester", "reviewer"]
 class Casting:
     def __init__(self, table: Table, agents: Sequence[Agent]) -> None:
         self._table = table
-        self._candidates = [Candidate(agent, table) for agent in agents]
+        self._candidates = [AgentProfile(agent, table) for agent in agents]
         self._names = {agent.name for agent in agents}
         self._filled: dict[tuple[Role, str | None, str | None], str] = {}
         self.lead = self._if_agent(table.lead) or self._general("lead") or table.lead

@@ -11,7 +11,7 @@ from planharden.roster.wording import Wording
 
 
 @dataclass(frozen=True)
-class Step:
+class RosterStep:
     id: str
     title: str
     path: str
@@ -23,7 +23,7 @@ class Step:
     mentioned: tuple[str, ...]
 
 
-def read_steps(subject: Subject, tree: Tree) -> list[Step]:
+def read_steps(subject: Subject, tree: Tree) -> list[RosterStep]:
     uses = Counter(step.key for document in subject.documents for step in document.plan.steps if not step.struck)
     by_name = defaultdict(list)
     for path in tree.paths:
@@ -51,7 +51,7 @@ def read_steps(subject: Subject, tree: Tree) -> list[Step]:
             own = files[bisect_left(file_lines, step.start_line) : bisect_right(file_lines, step.end_line)]
             blocks = prose[bisect_left(prose_lines, step.start_line) : bisect_right(prose_lines, step.end_line)]
             steps.append(
-                Step(
+                RosterStep(
                     step.key if uses[step.key] == 1 else f"{posixpath.basename(document.path)}:{step.key}",
                     step.title,
                     document.path,

@@ -17,43 +17,43 @@ TABLE_PATH = ".github/planharden/roster.yml"
 GENERIC = "generic"
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
-Terms = Annotated[Words, Field(max_length=100)]
+Keywords = Annotated[Words, Field(max_length=100)]
 
 
 class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Row(_Strict):
+class TableRow(_Strict):
     stack: Name | None = None
-    extensions: Terms = ()
-    technologies: Terms = ()
-    frameworks: Terms = ()
-    concepts: Terms = ()
+    extensions: Keywords = ()
+    technologies: Keywords = ()
+    frameworks: Keywords = ()
+    concepts: Keywords = ()
     minor: bool = False
-    topics: Terms = ()
+    topics: Keywords = ()
     implementer: Name | None = None
     tester: Name | None = None
     reviewer: Name | None = None
 
 
 class Specialist(_Strict):
-    concepts: Terms = ()
-    topics: Terms = ()
+    concepts: Keywords = ()
+    topics: Keywords = ()
     fallback: Name | None = None
 
 
 class Override(_Strict):
     lead: Name | None = None
-    rows: dict[Name, Row] = Field(default={}, max_length=100)
+    rows: dict[Name, TableRow] = Field(default={}, max_length=100)
     specialists: dict[Name, Specialist] = Field(default={}, max_length=20)
 
 
 class Table(_Strict):
     lead: str
-    rows: dict[str, Row]
+    rows: dict[str, TableRow]
     specialists: dict[str, Specialist]
-    other_stacks: dict[str, Row]
+    other_stacks: dict[str, TableRow]
     roles: dict[str, tuple[str, ...]]
     filler: tuple[str, ...]
     everyday: frozenset[str]
@@ -67,7 +67,7 @@ class Table(_Strict):
         return next((name for name, row in reversed(self.rows.items()) if row.stack == stack), None)
 
 
-EntryT = TypeVar("EntryT", Row, Specialist)
+EntryT = TypeVar("EntryT", TableRow, Specialist)
 
 
 @cache

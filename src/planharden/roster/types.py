@@ -7,7 +7,7 @@ from planharden.panel.stacks import Stack
 from planharden.ports.repository import Tree
 from planharden.roster.agents import Agent
 from planharden.roster.codeowners import CodeOwners
-from planharden.roster.matching import Signal
+from planharden.roster.matching import MatchKind
 from planharden.roster.table import Table, default_table
 
 
@@ -32,7 +32,7 @@ class Task:
     line: int
     stack: str | None
     row: str | None
-    matched_by: Signal
+    matched_by: MatchKind
     implementer: str | None
     tester: str
     reviewer: str

@@ -25,14 +25,14 @@ class Wording:
     def speaks_of(self, concept: str) -> bool:
         if _OTHER_SCRIPT.search(concept):
             return concept.lower() in self._lower
-        wanted = " ".join(stems(concept))
+        wanted = " ".join(word_stems(concept))
         return bool(wanted) and f" {wanted} " in self._stems
 
     @cached_property
     def _stems(self) -> str:
         # Read twice, so that `authMiddleware` gives auth and `GraphQL` stays one word.
         text = _unrelated().sub(" ", f"{self._text} {_HUMP.sub(' ', self._text)}")
-        return f" {' '.join(stems(text))} "
+        return f" {' '.join(word_stems(text))} "
 
 
 @lru_cache(maxsize=1024)
@@ -44,7 +44,7 @@ def _name_pattern(name: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE | re.ASCII)
 
 
-def stems(text: str) -> list[str]:
+def word_stems(text: str) -> list[str]:
     return [_stem(word) for word in _WORD.findall(text.lower()) if len(word) <= _LONGEST_WORD]
 
 

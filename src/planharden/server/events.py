@@ -4,10 +4,10 @@ from typing import Any, NotRequired, TypedDict
 
 from planharden.config.commands import parse_commands
 from planharden.config.repository import SKIP_LABEL, RepoConfig, plain_label
-from planharden.plan.plan_line import claims_in
+from planharden.plan.plan_line import plan_lines_in
 from planharden.ports.github import CHECK_NAME
 from planharden.render.markers import is_marked
-from planharden.review.request import Terms, text_digest
+from planharden.review.request import ReviewRequest, text_digest
 
 
 class Job(TypedDict):
@@ -106,9 +106,9 @@ def jobs_for(event: str, delivery: str, payload: dict[str, Any]) -> list[Job]:
     return [_about_an_issue(job, event, payload) if event in _ISSUE_EVENTS else job]
 
 
-def terms_for(job: Job, link_wait: float) -> Terms:
+def request_for(job: Job, link_wait: float) -> ReviewRequest:
     """`link_wait` is how long a ticket that was just labelled may wait for the link to its map."""
-    return Terms(
+    return ReviewRequest(
         thread_resolved=job.get("thread_resolved", False),
         rerun=job.get("rerun", False),
         recheck=job.get("recheck", False),
@@ -195,4 +195,4 @@ def _claims_changed(payload: dict[str, Any]) -> bool:
         return False
     address = payload["repository"].get("html_url", "")
     before, after = payload["changes"]["body"].get("from"), payload["pull_request"]["body"]
-    return claims_in(before or "", address) != claims_in(after or "", address)
+    return plan_lines_in(before or "", address) != plan_lines_in(after or "", address)

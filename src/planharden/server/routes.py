@@ -10,7 +10,7 @@ from starlette.routing import Route
 from planharden.server.dashboard import Dashboard
 from planharden.server.metrics import CONTENT_TYPE, Metrics
 from planharden.server.runtime import Engine
-from planharden.server.setup.page import Setup
+from planharden.server.setup.page import SetupPage
 from planharden.settings import Settings
 
 _NOT_SET_UP = "The App is not set up. The server's log has the link."
@@ -18,7 +18,7 @@ _NOT_SET_UP = "The App is not set up. The server's log has the link."
 
 class Site:
     def __init__(self, settings: Settings) -> None:
-        self.setup = Setup(settings, self._start)
+        self.setup = SetupPage(settings, self._start)
         self.metrics = Metrics()
         self._dashboard = Dashboard(settings, lambda: self._engine.history if self._engine else None)
         self._engine: Engine | None = None

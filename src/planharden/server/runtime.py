@@ -14,7 +14,7 @@ from anyio.from_thread import start_blocking_portal
 from planharden import wiring
 from planharden.errors import InputError, StoreError
 from planharden.server.jobs.enqueue import Intake
-from planharden.server.jobs.history import Journal
+from planharden.server.jobs.history import JobHistory
 from planharden.server.jobs.lease import Lease
 from planharden.server.jobs.maintenance import Upkeep
 from planharden.server.jobs.queue import Queue
@@ -42,9 +42,9 @@ class Engine:
             History(sql),
         )
         lease = Lease(self._store, settings.planharden_lease_seconds) if sql.is_shared else None
-        journal = Journal(self.history, metrics, keeps_details=bool(settings.planharden_dashboard_password))
+        history = JobHistory(self.history, metrics, keeps_details=bool(settings.planharden_dashboard_password))
         debounce, interval = settings.planharden_debounce_seconds, settings.planharden_lease_seconds / 3
-        queue = Queue(queue_url, Worker(github, self._services, self._store, debounce, lease, journal=journal))
+        queue = Queue(queue_url, Worker(github, self._services, self._store, debounce, lease, history=history))
         self._upkeep = Upkeep(github, queue, self._store, wiring.git_cache(settings), lease, metrics, interval)
         secret = settings.github_webhook_secret.get_secret_value()
         self.webhook = Webhook(secret, Intake(queue.enqueue).enqueue, settings.allowed_accounts)

@@ -14,7 +14,7 @@ INHERITED = "F0"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Application:
+class PendingCommit:
     """What an `apply` is about to commit."""
 
     comment: int
@@ -27,7 +27,7 @@ class Application:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Casefile:
+class ThreadState:
     reports: tuple[Report, ...] = ()
     # Reports of plans that have left the pull request. If one returns, so do its ids.
     shelved: tuple[Report, ...] = ()
@@ -43,7 +43,7 @@ class Casefile:
     # The last `apply` that made a commit, and the reply to it. A job that runs again goes on from there.
     committed: tuple[int, str] = (0, "")
     # A commit that was sent, and whose answer has not come.
-    committing: Application | None = None
+    committing: PendingCommit | None = None
     # The first comments of the threads that were seen resolved. Each resolution counts once.
     resolved: tuple[int, ...] = ()
     # The comment that holds the pasted plan.
@@ -70,7 +70,7 @@ class Casefile:
         known = self.reports + self.shelved
         return next((report for name in names for report in known if report.subject == name), None)
 
-    def recorded(self, reports: Sequence[Report]) -> "Casefile":
+    def recorded(self, reports: Sequence[Report]) -> "ThreadState":
         """With these as its reports, and an id for each finding that has none."""
         numbered, next_id = number(reports, self.next_id)
         names = {report.subject for report in numbered}
@@ -99,14 +99,14 @@ def number(reports: Iterable[Report], next_id: int = 1) -> tuple[tuple[Report, .
 
 
 @cache
-def _codec() -> TypeAdapter[Casefile]:
-    return TypeAdapter(Casefile)
+def _codec() -> TypeAdapter[ThreadState]:
+    return TypeAdapter(ThreadState)
 
 
-def dump_casefile(casefile: Casefile) -> bytes:
+def dump_state(state: ThreadState) -> bytes:
     """Defaults are left out, so a field's default is part of the stored format and must not change."""
-    return _codec().dump_json(casefile, exclude_defaults=True)
+    return _codec().dump_json(state, exclude_defaults=True)
 
 
-def load_casefile(data: bytes | str) -> Casefile:
+def load_state(data: bytes | str) -> ThreadState:
     return _codec().validate_json(data)

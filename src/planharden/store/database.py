@@ -1,4 +1,4 @@
-"""What reviews store: casefiles, plans' records, replies, interruptions and spending."""
+"""What reviews store: threads' states, plans' records, replies, interruptions and spending."""
 
 import json
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from sqlalchemy import Table, delete, select
 
 from planharden.ports.store import Interruption
 from planharden.state.plans import Collision, PlanRecord, PlanState
-from planharden.state.thread import Casefile, dump_casefile, load_casefile
+from planharden.state.thread import ThreadState, dump_state, load_state
 from planharden.store import tables
 from planharden.store.sql import Sql
 
@@ -24,12 +24,12 @@ class Database:
     def __init__(self, sql: Sql) -> None:
         self._sql = sql
 
-    async def load(self, scope: str, number: int) -> Casefile | None:
+    async def load(self, scope: str, number: int) -> ThreadState | None:
         content = await self._read(tables.casefiles, scope=scope, number=number)
-        return load_casefile(content) if content else None
+        return load_state(content) if content else None
 
-    async def save(self, scope: str, number: int, casefile: Casefile) -> None:
-        await self._write(tables.casefiles, dump_casefile(casefile).decode(), scope=scope, number=number)
+    async def save(self, scope: str, number: int, state: ThreadState) -> None:
+        await self._write(tables.casefiles, dump_state(state).decode(), scope=scope, number=number)
 
     async def get(self, scope: str, key: str) -> list[dict[str, Any]] | None:
         content = await self._read(tables.replies, scope=scope, key=key)

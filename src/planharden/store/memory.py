@@ -3,20 +3,20 @@
 from typing import Any
 
 from planharden.ports.store import Interruption
-from planharden.state.thread import Casefile
+from planharden.state.thread import ThreadState
 
 
 class Memory:
     def __init__(self) -> None:
-        self._casefiles: dict[tuple[str, int], Casefile] = {}
+        self._states: dict[tuple[str, int], ThreadState] = {}
         self._interruptions: dict[tuple[str, int], list[Interruption]] = {}
         self._replies: dict[tuple[str, str], list[dict[str, Any]]] = {}
 
-    async def load(self, scope: str, number: int) -> Casefile | None:
-        return self._casefiles.get((scope, number))
+    async def load(self, scope: str, number: int) -> ThreadState | None:
+        return self._states.get((scope, number))
 
-    async def save(self, scope: str, number: int, casefile: Casefile) -> None:
-        self._casefiles[scope, number] = casefile
+    async def save(self, scope: str, number: int, state: ThreadState) -> None:
+        self._states[scope, number] = state
 
     async def get(self, scope: str, key: str) -> list[dict[str, Any]] | None:
         return self._replies.get((scope, key))

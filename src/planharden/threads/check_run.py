@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 from planharden.config.repository import SKIP_LABEL, FailOn
 from planharden.ports.github import CheckRun, GitHub, Thread, unless_refused
-from planharden.reading.snapshot import Scene
+from planharden.reading.snapshot import ThreadSnapshot
 from planharden.render.check_run import NO_PLAN, REVIEWING, SKIPPED_TITLE, check_state, unfinished
 from planharden.render.comments import reply_text
 from planharden.render.links import Links
 from planharden.render.summary import Summary
-from planharden.state.thread import Casefile
-from planharden.threads.save import Record
+from planharden.state.thread import ThreadState
+from planharden.threads.save import StateSaver
 
 _SUPERSEDED = "A newer commit arrived, or the pull request was closed, before this review finished."
 
@@ -20,80 +20,80 @@ class HeadCheck:
     """The permission for checks can be taken away at any moment, and the comments must come without it."""
 
     github: GitHub
-    scene: Scene
-    record: Record
+    snapshot: ThreadSnapshot
+    record: StateSaver
     # The check of a merged pull request says what was known when it was merged.
     frozen: bool = False
     _run: CheckRun | None = None
 
     @property
     def _possible(self) -> bool:
-        return bool(self.scene.head) and self.github.can_check and not self.frozen
+        return bool(self.snapshot.head) and self.github.can_check and not self.frozen
 
     async def close_abandoned(self, reviewing: bool) -> None:
         """Completes the run that an earlier job opened, unless this one is about to."""
-        head = self.record.casefile.checking
-        if not (self._possible and head) or (reviewing and head == self.scene.head):
+        head = self.record.state.checking
+        if not (self._possible and head) or (reviewing and head == self.snapshot.head):
             return
         with unless_refused(403):
             # GitHub may have forgotten a commit that a force push left behind.
             with unless_refused(404, 422):
                 run = await self.github.check_run(head)
                 if run and run.state.conclusion is None:
-                    await self.github.write_check(head, run, unfinished(_SUPERSEDED, self.scene.config.fail_on))
-            await self.record.save(replace(self.record.casefile, checking=""))
+                    await self.github.write_check(head, run, unfinished(_SUPERSEDED, self.snapshot.config.fail_on))
+            await self.record.save(replace(self.record.state, checking=""))
 
     async def open(self, in_progress: bool) -> None:
         if not self._possible:
             return
         with unless_refused(403):
-            self._run = await self.github.check_run(self.scene.head)
+            self._run = await self.github.check_run(self.snapshot.head)
             if in_progress and not self._run:
                 # Noted first, so that whoever comes next can complete it even if this process dies.
-                await self.record.save(replace(self.record.casefile, checking=self.scene.head))
-                self._run = await self.github.write_check(self.scene.head, None, REVIEWING)
+                await self.record.save(replace(self.record.state, checking=self.snapshot.head))
+                self._run = await self.github.write_check(self.snapshot.head, None, REVIEWING)
 
     async def complete(self, summary: Summary) -> None:
         if not self._possible:
             return
-        fail_on = self.scene.config.fail_on
-        state = check_state(summary, fail_on)
-        wanted = self._run is not None or state != NO_PLAN or fail_on != "never"
+        fail_on = self.snapshot.config.fail_on
+        shown = check_state(summary, fail_on)
+        wanted = self._run is not None or shown != NO_PLAN or fail_on != "never"
         with unless_refused(403):
-            if wanted and not (self._run and self._run.state == state):
-                self._run = await self.github.write_check(self.scene.head, self._run, state)
-            if self.record.casefile.checking == self.scene.head:
-                await self.record.save(replace(self.record.casefile, checking=""))
+            if wanted and not (self._run and self._run.state == shown):
+                self._run = await self.github.write_check(self.snapshot.head, self._run, shown)
+            if self.record.state.checking == self.snapshot.head:
+                await self.record.save(replace(self.record.state, checking=""))
 
     async def give_up(self) -> None:
         """At once, since whoever comes next may no longer be able to read the pull request."""
         if self._run and self._run.state.conclusion is None:
-            state = unfinished(reply_text("failed"), self.scene.config.fail_on)
+            shown = unfinished(reply_text("failed"), self.snapshot.config.fail_on)
             with unless_refused():
-                await self.github.write_check(self.scene.head, self._run, state)
+                await self.github.write_check(self.snapshot.head, self._run, shown)
 
 
-async def close_failed(github: GitHub, thread: Thread, casefile: Casefile, fail_on: FailOn | None) -> None:
+async def close_failed(github: GitHub, thread: Thread, state: ThreadState, fail_on: FailOn | None) -> None:
     """Leaves no run pending, and none that passes without grounds. `fail_on` is None if it could not be read."""
     if not (thread.pull and github.can_check):
         return
     # A gate that may exist must not be passed.
-    state = unfinished(reply_text("failed"), fail_on or "partial")
-    for head in sorted({casefile.checking, thread.pull.head} - {""}):
+    shown = unfinished(reply_text("failed"), fail_on or "partial")
+    for head in sorted({state.checking, thread.pull.head} - {""}):
         with unless_refused():
             run, present = await github.check_run(head), head == thread.pull.head
             if run is None:
-                due = head == casefile.checking or fail_on not in (None, "never")
+                due = head == state.checking or fail_on not in (None, "never")
             else:
-                due = run.state.conclusion is None or (present and _is_outdated(run, thread, casefile, fail_on))
+                due = run.state.conclusion is None or (present and _is_outdated(run, thread, state, fail_on))
             if due:
-                await github.write_check(head, run, state)
+                await github.write_check(head, run, shown)
 
 
-def _is_outdated(run: CheckRun, thread: Thread, casefile: Casefile, fail_on: FailOn | None) -> bool:
+def _is_outdated(run: CheckRun, thread: Thread, state: ThreadState, fail_on: FailOn | None) -> bool:
     """Whether it passes, though what has been stored or changed since would not let it."""
     if run.state.title == SKIPPED_TITLE:
         return SKIP_LABEL not in map(str.casefold, thread.labels)
-    known = check_state(Summary(reports=casefile.reports, links=Links(thread)), fail_on or "never")
+    known = check_state(Summary(reports=state.reports, links=Links(thread)), fail_on or "never")
     order = ("failure", "neutral", "success")
     return run.state.conclusion in order[order.index(known.conclusion or "failure") + 1 :]

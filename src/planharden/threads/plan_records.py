@@ -4,47 +4,49 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
-from planharden.checks.paths.files import Grounds
+from planharden.checks.paths.files import RepoFiles
 from planharden.findings.across_pushes.match import with_checked
 from planharden.findings.finding import COLLISION, STALE, Finding, rank
-from planharden.findings.report import Hold, Report
+from planharden.findings.report import NotReviewed, Report
 from planharden.model.calls import Calls
 from planharden.open_plans.collisions import Compared, Neighbourhood, pull_named, title_for
-from planharden.open_plans.stale import Drift, drift_of
+from planharden.open_plans.stale import Staleness, staleness_of
 from planharden.open_plans.stale_finding import handed_over
 from planharden.open_plans.touches import touches_of
 from planharden.plan.subject import Subject
 from planharden.ports.repository import RepositoryError
 from planharden.ports.store import PlanRecords
-from planharden.review.context import Bench
+from planharden.review.context import ReviewContext
 from planharden.review.services import Services
 from planharden.state.plans import PlanRecord, Step
 from planharden.text.strings import shorten
-from planharden.threads.decide import Agenda
-from planharden.threads.save import Record
+from planharden.threads.decide import Work
+from planharden.threads.save import StateSaver
 
 
-async def hold_against_surroundings(services: Services, record: Record, agenda: Agenda, bench: Bench) -> None:
-    scene, store, pull = record.scene, services.records, record.scene.thread.pull
-    reports = {report.subject: report for report in record.casefile.reports}
-    plans = {name: subject for name, subject in agenda.subjects.items() if subject.kind == "plan" and name in reports}
-    if not (store and pull and plans and (scene.thread.is_open or pull.merged)):
+async def hold_against_surroundings(services: Services, record: StateSaver, work: Work, context: ReviewContext) -> None:
+    snapshot, store, pull = record.snapshot, services.records, record.snapshot.thread.pull
+    reports = {report.subject: report for report in record.state.reports}
+    plans = {name: subject for name, subject in work.subjects.items() if subject.kind == "plan" and name in reports}
+    if not (store and pull and plans and (snapshot.thread.is_open or pull.merged)):
         return
-    known = {r.plan: r for r in await store.records(scene.scope, "open", "merged") if r.number == scene.thread.number}
+    known = {
+        r.plan: r for r in await store.records(snapshot.scope, "open", "merged") if r.number == snapshot.thread.number
+    }
     records = {}
-    for name in (name for name in plans if name in known or scene.thread.is_open):
-        records[name], drift = await _surveyed(plans[name], reports[name], known.get(name), record, bench)
+    for name in (name for name in plans if name in known or snapshot.thread.is_open):
+        records[name], drift = await _surveyed(plans[name], reports[name], known.get(name), record, context)
         if drift:
             findings = handed_over(reports[name].findings, drift.findings)
             reports[name] = _with(replace(reports[name], findings=findings), drift.findings, STALE)
     # Before the others are listed, so that of two pull requests opened together one is sure to see the other.
     await _keep(store, record, records)
     for name, own in records.items():
-        calls = None if isinstance(bench.line, Hold) or agenda.terms.recheck else Calls(bench.line)
+        calls = None if isinstance(context.line, NotReviewed) or work.terms.recheck else Calls(context.line)
         compared = Compared()
-        if scene.thread.is_open and scene.config.checks.get(COLLISION, True):
+        if snapshot.thread.is_open and snapshot.config.checks.get(COLLISION, True):
             shown = set(map(pull_named, reports[name].counting)) - {0}
-            neighbourhood = Neighbourhood(scene.scope, store, services.casefiles, bench, calls)
+            neighbourhood = Neighbourhood(snapshot.scope, store, services.states, context, calls)
             compared = await neighbourhood.compare(own, plans[name], shown)
         reports[name] = _with_collisions(reports[name], compared, calls)
         waiting = {other.number for other, _ in compared.undecided}
@@ -52,52 +54,52 @@ async def hold_against_surroundings(services: Services, record: Record, agenda: 
         # No key matches an empty one, so the next look at a forgotten pull request has this one rechecked.
         standing += [(number, "") for number in compared.forgotten]
         records[name] = replace(own, collisions=(*compared.pairs, *standing))
-    await record.save(record.casefile.recorded(list(reports.values())))
+    await record.save(record.state.recorded(list(reports.values())))
     await _keep(store, record, records)
 
 
-async def conclude(services: Services, record: Record) -> tuple[int, ...]:
+async def conclude(services: Services, record: StateSaver) -> tuple[int, ...]:
     """Follows the pull request's fate. Gives the others whose summaries now disagree with this one's."""
-    scene, store, pull = record.scene, services.records, record.scene.thread.pull
+    snapshot, store, pull = record.snapshot, services.records, record.snapshot.thread.pull
     if not (store and pull):
         return ()
-    everyone = await store.records(scene.scope, "open")
-    before = [each for each in everyone if each.number == scene.thread.number]
-    reports = {report.subject: report for report in record.casefile.reports}
-    own = [each for each in before if each.plan in reports and (scene.thread.is_open or pull.merged)]
+    everyone = await store.records(snapshot.scope, "open")
+    before = [each for each in everyone if each.number == snapshot.thread.number]
+    reports = {report.subject: report for report in record.state.reports}
+    own = [each for each in before if each.plan in reports and (snapshot.thread.is_open or pull.merged)]
     if pull.merged and own:
-        await _merge(store, scene.scope, [_approved(each, reports[each.plan], pull.head) for each in own])
+        await _merge(store, snapshot.scope, [_approved(each, reports[each.plan], pull.head) for each in own])
     elif own != before:
-        await store.keep_records(scene.scope, scene.thread.number, own)
-    ours = {pair for each in own for pair in each.collisions if scene.thread.is_open}
-    theirs = {(each.number, key) for each in everyone for n, key in each.collisions if n == scene.thread.number}
+        await store.keep_records(snapshot.scope, snapshot.thread.number, own)
+    ours = {pair for each in own for pair in each.collisions if snapshot.thread.is_open}
+    theirs = {(each.number, key) for each in everyone for n, key in each.collisions if n == snapshot.thread.number}
     return tuple(sorted({number for number, _ in ours ^ theirs} & {each.number for each in everyone}))
 
 
 async def _surveyed(
-    subject: Subject, report: Report, known: PlanRecord | None, record: Record, bench: Bench
-) -> tuple[PlanRecord, Drift | None]:
+    subject: Subject, report: Report, known: PlanRecord | None, record: StateSaver, context: ReviewContext
+) -> tuple[PlanRecord, Staleness | None]:
     """With no Drift where the repository cannot be read, in which case what was known of it stands."""
-    scene, pull = record.scene, record.scene.thread.pull
+    snapshot, pull = record.snapshot, record.snapshot.thread.pull
     assert pull
-    grounds, drift = None, None
+    repo_files, drift = None, None
     try:
-        if not isinstance(bench.repository, str):
-            grounds = Grounds(await bench.repository.head.tree())
-            drift = await drift_of(subject, scene, bench.repository, grounds)
+        if not isinstance(context.repository, str):
+            repo_files = RepoFiles(await context.repository.head.tree())
+            drift = await staleness_of(subject, snapshot, context.repository, repo_files)
     except RepositoryError:
         pass
     steps = (
         Step(s.key, shorten(s.title, 100), s.done) for d in subject.documents for s in d.plan.steps if not s.struck
     )
     own = replace(
-        known or PlanRecord(plan=subject.name, number=scene.thread.number, revision="", base="", digest=""),
+        known or PlanRecord(plan=subject.name, number=snapshot.thread.number, revision="", base="", digest=""),
         revision=pull.head,
         base=pull.base,
         digest=subject.digest,
-        reviewed=report.hold is None and scene.config.checks.get(COLLISION, True),
+        reviewed=report.hold is None and snapshot.config.checks.get(COLLISION, True),
         steps=tuple(steps),
-        touches=await asyncio.to_thread(touches_of, subject, grounds),
+        touches=await asyncio.to_thread(touches_of, subject, repo_files),
     )
     if drift:
         state = "built" if drift.finished and own.state == "merged" else own.state
@@ -134,9 +136,9 @@ def _retitled(report: Report, compared: Compared) -> Report:
     return replace(report, findings=tuple(findings))
 
 
-async def _keep(store: PlanRecords, record: Record, records: dict[str, PlanRecord]) -> None:
-    scope, number = record.scene.scope, record.scene.thread.number
-    built = [] if record.scene.thread.is_open else await store.records(scope, "built")
+async def _keep(store: PlanRecords, record: StateSaver, records: dict[str, PlanRecord]) -> None:
+    scope, number = record.snapshot.scope, record.snapshot.thread.number
+    built = [] if record.snapshot.thread.is_open else await store.records(scope, "built")
     await store.keep_records(scope, number, [*(each for each in built if each.number == number), *records.values()])
 
 

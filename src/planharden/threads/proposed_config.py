@@ -9,13 +9,13 @@ from planharden.errors import UnreadableError
 from planharden.panel.critic import parse_critic
 from planharden.panel.own_critics import MOST_CRITICS, is_own_critic
 from planharden.ports.github import ThreadReader
-from planharden.reading.snapshot import Scene
+from planharden.reading.snapshot import ThreadSnapshot
 
 
-async def proposed_problems(github: ThreadReader, scene: Scene) -> list[Problem]:
-    changed = [file.path for file in scene.files if file.status != "removed"]
+async def proposed_problems(github: ThreadReader, snapshot: ThreadSnapshot) -> list[Problem]:
+    changed = [file.path for file in snapshot.files if file.status != "removed"]
     paths = [path for path in changed if path == CONFIG_PATH or is_own_critic(path)][: MOST_CRITICS + 1]
-    found = await asyncio.gather(*(_problems(github, path, scene.head) for path in paths))
+    found = await asyncio.gather(*(_problems(github, path, snapshot.head) for path in paths))
     return [problem for problems in found for problem in problems]
 
 

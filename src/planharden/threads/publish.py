@@ -4,54 +4,56 @@ from dataclasses import replace
 
 from planharden import limits
 from planharden.ports.github import Comment, GitHub, GitHubError, unless_refused
-from planharden.reading.snapshot import Scene
+from planharden.reading.snapshot import ThreadSnapshot
 from planharden.render import markers
 from planharden.render.comments import sticky_body
 from planharden.render.inline import review_body
 from planharden.render.patch_comment import offers_for
-from planharden.render.placement import Layout, Page, lay_out
+from planharden.render.placement import Destination, Layout, lay_out
 from planharden.render.summary import Summary
-from planharden.state.thread import Casefile
-from planharden.threads.decide import Agenda
+from planharden.state.thread import ThreadState
+from planharden.threads.decide import Work
 
 
 async def publish_comments(
-    github: GitHub, scene: Scene, agenda: Agenda, casefile: Casefile, summary: Summary
-) -> Casefile:
+    github: GitHub, snapshot: ThreadSnapshot, work: Work, state: ThreadState, summary: Summary
+) -> ThreadState:
     """Old suggestions go first, so that two never overlap; then the sticky comment, which holds every finding."""
-    quiet = not agenda.orders and agenda.hold is not None and agenda.hold.reason in ("draft", "skipped")
-    quiet |= bool(scene.thread.barrier) or agenda.terms.recheck
-    page = Page(agenda.subjects, scene.files, scene.inline, summary.links, scene.config.max_inline, bool(agenda.orders))
-    layout = lay_out(casefile, page, may_post=not quiet)
+    quiet = not work.orders and work.hold is not None and work.hold.reason in ("draft", "skipped")
+    quiet |= bool(snapshot.thread.barrier) or work.terms.recheck
+    page = Destination(
+        work.subjects, snapshot.files, snapshot.inline, summary.links, snapshot.config.max_inline, bool(work.orders)
+    )
+    layout = lay_out(state, page, may_post=not quiet)
     await _update_inline(github, layout)
     sticky = await _write_sticky(
-        github, markers.sticky_of(scene.comments), await _body(github, casefile, summary, page, layout)
+        github, markers.sticky_of(snapshot.comments), await _body(github, state, summary, page, layout)
     )
     # GitHub can complete a write long after it answered with an error, and after the write was made again.
-    for surplus, _ in list(markers.marked(scene.comments, "summary"))[1:]:
+    for surplus, _ in list(markers.marked(snapshot.comments, "summary"))[1:]:
         with unless_refused():
             await github.delete_comment(surplus)
     if layout.new:
         try:
-            await github.post_review(scene.head, review_body(layout.new, sticky.url), layout.new)
+            await github.post_review(snapshot.head, review_body(layout.new, sticky.url), layout.new)
         except GitHubError as error:
             if error.transient:
                 raise
-            without = lay_out(casefile, page, may_post=False)
-            await _write_sticky(github, sticky, await _body(github, casefile, summary, page, without))
-    return replace(casefile, offered=layout.offered)
+            without = lay_out(state, page, may_post=False)
+            await _write_sticky(github, sticky, await _body(github, state, summary, page, without))
+    return replace(state, offered=layout.offered)
 
 
-async def _body(github: GitHub, casefile: Casefile, summary: Summary, page: Page, layout: Layout) -> str:
+async def _body(github: GitHub, state: ThreadState, summary: Summary, page: Destination, layout: Layout) -> str:
     # A patch must match the file byte for byte, and a document is decoded and masked.
     saved = {
         change.path: await github.file(change.path, report.revision, limits.PLAN_BYTES)
-        for report in casefile.reports
+        for report in state.reports
         for change in {c.path: c for c in layout.patched.get(report.subject, [])}.values()
         if report.kind == "plan"
     }
     offers = offers_for(page.subjects, layout.patched, layout.suggested, saved)
-    return sticky_body(casefile, replace(summary, inline=layout.with_comment, offers=offers))
+    return sticky_body(state, replace(summary, inline=layout.with_comment, offers=offers))
 
 
 async def _update_inline(github: GitHub, layout: Layout) -> None:

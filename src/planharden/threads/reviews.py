@@ -1,30 +1,32 @@
-"""The reports of one pull request or issue: one for each subject on its agenda, and those that stand."""
+"""The reports of one pull request or issue: one for each subject on its work, and those that stand."""
 
 from dataclasses import replace
 
 from planharden.concurrently import all_of
 from planharden.findings.across_pushes.changes import texts_of
-from planharden.findings.report import Hold, Report
+from planharden.findings.report import NotReviewed, Report
 from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject
 from planharden.ports.github import ThreadReader
 from planharden.reading import plans
 from planharden.reading.plans import Candidate
-from planharden.review.context import Bench
+from planharden.review.context import ReviewContext
 from planharden.review.loop import harden
 from planharden.review.review import review
-from planharden.state.thread import Casefile
-from planharden.threads.decide import Agenda
-from planharden.threads.save import Record
+from planharden.state.thread import ThreadState
+from planharden.threads.decide import Work
+from planharden.threads.save import StateSaver
 
 
-async def review_candidates(github: ThreadReader, record: Record, agenda: Agenda, bench: Bench) -> list[Report]:
-    renamed = _renamed(record.casefile, agenda)
+async def review_candidates(
+    github: ThreadReader, record: StateSaver, work: Work, context: ReviewContext
+) -> list[Report]:
+    renamed = _renamed(record.state, work)
 
     async def report(candidate: Candidate) -> Report:
-        earlier = record.casefile.report(candidate.name, candidate.former_name) or renamed.get(candidate.name)
-        if isinstance(candidate.subject, Hold):
-            blank = earlier or Report(subject=candidate.name, kind=candidate.kind, revision=record.scene.head)
+        earlier = record.state.report(candidate.name, candidate.former_name) or renamed.get(candidate.name)
+        if isinstance(candidate.subject, NotReviewed):
+            blank = earlier or Report(subject=candidate.name, kind=candidate.kind, revision=record.snapshot.head)
             return replace(blank, subject=candidate.name, hold=candidate.subject)
         if candidate.kind == "plan":
             earlier = (
@@ -32,39 +34,39 @@ async def review_candidates(github: ThreadReader, record: Record, agenda: Agenda
                 if earlier
                 else await _from_base(github, record, candidate)
             )
-        return await review(candidate.subject, bench, earlier, agenda.label(candidate))
+        return await review(candidate.subject, context, earlier, work.label(candidate))
 
-    return await all_of(map(report, agenda.candidates))
+    return await all_of(map(report, work.candidates))
 
 
-async def harden_candidates(casefile: Casefile, agenda: Agenda, bench: Bench) -> Casefile:
+async def harden_candidates(state: ThreadState, work: Work, context: ReviewContext) -> ThreadState:
     """One plan after another, so that ids are given in a fixed order."""
-    reports = {report.subject: report for report in casefile.reports}
-    for candidate in agenda.candidates:
+    reports = {report.subject: report for report in state.reports}
+    for candidate in work.candidates:
         first = reports[candidate.name]
-        if isinstance(candidate.subject, Subject) and _wants_loop(first, bench):
-            hardened = await harden(candidate.subject, first, bench, casefile.next_id, agenda.label(candidate))
+        if isinstance(candidate.subject, Subject) and _wants_loop(first, context):
+            hardened = await harden(candidate.subject, first, context, state.next_id, work.label(candidate))
             reports[candidate.name] = hardened.report
-            casefile = replace(casefile, next_id=hardened.next_id)
-    return replace(casefile, reports=tuple(reports.values()))
+            state = replace(state, next_id=hardened.next_id)
+    return replace(state, reports=tuple(reports.values()))
 
 
-def standing_reports(record: Record, agenda: Agenda) -> list[Report]:
+def standing_reports(record: StateSaver, work: Work) -> list[Report]:
     """A plan file leaves with the diff, a comparison with its claim, and a pasted plan at the next /harden."""
-    names = {candidate.name for candidate in agenda.candidates}
-    leaving = {"plan"} if record.scene.thread.pull else set()
-    leaving |= {"implementation"} if agenda.active else set()
-    leaving |= {"pasted"} if agenda.asked and names else set()
-    return [report for report in record.casefile.reports if report.subject not in names and report.kind not in leaving]
+    names = {candidate.name for candidate in work.candidates}
+    leaving = {"plan"} if record.snapshot.thread.pull else set()
+    leaving |= {"implementation"} if work.active else set()
+    leaving |= {"pasted"} if work.asked and names else set()
+    return [report for report in record.state.reports if report.subject not in names and report.kind not in leaving]
 
 
-def _renamed(casefile: Casefile, agenda: Agenda) -> dict[str, Report]:
+def _renamed(state: ThreadState, work: Work) -> dict[str, Report]:
     """GitHub shows a file that was added and then renamed as simply added, so it is known by its text."""
-    present = {name for candidate in agenda.candidates for name in (candidate.name, candidate.former_name)}
-    left = [report for report in casefile.reports if report.kind == "plan" and report.subject not in present]
+    present = {name for candidate in work.candidates for name in (candidate.name, candidate.former_name)}
+    left = [report for report in state.reports if report.kind == "plan" and report.subject not in present]
     matches: dict[str, Report] = {}
-    for name, subject in agenda.subjects.items():
-        if left and subject.kind == "plan" and not casefile.report(name):
+    for name, subject in work.subjects.items():
+        if left and subject.kind == "plan" and not state.report(name):
             likeness, index = max((_likeness(report, subject), index) for index, report in enumerate(left))
             matches |= {name: left.pop(index)} if likeness >= 0.5 else {}
     return matches
@@ -80,9 +82,9 @@ def _likeness(report: Report, subject: Subject) -> float:
     return sum(quoted) / max(1, len(quoted))
 
 
-def _wants_loop(first: Report, bench: Bench) -> bool:
+def _wants_loop(first: Report, context: ReviewContext) -> bool:
     """A finished run stands until the text, the findings or the locks change."""
-    finished = first.run and first.run.stopped not in ("stop", "incomplete") and first.run.locks == bench.terms.locks
+    finished = first.run and first.run.stopped not in ("stop", "incomplete") and first.run.locks == context.terms.locks
     return first.hold is None and not finished
 
 
@@ -94,10 +96,10 @@ async def _with_text(github: ThreadReader, earlier: Report, subject: Subject) ->
     return replace(earlier, texts={was.digest: texts_of(was)}) if was else earlier
 
 
-async def _from_base(github: ThreadReader, record: Record, candidate: Candidate) -> Report | None:
+async def _from_base(github: ThreadReader, record: StateSaver, candidate: Candidate) -> Report | None:
     """A plan that was merged before counts as reviewed as it stands in the base, with what was settled then."""
-    pull = record.scene.thread.pull
-    files = [file for file in record.scene.files if subject_of(file.path)[0] == candidate.name]
+    pull = record.snapshot.thread.pull
+    files = [file for file in record.snapshot.files if subject_of(file.path)[0] == candidate.name]
     if not pull or not any(file.status in ("modified", "renamed") for file in files):
         return None
     name = candidate.former_name or candidate.name

@@ -5,79 +5,79 @@ from dataclasses import replace
 
 from planharden.findings import holds
 from planharden.ports.github import Comment, GitHub
-from planharden.reading.snapshot import Scene, read_scene
+from planharden.reading.snapshot import ThreadSnapshot, read_snapshot
 from planharden.render import markers
 from planharden.render.links import Links
 from planharden.render.summary import Summary
-from planharden.review.request import Terms, text_digest
+from planharden.review.request import ReviewRequest, text_digest
 from planharden.review.services import Services
-from planharden.state.thread import Casefile
+from planharden.state.thread import ThreadState
 from planharden.threads import update
-from planharden.threads.commands.pending import Order, acknowledge, has_reply, open_orders, unheard
+from planharden.threads.commands.pending import PendingCommand, acknowledge, has_reply, pending_commands, unheard
 
 
-class MarkedCasefiles:
-    """This run's own casefiles, and for a map's tickets those that their comments carry."""
+class MarkedStates:
+    """This run's own states, and for a map's tickets those that their comments carry."""
 
     def __init__(self) -> None:
-        self._casefiles: dict[tuple[str, int], Casefile] = {}
+        self._states: dict[tuple[str, int], ThreadState] = {}
         # Set for as long as there is a connection to GitHub.
         self.comments_on: Callable[[int], Awaitable[list[Comment]]] | None = None
 
     def has(self, scope: str, number: int) -> bool:
-        return (scope, number) in self._casefiles
+        return (scope, number) in self._states
 
-    async def load(self, scope: str, number: int) -> Casefile | None:
+    async def load(self, scope: str, number: int) -> ThreadState | None:
         # Number 0 is what was settled in a merged plan, which no comment carries.
         if self.has(scope, number) or not (number and self.comments_on):
-            return self._casefiles.get((scope, number))
+            return self._states.get((scope, number))
         return markers.recover(await self.comments_on(number), [])
 
-    async def save(self, scope: str, number: int, casefile: Casefile) -> None:
-        self._casefiles[scope, number] = casefile
+    async def save(self, scope: str, number: int, state: ThreadState) -> None:
+        self._states[scope, number] = state
 
 
-async def look(
-    github: GitHub, services: Services, store: MarkedCasefiles, terms: Terms, called_for: bool, comment: int
+async def update_without_database(
+    github: GitHub, services: Services, store: MarkedStates, terms: ReviewRequest, called_for: bool, comment: int
 ) -> Summary:
     """`called_for` means that the App would look at this event, or with a `comment`, if it carried it out."""
-    scene = await read_scene(github)
-    if not store.has(scene.scope, scene.thread.number):
-        await store.save(scene.scope, scene.thread.number, _recovered(scene))
-    casefile = await store.load(scene.scope, scene.thread.number) or Casefile()
-    orders = [] if scene.thread.barrier else await open_orders(github, scene, casefile)
-    if not scene.thread.barrier:
-        waiting = [order.comment for order in orders if not has_reply(scene, order)]
-        for each in dict.fromkeys(waiting + unheard(scene, casefile, orders)):
+    snapshot = await read_snapshot(github)
+    if not store.has(snapshot.scope, snapshot.thread.number):
+        await store.save(snapshot.scope, snapshot.thread.number, _recovered(snapshot))
+    state = await store.load(snapshot.scope, snapshot.thread.number) or ThreadState()
+    orders = [] if snapshot.thread.barrier else await pending_commands(github, snapshot, state)
+    if not snapshot.thread.barrier:
+        waiting = [order.comment for order in orders if not has_reply(snapshot, order)]
+        for each in dict.fromkeys(waiting + unheard(snapshot, state, orders)):
             await acknowledge(github, services.interruptions, each.id, bool(each.path))
-    if (called_for and not comment) or _is_owed(scene, casefile, orders):
-        return await update.look(github, replace(services, casefiles=store), terms)
-    return Summary(reports=casefile.reports, links=Links(scene.thread), problems=scene.problems)
+    if (called_for and not comment) or _is_owed(snapshot, state, orders):
+        return await update.update_thread(github, replace(services, states=store), terms)
+    return Summary(reports=state.reports, links=Links(snapshot.thread), problems=snapshot.problems)
 
 
-def _recovered(scene: Scene) -> Casefile:
+def _recovered(snapshot: ThreadSnapshot) -> ThreadState:
     """With no summary to say what was answered, the replies say it. Else an old `/harden` would cover a later push."""
-    casefile = markers.recover(scene.comments, scene.inline)
-    if markers.sticky_of(scene.comments):
-        return casefile
-    keys = {" ".join(words) for _, words in markers.marked(scene.comments + scene.inline, "reply")}
+    state = markers.recover(snapshot.comments, snapshot.inline)
+    if markers.sticky_of(snapshot.comments):
+        return state
+    keys = {" ".join(words) for _, words in markers.marked(snapshot.comments + snapshot.inline, "reply")}
 
     def newest(comments: list[Comment]) -> int:
         return max((comment.id for comment in comments if str(comment.id) in keys), default=0)
 
-    return replace(casefile, answered=newest(scene.comments), answered_inline=newest(scene.inline))
+    return replace(state, answered=newest(snapshot.comments), answered_inline=newest(snapshot.inline))
 
 
-def _is_owed(scene: Scene, casefile: Casefile, orders: list[Order]) -> bool:
+def _is_owed(snapshot: ThreadSnapshot, state: ThreadState, orders: list[PendingCommand]) -> bool:
     """Whether a run that anyone could have started must look, as it may have taken the place of one that had to.
 
     It never pays for critics on a text that they were already called for.
     """
     if orders:
         return True
-    if scene.thread.pull:
-        present = [r for r in casefile.reports if r.is_about_the_commit and r.revision == scene.head]
+    if snapshot.thread.pull:
+        present = [r for r in state.reports if r.is_about_the_commit and r.revision == snapshot.head]
         return not any(report.failures or report.narrowed or report.hold == holds.STOPPED for report in present)
-    if markers.sticky_of(scene.comments):
-        return casefile.vouched != text_digest(scene.thread.title, scene.thread.body)
-    return any(map(scene.config.always_answers, scene.thread.labels))
+    if markers.sticky_of(snapshot.comments):
+        return state.vouched != text_digest(snapshot.thread.title, snapshot.thread.body)
+    return any(map(snapshot.config.always_answers, snapshot.thread.labels))

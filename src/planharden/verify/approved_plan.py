@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planharden.errors import InputError
-from planharden.findings.report import Hold
+from planharden.findings.report import NotReviewed
 from planharden.plan.multi_file import subject_of
-from planharden.plan.plan_line import Claim
+from planharden.plan.plan_line import PlanLine
 from planharden.ports.github import GitHubError, ThreadReader
 from planharden.reading import plans
-from planharden.reading.snapshot import Scene
+from planharden.reading.snapshot import ThreadSnapshot
 from planharden.state.plans import PlanRecord
 from planharden.text.secret_files import looks_secret
 from planharden.verify.compare import Approved
@@ -19,16 +19,16 @@ _NO_RECORD = "There is no record of this plan's approval, so findings that were 
 
 
 async def approved_plans(
-    github: ThreadReader, scene: Scene, records: Sequence[PlanRecord], claim: Claim
+    github: ThreadReader, snapshot: ThreadSnapshot, records: Sequence[PlanRecord], claim: PlanLine
 ) -> list[Approved]:
     """Several where the claim is the number of a pull request with several plans. Raises InputError for none."""
     # What this pull request holds or merged is its own version.
-    records = [record for record in records if record.number != scene.thread.number]
+    records = [record for record in records if record.number != snapshot.thread.number]
     if not claim.number:
-        name = plans.former_names(scene.files).get(claim.target, claim.target)
-        return [await _by_name(github, scene, records, name)]
+        name = plans.former_names(snapshot.files).get(claim.target, claim.target)
+        return [await _by_name(github, snapshot, records, name)]
     if theirs := [record for record in records if record.number == claim.number]:
-        return [await _by_name(github, scene, theirs, record.plan) for record in theirs]
+        return [await _by_name(github, snapshot, theirs, record.plan) for record in theirs]
     other = github.other(claim.number)
     try:
         thread = await other.thread()
@@ -38,26 +38,30 @@ async def approved_plans(
         raise InputError(f"This repository has no pull request or issue {claim.target}.") from None
     if not thread.pull:
         body = plans.of_text("issue", claim.target, thread.body, thread.title).subject
-        if isinstance(body, Hold):
+        if isinstance(body, NotReviewed):
             raise InputError(body.message)
         return [Approved(plan=body, before=body, source="as the issue has it now", issue=claim.number)]
-    names = dict.fromkeys(subject_of(path)[0] for path in plans.changed_plans(await other.files(), scene.config))
+    names = dict.fromkeys(subject_of(path)[0] for path in plans.changed_plans(await other.files(), snapshot.config))
     if not names:
         raise InputError(f"Pull request {claim.target} adds or changes no plan.")
-    elsewhere = (thread.pull.head, claim.number) if claim.number != scene.thread.number else None
-    return [await _by_name(github, scene, [], name, elsewhere) for name in names]
+    elsewhere = (thread.pull.head, claim.number) if claim.number != snapshot.thread.number else None
+    return [await _by_name(github, snapshot, [], name, elsewhere) for name in names]
 
 
 async def _by_name(
-    github: ThreadReader, scene: Scene, records: Sequence[PlanRecord], name: str, head: tuple[str, int] | None = None
+    github: ThreadReader,
+    snapshot: ThreadSnapshot,
+    records: Sequence[PlanRecord],
+    name: str,
+    head: tuple[str, int] | None = None,
 ) -> Approved:
     """`head` is that of another pull request that has the plan, and its number."""
-    assert scene.thread.pull
+    assert snapshot.thread.pull
     if looks_secret(name):
         raise InputError(f"`{name}` may hold secrets, and is not read.")
     known = [record for record in records if record.plan == name]
     merged = [record for record in known if record.state != "open"]
-    before = await plans.read_at(github, name, scene.thread.pull.base)
+    before = await plans.read_at(github, name, snapshot.thread.pull.base)
     if merged and (plan := await plans.read_at(github, name, merged[-1].revision)):
         source = f"as approved in pull request {merged[-1].number}"
         return Approved(plan=plan, before=before or plan, source=source, settled=merged[-1].settled)
@@ -69,7 +73,7 @@ async def _by_name(
         if plan := await plans.read_at(github, name, revision):
             notice = "The base branch does not have this plan, so it may not be approved yet."
             return Approved(plan=plan, source=f"as pull request {number} has it", notices=(notice,))
-    is_new = any(file.status in ("added", "copied") and subject_of(file.path)[0] == name for file in scene.files)
-    if is_new and (plan := await plans.read_at(github, name, scene.head)):
+    is_new = any(file.status in ("added", "copied") and subject_of(file.path)[0] == name for file in snapshot.files)
+    if is_new and (plan := await plans.read_at(github, name, snapshot.head)):
         return Approved(plan=plan, source="as this pull request adds it", notices=(NEW_HERE,))
     raise InputError(f"No plan can be read at `{name}`. Give its path from the top of the repository.")

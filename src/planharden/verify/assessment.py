@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 
 from planharden.findings.comparison import OUTCOMES, VERIFY, Outcome, Row, Unread
 from planharden.findings.finding import Category, Drop, Evidence, Finding, Severity, position
-from planharden.findings.from_critics.schema import CitedFile, MalformedError, Objects, Text, Wire, read_answer
+from planharden.findings.from_critics.schema import CitedFile, MalformedError, ModelAnswer, Objects, Text, read_answer
 from planharden.findings.from_critics.validate import tidy
 from planharden.plan.subject import Document, Subject
 from planharden.text.strings import counted, shorten
@@ -24,7 +24,11 @@ _SHORTFALLS: dict[Outcome, tuple[Severity, str, str]] = {
 }
 
 
-class Verdict(Wire):
+class ItemVerdict(ModelAnswer):
+    # Its name in the schema is part of the key of stored replies.
+    __qualname__ = "Verdict"
+    model_config = {"title": "Verdict"}
+
     key: Text
     note: Text = ""
     evidence: Annotated[list[CitedFile], Objects] = []
@@ -32,18 +36,18 @@ class Verdict(Wire):
     outcome: Annotated[Outcome, BeforeValidator(lambda v: str(v).strip().lower().replace("_", " ").replace("-", " "))]
 
 
-class Addition(Wire):
+class Addition(ModelAnswer):
     title: Text = ""
     explanation: Text = ""
     evidence: Annotated[list[CitedFile], Objects] = []
     excluded_by: Text = ""
 
 
-class Assessment(Wire):
-    items: list[Verdict]
+class Assessment(ModelAnswer):
+    items: list[ItemVerdict]
     unplanned: list[Addition]
 
-    def on(self, item: Item) -> Verdict | None:
+    def on(self, item: Item) -> ItemVerdict | None:
         return next((each for each in self.items if each.key.strip("[] ").upper() == item.key.upper()), None)
 
 
@@ -69,7 +73,7 @@ class Assessed:
     # Likewise where the model says that no diff could tell, which is no sign that a shortfall was made good.
     uncheckable: set[str] = field(default_factory=set)
 
-    def add_verdict(self, item: Item, verdict: Verdict, saw_enough: bool) -> None:
+    def add_verdict(self, item: Item, verdict: ItemVerdict, saw_enough: bool) -> None:
         outcome, note, places = verdict.outcome, tidy(verdict.note, 400), self._places(verdict.evidence)
         if outcome in OUTCOMES[:3] and not places:
             self.add_doubt(item, f"The model called it {outcome}, but nothing that it quoted is in the diff.")

@@ -11,11 +11,11 @@ from planharden.concurrently import all_of
 from planharden.findings import holds
 from planharden.findings.comparison import VERIFY, Comparison, Unread, report_name
 from planharden.findings.finding import Finding
-from planharden.findings.report import Hold, LedgerEntry, Report, Status
+from planharden.findings.report import LedgerEntry, NotReviewed, Report, Status
 from planharden.model.budget import expected_cost
 from planharden.model.calls import Calls, Line
 from planharden.plan.multi_file import subject_of
-from planharden.plan.plan_line import Claim
+from planharden.plan.plan_line import PlanLine
 from planharden.plan.subject import Subject
 from planharden.ports.github import ChangedFile
 from planharden.ports.model import ModelError, Request
@@ -49,7 +49,7 @@ class Approved:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Change:
+class CodeChange:
     files: Sequence[ChangedFile]
     head: str
     base: str
@@ -60,13 +60,15 @@ class Change:
 @dataclass(frozen=True)
 class Comparer:
     # Or why no model may be called.
-    line: Line | Hold
+    line: Line | NotReviewed
     model: str
     language: str = ""
     # Whether a comparison that failed is tried again on the same diff.
     retries: bool = True
 
-    async def compare(self, approved: Approved, claim: Claim, change: Change, earlier: Report | None = None) -> Report:
+    async def compare(
+        self, approved: Approved, claim: PlanLine, change: CodeChange, earlier: Report | None = None
+    ) -> Report:
         """Raises InputError if the claim names a step that the plan lacks."""
         plan = approved.plan
         earlier = earlier or Report(subject=report_name(plan.name), round=0)
@@ -96,7 +98,7 @@ class Comparer:
             report = replace(earlier, comparison=replace(comparison, rows=rows, unread=was.unread), hold=None)
         else:
             report = replace(earlier.next_round(not same), comparison=comparison)
-            if isinstance(self.line, Hold):
+            if isinstance(self.line, NotReviewed):
                 report = replace(report, hold=self.line)
             else:
                 report = await self._ask(replace(report, digest=digest), approved, wanted, diff, pieces, self.line)
@@ -123,7 +125,7 @@ class Comparer:
         ]
         estimate = sum(expected_cost(request, cached=False) for request in requests)
         if not calls.promise(estimate):
-            return replace(report, digest="", hold=holds.diff_over_budget(estimate, line.purse.unpromised))
+            return replace(report, digest="", hold=holds.diff_over_budget(estimate, line.budget.unpromised))
         answers = await all_of(
             _answer(calls, VERIFY + f" {n}" * (len(readings) > 1), reading, request)
             for n, (reading, request) in enumerate(zip(readings, requests, strict=True), 1)
@@ -190,7 +192,7 @@ def _assess(
     return assessed
 
 
-def _read(change: Change, plan: Subject) -> tuple[Diff, list[FileDiff], list[Unread]]:
+def _read(change: CodeChange, plan: Subject) -> tuple[Diff, list[FileDiff], list[Unread]]:
     """The diff that a model may see; the plan's own files, which prove nothing; and what is left out."""
     files: list[FileDiff] = []
     own: list[FileDiff] = []

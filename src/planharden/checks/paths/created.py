@@ -2,7 +2,7 @@
 
 import re
 
-from planharden.checks.paths.files import parents, plain
+from planharden.checks.paths.files import bare_path, parents
 from planharden.checks.paths.suffixes import SuffixIndex, suffixes
 from planharden.plan.subject import Subject
 
@@ -12,12 +12,12 @@ _WORD = re.compile(r"[\w.@/-]+")
 
 class Made:
     def __init__(self, subject: Subject) -> None:
-        self._paths = {plain(f.path) for d in subject.documents for f in d.plan.files if f.action == "create"}
+        self._paths = {bare_path(f.path) for d in subject.documents for f in d.plan.files if f.action == "create"}
         self._paths.update(document.path for document in subject.documents)
         self._index = SuffixIndex(self._paths)
         # What a shell command makes may be a whole folder.
         self._by_command = {
-            plain(word)
+            bare_path(word)
             for document in subject.documents
             for block in document.plan.blocks
             for code in ([block.text] if block.kind == "code" else block.text.split("`")[1::2])
@@ -27,7 +27,7 @@ class Made:
 
     def holds(self, path: str) -> bool:
         """Either spelling may be the shorter one."""
-        path = plain(path)
+        path = bare_path(path)
         return (
             bool(self._index.ending_in(path))
             or not self._paths.isdisjoint(suffixes(path))
@@ -35,4 +35,4 @@ class Made:
         )
 
     def holds_folder_of(self, path: str) -> bool:
-        return not self._by_command.isdisjoint(parents(plain(path)))
+        return not self._by_command.isdisjoint(parents(bare_path(path)))

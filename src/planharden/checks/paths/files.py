@@ -16,7 +16,7 @@ _MOST_PLACES = 20
 
 
 @dataclass(frozen=True)
-class Grounds:
+class RepoFiles:
     head: Tree
     base: Tree = field(default_factory=Tree)
     # The text of each .gitignore that was read, by its folder; the root is "".
@@ -30,7 +30,7 @@ class Grounds:
 
     def candidates(self, path: str, document_path: str) -> Sequence[str]:
         """In base or head: from the root or the document if it is there, else wherever a path ends so."""
-        bare, beside = plain(path), from_document(path, document_path)
+        bare, beside = bare_path(path), from_document(path, document_path)
         for exact in (beside, bare) if path.startswith(("./", "../")) else (bare, beside):
             if exact in self.paths:
                 return [exact]
@@ -50,7 +50,7 @@ class Grounds:
 
     def places(self, path: str, document_path: str) -> list[str]:
         """Where a file that is not in the tree would be."""
-        bare = plain(path)
+        bare = bare_path(path)
         top, _, rest = bare.partition("/")
         packages = sorted(self.folders.ending_in(top)[:_MOST_PLACES]) if rest else []
         return [bare, from_document(path, document_path), *(f"{package}/{rest}" for package in packages)]
@@ -91,7 +91,7 @@ class Grounds:
         return False
 
 
-def plain(path: str) -> str:
+def bare_path(path: str) -> str:
     """Without what leads up to it: ./, ../, an import alias, a slash."""
     return _PREFIX.sub("", posixpath.normpath(path).rpartition("/.../")[2])
 

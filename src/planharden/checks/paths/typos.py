@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from string import ascii_letters
 
-from planharden.checks.paths.files import Grounds
+from planharden.checks.paths.files import RepoFiles
 
 _KINDRED_ENDINGS = ({"js", "jsx", "mjs", "cjs", "ts", "tsx"}, {"yml", "yaml"}, {"md", "mdx"}, {"css", "scss"})
 # Short names differ by a letter on purpose: a.py and b.py, db.go and io.go.
@@ -17,8 +17,8 @@ _MOST_SEARCHES = 200
 class NearMatches:
     """Each method takes a plain path, and answers with one in the same abbreviation, or with nothing."""
 
-    def __init__(self, grounds: Grounds) -> None:
-        self._grounds = grounds
+    def __init__(self, repo_files: RepoFiles) -> None:
+        self._grounds = repo_files
         self._found: dict[str, str] = {}
 
     def misspelt(self, path: str) -> str:

@@ -11,16 +11,16 @@ from typing import TypeVar
 from planharden import wiring
 from planharden.cli.actions.event import Event, read_event
 from planharden.cli.actions.output import set_output
-from planharden.cli.context import Desk, open_desk
+from planharden.cli.context import CliContext, open_context
 from planharden.cli.output import notify
 from planharden.errors import InputError, StoreError
-from planharden.findings.report import Hold
+from planharden.findings.report import NotReviewed
 from planharden.ports.github import GitHub, GitHubError
 from planharden.ports.model import Progress
 from planharden.reading.snapshot import read_config
 from planharden.render.check_run import check_state
 from planharden.render.summary import Summary
-from planharden.server.events import Job, job_for_map, terms_for
+from planharden.server.events import Job, job_for_map, request_for
 from planharden.settings import ActionsJob
 from planharden.threads import stateless, update
 
@@ -39,21 +39,21 @@ _FAULTS = ("no-key", "permission", "locked", "archived", "budget", "unreadable")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunOutcome:
     summary: Summary
     status: int
 
 
-async def review_event(actions: ActionsJob, progress: Progress, hold: Hold | None) -> Outcome:
+async def review_event(actions: ActionsJob, progress: Progress, hold: NotReviewed | None) -> RunOutcome:
     event = read_event(actions)
     if actions.planharden_map.isdigit():
         event = Event(job_for_map(event.job, int(actions.planharden_map)), matters=True)
-    async with open_desk(progress, hold) as desk:
-        if not desk.settings.github_token:
+    async with open_context(progress, hold) as cli:
+        if not cli.settings.github_token:
             raise InputError("Set GITHUB_TOKEN in the step's env, to ${{ github.token }}.")
         if not actions.planharden_signing_key.get_secret_value().strip():
             notify("PLANHARDEN_SIGNING_KEY is not set, so a marker that any workflow posts is believed.")
-        runner = _Runner(desk, actions)
+        runner = _Runner(cli, actions)
         outcome = await runner.run(event)
         if (number := outcome.summary.map) and not event.job.get("passed_on"):
             if actions.planharden_map == "later":
@@ -66,11 +66,11 @@ async def review_event(actions: ActionsJob, progress: Progress, hold: Hold | Non
 
 @dataclass
 class _Runner:
-    desk: Desk
+    cli: CliContext
     actions: ActionsJob
-    store: stateless.MarkedCasefiles = field(default_factory=stateless.MarkedCasefiles)
+    store: stateless.MarkedStates = field(default_factory=stateless.MarkedStates)
 
-    async def run(self, event: Event) -> Outcome:
+    async def run(self, event: Event) -> RunOutcome:
         job = event.job
         try:
             async with _until_cancelled():
@@ -82,31 +82,33 @@ class _Runner:
         except Exception as error:  # noqa: BLE001 - the check run must be completed whatever happened
             traceback.print_exception(error)
             reason = f"planharden itself failed with {type(error).__name__}"
-        services = replace(self.desk.services, casefiles=self.store)
+        services = replace(self.cli.services, states=self.store)
         with suppress(GitHubError, TimeoutError):
             async with asyncio.timeout(_LAST_WORD_SECONDS):
                 await self._persist(job, lambda github: update.abandon(github, services, job["comment"]))
         raise InputError(f"{job['repository']}#{job['number']} was not reviewed: {reason}")
 
-    async def _look(self, github: GitHub, event: Event) -> Outcome:
+    async def _look(self, github: GitHub, event: Event) -> RunOutcome:
         job = event.job
-        terms = terms_for(job, min(_LINK_WAIT, self.desk.settings.planharden_debounce_seconds))
+        terms = request_for(job, min(_LINK_WAIT, self.cli.settings.planharden_debounce_seconds))
         comment = 0 if terms.rerun else job["comment"]
-        summary = await stateless.look(github, self.desk.services, self.store, terms, event.matters, comment)
+        summary = await stateless.update_without_database(
+            github, self.cli.services, self.store, terms, event.matters, comment
+        )
         if any(report.failures or (report.hold and report.hold.reason in _FAULTS) for report in summary.reports):
-            return Outcome(summary, 3)
+            return RunOutcome(summary, 3)
         if github.can_check or not job["is_pull"]:
             # The verdict is the check run's to give: a red job would outlast the dismissal that turns that green.
-            return Outcome(summary, int(bool(summary.reports and summary.problems)))
+            return RunOutcome(summary, int(bool(summary.reports and summary.problems)))
         config, _ = await read_config(github)
-        return Outcome(summary, int(check_state(summary, config.fail_on).conclusion == "failure"))
+        return RunOutcome(summary, int(check_state(summary, config.fail_on).conclusion == "failure"))
 
     async def _persist(self, job: Job, work: Callable[[GitHub], Awaitable[T]]) -> T:
         waits = list(WAITS)
         while True:
             try:
                 async with wiring.github_workflow(
-                    self.desk.settings, self.actions, job["repository"], job["repository_id"]
+                    self.cli.settings, self.actions, job["repository"], job["repository_id"]
                 ) as workflow:
                     self.store.comments_on = workflow.comments_on
                     return await work(await workflow.thread(job["number"], job["is_pull"]))

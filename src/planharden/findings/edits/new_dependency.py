@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from planharden.findings.vocabulary import listed, one_of, pattern
+from planharden.findings.vocabulary import any_phrase, listed, pattern
 
 _PACKAGE = re.compile(r"@?[A-Za-z][\w./-]*")
 _COMMAND_END = re.compile(r"[`;&|#)]|[.,:](?:\s|$)")
@@ -14,7 +14,7 @@ def new_dependency(added: str, existing: str, known: Collection[str]) -> str:
     """The first name in `added` that is in neither `existing` nor `known`, or ""."""
     familiar = "\n".join([existing, *known])
     for spellings in _named(added):
-        if not re.search(one_of(spellings), familiar, re.IGNORECASE):
+        if not re.search(any_phrase(spellings), familiar, re.IGNORECASE):
             return spellings[0]
     return ""
 
@@ -30,10 +30,12 @@ def _well_known(text: str) -> Iterator[list[str]]:
     lowered = text.lower()
     for entry in listed("technologies", "distinct"):
         spellings = entry.split("|")
-        if any(name in lowered for name in spellings) and (found := re.search(one_of(spellings), text, re.IGNORECASE)):
+        if any(name in lowered for name in spellings) and (
+            found := re.search(any_phrase(spellings), text, re.IGNORECASE)
+        ):
             yield [found[0], *spellings]
     for name in listed("technologies", "capitalised"):
-        if f"`{name.lower()}`" in text or (name in text and re.search(one_of([name]), text)):
+        if f"`{name.lower()}`" in text or (name in text and re.search(any_phrase([name]), text)):
             yield [name]
 
 

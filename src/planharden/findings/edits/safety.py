@@ -16,7 +16,7 @@ from planharden.findings.vocabulary import pattern
 from planharden.plan.anchors import resolve
 from planharden.plan.formats.fences import without_code
 from planharden.plan.formats.visible_text import visible_lines
-from planharden.plan.outline.vocabulary import normal, plain
+from planharden.plan.outline.vocabulary import normal, without_markup
 from planharden.plan.subject import Document, Subject
 from planharden.plan.types import Anchor, Span
 from planharden.text.strings import shorten
@@ -84,7 +84,7 @@ def touched_exclusion(document: Document, start: int, end: int) -> str:
     for span in document.plan.exclusions:
         if span.start_line <= end and start <= span.end_line:
             lines = _shown(document)[max(start, span.start_line) - 1 : min(end, span.end_line)]
-            own = plain(" ".join(re.sub(r"^\s*(?:[-*+]|#+|\d+[.)])\s", "", line) for line in lines))
+            own = without_markup(" ".join(re.sub(r"^\s*(?:[-*+]|#+|\d+[.)])\s", "", line) for line in lines))
             whole = span.text if 0 < len(span.text) <= _LONGEST_QUOTE else ""
             return shorten(whole or own or span.text, _LONGEST_QUOTE)
     return ""

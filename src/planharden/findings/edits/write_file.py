@@ -14,7 +14,7 @@ def rewrite(data: bytes, edits: Sequence[Edit]) -> bytes:
     lines, saved_as = saved_lines(data)
     result = list(lines)
     for edit in sorted(edits, key=lambda edit: edit.start_line, reverse=True):
-        result[edit.start_line - 1 : edit.end_line] = replacement(lines, edit, saved_as.newline)
+        result[edit.start_line - 1 : edit.end_line] = new_lines(lines, edit, saved_as.newline)
     if result and not line_end(lines[-1], saved_as.newline):
         result[-1] = unended(result[-1], saved_as.newline)
     try:
@@ -46,7 +46,7 @@ def unended(line: str, newline: str) -> str:
     return line.removesuffix(line_end(line, newline)) or line
 
 
-def replacement(lines: Sequence[str], edit: Edit, newline: str) -> list[str]:
+def new_lines(lines: Sequence[str], edit: Edit, newline: str) -> list[str]:
     """The edit's new lines, each with the line end of the one that it replaces."""
     old = lines[edit.start_line - 1 : edit.end_line]
     if not old or tuple(line.removesuffix(line_end(line, newline)) for line in old) != edit.before:

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, model_validator
 from planharden.findings.edits.locate import resolve_edit
 from planharden.findings.finding import SEVERITIES, Drop, Finding, Recommendation, Severity, WriteUp, dropped
 from planharden.findings.from_critics.merge import conflict_of, group_same, merge
-from planharden.findings.from_critics.schema import Flag, Object, Objects, Replacement, Text, Wire, one_of
+from planharden.findings.from_critics.schema import Flag, ModelAnswer, Object, Objects, Replacement, Text, one_of
 from planharden.plan.subject import Subject
 from planharden.text.strings import shorten
 
@@ -19,15 +19,15 @@ Ids = Annotated[
 
 
 Id = Annotated[str, BeforeValidator(lambda value: str(value).strip().upper())]
-Texts = Annotated[list[Text], BeforeValidator(lambda value: value if isinstance(value, list) else [])]
+TextList = Annotated[list[Text], BeforeValidator(lambda value: value if isinstance(value, list) else [])]
 
 
-class Group(Wire):
+class Group(ModelAnswer):
     ids: Ids = []
     reason: Text = ""
 
 
-class Ruling(Wire):
+class Ruling(ModelAnswer):
     id: Id = ""
     reason: Text = ""
 
@@ -36,12 +36,12 @@ class Lowering(Ruling):
     severity: Annotated[Severity, one_of(SEVERITIES, "critical")] = "critical"
 
 
-class Standing(Wire):
+class Standing(ModelAnswer):
     id: Id = ""
     quote: Text = ""
 
 
-class Decision(Wire):
+class Decision(ModelAnswer):
     id: Id = ""
     about: Annotated[
         Literal["scope", "behaviour", "dependency", "other"], one_of(("scope", "behaviour", "dependency"), "other")
@@ -51,8 +51,8 @@ class Decision(Wire):
     before: Text = ""
     after: Text = ""
     users: Text = ""
-    pros: Texts = []
-    cons: Texts = []
+    pros: TextList = []
+    cons: TextList = []
     next_action: Text = ""
     recommendation: Annotated[Recommendation, one_of(get_args(Recommendation), "no-opinion")] = "no-opinion"
     condition: Text = ""
@@ -60,14 +60,14 @@ class Decision(Wire):
     edit: Annotated[Replacement, Object] = Replacement()
 
 
-class Confirmation(Wire):
+class Confirmation(ModelAnswer):
     """Whether the place that a dismissal names really handles the finding."""
 
     handled: Flag
     quote: Text = ""
 
 
-class EditorAnswer(Wire):
+class EditorAnswer(ModelAnswer):
     same: Annotated[list[Group], Objects] = []
     conflicts: Annotated[list[Group], Objects] = []
     lower: Annotated[list[Lowering], Objects] = []

@@ -35,7 +35,7 @@ def _require_everything(schema: dict[str, Any]) -> None:
         field.pop("description", None)
 
 
-class Wire(BaseModel):
+class ModelAnswer(BaseModel):
     model_config = ConfigDict(frozen=True, json_schema_extra=_require_everything)
 
 
@@ -69,17 +69,17 @@ Confidence = Annotated[
 ]
 
 
-class CitedFile(Wire):
+class CitedFile(ModelAnswer):
     path: Text = ""
     quote: Text = ""
 
 
-class Replacement(Wire):
+class Replacement(ModelAnswer):
     old: Text = ""
     new: Text = ""
 
 
-class Claim(Wire):
+class Claim(ModelAnswer):
     critic: Text = ""
     anchor: Text = ""
     quote: Text = ""
@@ -115,19 +115,19 @@ class Claim(Wire):
         return bool((self.title + self.explanation + self.suggestion).strip())
 
 
-class Remark(Wire):
+class Remark(ModelAnswer):
     critic: Text = ""
     anchor: Text = ""
     text: Text = ""
 
 
-class BrokenPremise(Wire):
+class BrokenPremise(ModelAnswer):
     ticket: Text = ""
     premise: Text = ""
     resolution: Text = ""
 
 
-class CriticAnswer(Wire):
+class CriticAnswer(ModelAnswer):
     findings: list[Claim]
     sound: Annotated[list[Remark], Objects] = []
     clean: Annotated[list[Remark], Objects] = []
@@ -141,10 +141,10 @@ class CriticAnswer(Wire):
         return self
 
 
-WireT = TypeVar("WireT", bound=Wire)
+AnswerT = TypeVar("AnswerT", bound=ModelAnswer)
 
 
-def read_answer(shape: type[WireT], reply: str) -> WireT:
+def read_answer(shape: type[AnswerT], reply: str) -> AnswerT:
     try:
         return shape.model_validate(json_in(reply))
     except (ValidationError, RecursionError):

@@ -2,7 +2,7 @@
 
 import re
 
-from planharden.findings.vocabulary import listed, one_of, pattern
+from planharden.findings.vocabulary import any_phrase, listed, pattern
 from planharden.plan.outline.vocabulary import normal
 
 SHORTEST_REASON = 10
@@ -47,7 +47,7 @@ def handled_in(reason: str) -> list[str] | None:
 
 
 def _says_something(text: str) -> bool:
-    stock = one_of(normal(phrase) for name in ("stock", "filler") for phrase in listed("reasons", name))
+    stock = any_phrase(normal(phrase) for name in ("stock", "filler") for phrase in listed("reasons", name))
     words = re.sub(stock, " ", _RUN.sub(r"\1", normal(text))).split()
     rest = "".join(word for word in words if not _REPEATED.fullmatch(word))
     return len(rest) > 1 and not rest.isdigit() and not _REPEATED.fullmatch(rest)

@@ -43,7 +43,7 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Selection:
+class ChosenFiles:
     map: str
     named: list[Wanted]
     # For each file that the plan creates; None past the limit.
@@ -61,7 +61,7 @@ class Selection:
         return list(dict.fromkeys([file.path for file in self.named[:_MOST_READ]] + self.sibling_paths[:_MOST_READ]))
 
 
-def select(tree: Tree, named: Sequence[Wanted], created: Sequence[str], own: Collection[str]) -> Selection:
+def select(tree: Tree, named: Sequence[Wanted], created: Sequence[str], own: Collection[str]) -> ChosenFiles:
     """`own` holds the plan's own files, which the prompt has already."""
     files = tree.paths.difference(tree.symlinks, tree.submodules, own)
     ordered = sorted(
@@ -70,7 +70,7 @@ def select(tree: Tree, named: Sequence[Wanted], created: Sequence[str], own: Col
     )
     shown = [file for file in ordered if not looks_secret(file.path)]
     neighbours = Neighbours(files if created else ())
-    return Selection(
+    return ChosenFiles(
         map=repository_map(tree.paths.difference(own), [*created, *(file.path for file in shown)]),
         named=shown,
         siblings={path: neighbours.siblings(path) if at < _MOST_CREATED else None for at, path in enumerate(created)},
@@ -78,7 +78,7 @@ def select(tree: Tree, named: Sequence[Wanted], created: Sequence[str], own: Col
     )
 
 
-def context_prompt(selection: Selection, contents: Mapping[str, bytes], names: Collection[str]) -> str:
+def context_prompt(selection: ChosenFiles, contents: Mapping[str, bytes], names: Collection[str]) -> str:
     pairs = _list([f"{path}: {_siblings(found)}" for path, found in selection.siblings.items()])
     room = CONTEXT_CHARACTERS - _FRAME_CHARACTERS - _LIST_CHARACTERS - len(selection.map) - len(pairs)
     reserved = min(_SIBLINGS_CHARACTERS, len(selection.sibling_paths) * _SIBLING_ROOM[1])

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from planharden.plan.outline.sections import number_of
-from planharden.plan.outline.vocabulary import plain, role_of
+from planharden.plan.outline.vocabulary import role_of, without_markup
 from planharden.plan.types import Block
 
 _CAPTION = re.compile(r"([^:：.。,!?]{2,40})[:：]?")
@@ -20,7 +20,7 @@ def with_captions_as_headings(blocks: list[Block]) -> list[Block]:
         block.start_line: match[1]
         for block in lines
         if block.start_line == block.end_line and len(block.text) <= _LONGEST_LINE
-        if (match := _CAPTION.fullmatch(plain(block.text)))
+        if (match := _CAPTION.fullmatch(without_markup(block.text)))
     }
     # Between "Step 1" and "Step 2", or where one repeats, a caption such as "Files:" is a step's own.
     in_steps = len(set(captions.values())) < len(captions) or any(

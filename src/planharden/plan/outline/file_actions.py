@@ -9,7 +9,7 @@ from typing import NamedTuple
 from planharden.plan.types import Action
 
 
-class Intent(NamedTuple):
+class FileIntent(NamedTuple):
     action: Action
     # Whether the wording takes for granted that the file exists. "Modify:" does; "Files:" may list a new one.
     firm: bool = False
@@ -17,18 +17,18 @@ class Intent(NamedTuple):
     moves: bool = False
 
 
-MENTION = Intent("mention")
-CREATE = Intent("create")
-LISTED = Intent("modify")
+MENTION = FileIntent("mention")
+CREATE = FileIntent("create")
+LISTED = FileIntent("modify")
 _INTENTS = {
     "create": CREATE,
     "add": CREATE,
     "created": CREATE,
-    "move": Intent("delete", firm=True, moves=True),
-    "modify": Intent("modify", firm=True),
+    "move": FileIntent("delete", firm=True, moves=True),
+    "modify": FileIntent("modify", firm=True),
     "modified": LISTED,
-    "delete": Intent("delete", firm=True),
-    "deleted": Intent("delete"),
+    "delete": FileIntent("delete", firm=True),
+    "deleted": FileIntent("delete"),
 }
 _LATIN = "a-zß-ÿ"
 _CLAUSE_END = re.compile(r"[.;!?:](?<!e\.g\.)[*_]*\s|[。；：]|\s[—–|-]\s|\n(?=\*\*)")
@@ -91,7 +91,7 @@ def _words() -> _Words:
 
 
 @lru_cache(maxsize=1024)
-def label_intent(label: str) -> Intent | None:
+def label_intent(label: str) -> FileIntent | None:
     """For text that says nothing but what happens to files, such as "Files to create" or "Modify"."""
     if len(label) > _LONGEST_LABEL:
         return None
@@ -114,7 +114,7 @@ def label_intent(label: str) -> Intent | None:
     return intent._replace(firm=False) if is_hedged(label) else intent
 
 
-def marked_intent(after: str) -> Intent | None:
+def marked_intent(after: str) -> FileIntent | None:
     """For a remark right after a path, such as "(new)" or "# MODIFY"."""
     match = _MARKER.match(after)
     if not match:
@@ -158,7 +158,7 @@ def is_bare(before: str) -> bool:
     return not _LETTER.search(_NUMBERING.sub("", before.lower()))
 
 
-def worded_intent(before: str, after: str) -> Intent | None:
+def worded_intent(before: str, after: str) -> FileIntent | None:
     """From the label or the verb that governs the path between these two texts."""
     head = before.rstrip(" \t\n*_")
     if head.endswith((":", "：", "]")):
@@ -174,7 +174,7 @@ def worded_intent(before: str, after: str) -> Intent | None:
     return intent._replace(firm=False) if intent and not words.hedges.isdisjoint(left) else intent
 
 
-def _verb_before(left: list[str], right: list[str]) -> Intent | None:
+def _verb_before(left: list[str], right: list[str]) -> FileIntent | None:
     words = _words()
     # "Remove the `a.css` import" keeps the file, and "a new `a.md` section" does not make one.
     names_part = not words.parts.isdisjoint(right[:1])
@@ -197,7 +197,7 @@ def _verb_before(left: list[str], right: list[str]) -> Intent | None:
     return None
 
 
-def _verb_at_a_distance(left: list[str], right: list[str], towards: bool) -> Intent | None:
+def _verb_at_a_distance(left: list[str], right: list[str], towards: bool) -> FileIntent | None:
     """As in "add a test to x", "remove a flag from x", "in x, change the default"."""
     words = _words()
     clause = [token for token in left if token not in words.leads] or ([] if towards else right)
@@ -206,11 +206,11 @@ def _verb_at_a_distance(left: list[str], right: list[str], towards: bool) -> Int
         return CREATE if left else LISTED
     if kind == "add" or (kind in ("modify", "delete", "move") and not towards):
         # The longer the way from the verb, the likelier it is that the path belongs to something else.
-        return Intent("modify", firm=kind != "add" and len(clause) <= 5)
+        return FileIntent("modify", firm=kind != "add" and len(clause) <= 5)
     return None
 
 
-def _verb_after(left: list[str], right: list[str]) -> Intent | None:
+def _verb_after(left: list[str], right: list[str]) -> FileIntent | None:
     words = _words()
     rest = right[:]
     while rest and rest[0] in words.particles:

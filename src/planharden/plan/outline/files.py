@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from planharden.plan.outline import file_actions
-from planharden.plan.outline.file_actions import CREATE, LISTED, MENTION, Intent
+from planharden.plan.outline.file_actions import CREATE, LISTED, MENTION, FileIntent
 from planharden.plan.outline.paths import spot_paths, tree_entries, unstruck
 from planharden.plan.types import Block, FileRef
 
@@ -27,7 +27,7 @@ def find_files(blocks: Sequence[Block]) -> tuple[FileRef, ...]:
 
 def find_namings(blocks: Sequence[Block]) -> Iterator[Naming]:
     labels = _Labels()
-    table, columns = -1, list[Intent | None]()
+    table, columns = -1, list[FileIntent | None]()
     for index, block in enumerate(blocks, 1):
         text = block.text if block.kind == "code" else unstruck(block.text)
         inherited = labels.enter(block, text)
@@ -49,10 +49,10 @@ class _Labels:
     """The heading, introducing line and parent items that a block stands under. The nearest one decides."""
 
     def __init__(self) -> None:
-        self._headings: list[tuple[int, Intent | None]] = []
-        self._lines: list[tuple[int, Intent | None]] = []
+        self._headings: list[tuple[int, FileIntent | None]] = []
+        self._lines: list[tuple[int, FileIntent | None]] = []
 
-    def enter(self, block: Block, text: str) -> Intent | None:
+    def enter(self, block: Block, text: str) -> FileIntent | None:
         if block.kind == "heading":
             self._lines.clear()
             stack, depth = self._headings, block.level
@@ -68,21 +68,23 @@ class _Labels:
         return inherited
 
 
-def _softened(intent: Intent | None, remarks: list[str]) -> Intent | None:
+def _softened(intent: FileIntent | None, remarks: list[str]) -> FileIntent | None:
     """Plans list new files under "Files to modify" too, and say so only in each one's description."""
     return (
         intent._replace(firm=False) if intent and intent.firm and any(map(file_actions.may_be_new, remarks)) else intent
     )
 
 
-def _in_tree(block: Block, inherited: Intent | None) -> Iterator[Naming]:
+def _in_tree(block: Block, inherited: FileIntent | None) -> Iterator[Naming]:
     for offset, path, remark in tree_entries(block.text):
         intent = file_actions.marked_intent(remark[:_REACH]) or (CREATE if inherited == CREATE else MENTION)
         # A drawing may leave out folders, so its paths are never firm.
         yield Naming(FileRef(path, intent.action, block.start_line + offset), False)
 
 
-def _in_row(cells: list[str], line: int, columns: list[Intent | None], inherited: Intent | None) -> Iterator[Naming]:
+def _in_row(
+    cells: list[str], line: int, columns: list[FileIntent | None], inherited: FileIntent | None
+) -> Iterator[Naming]:
     stated = next(filter(None, (file_actions.label_intent(cell) for cell in cells if not _DIGIT.search(cell))), None)
     # A column of files alone says nothing; beside a column of changes, it lists the files to work on.
     fallback = inherited or (LISTED if columns.count(LISTED) > 1 or any(c and c.firm for c in columns) else None)
@@ -95,7 +97,7 @@ def _in_row(cells: list[str], line: int, columns: list[Intent | None], inherited
         yield from namings
 
 
-def _in_text(text: str, line: int, inherited: Intent | None) -> Iterator[Naming]:
+def _in_text(text: str, line: int, inherited: FileIntent | None) -> Iterator[Naming]:
     spots = list(spot_paths(text))
     previous, done = MENTION, 0
     for index, spot in enumerate(spots):
@@ -117,7 +119,7 @@ def _in_text(text: str, line: int, inherited: Intent | None) -> Iterator[Naming]
         if marked and not (intent == CREATE and marked.action == "modify"):
             intent = marked
         if spot.cited_line and intent.action == "delete":
-            intent = Intent("modify", intent.firm)
+            intent = FileIntent("modify", intent.firm)
         line += text.count("\n", done, spot.start)
         done = spot.start
         described_as_new = intent is inherited and file_actions.may_be_new(after)

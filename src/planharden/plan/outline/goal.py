@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from planharden.plan.outline.sections import Label, Section, labels
-from planharden.plan.outline.vocabulary import Role, normal, plain, role_of, says
+from planharden.plan.outline.vocabulary import SectionRole, normal, role_of, says, without_markup
 from planharden.plan.types import Anchor, Block, Span
 
 _SHORTEST_LEAD = 30
@@ -52,7 +52,7 @@ class Intent:
     def outside_steps(self, spans: list[Span]) -> list[Span]:
         return [span for span in spans if span.start_line not in self._in_steps]
 
-    def _stated(self, role: Role) -> Iterator[Span]:
+    def _stated(self, role: SectionRole) -> Iterator[Span]:
         """Sections and labelled lines with this role, in the order of the plan."""
         # Labels first: in a section of labelled lines, such as "Goal capsule", one line is the goal itself.
         spans: list[Span | None] = [
@@ -71,7 +71,7 @@ class Intent:
         """A paragraph of prose right below the title."""
         top = [s for s in self._sections[:2] if not s.role and not s.number and (s.heading.level <= 1 or s.is_top)]
         for block in (block for section in top for block in section.blocks):
-            text = plain(block.text)
+            text = without_markup(block.text)
             is_prose = block.kind == "paragraph" and not block.level and not _METADATA.match(text)
             long_enough = len(text.encode()) >= _SHORTEST_LEAD and not text.endswith((":", "：")) and text[0] != "<"
             if is_prose and long_enough and block.start_line not in self._in_steps and not says("boilerplate", text):
@@ -87,10 +87,10 @@ class Intent:
         blocks = [block for section in contexts for block in section.blocks if block.kind == "paragraph"]
         return _joined([block for block in blocks if says("aiming", block.text)][:1])
 
-    def _headed(self, role: Role) -> list[Span]:
+    def _headed(self, role: SectionRole) -> list[Span]:
         return [
             Span(
-                plain(" ".join(block.text for block in _all_blocks(section))),
+                without_markup(" ".join(block.text for block in _all_blocks(section))),
                 section.heading.start_line,
                 section.end_line,
             )
@@ -103,7 +103,7 @@ class Intent:
             for block in section.blocks:
                 if block.kind != "code" and says("excluding", block.text):
                     own_end = min(block.start_line + block.text.count("\n"), block.end_line)
-                    yield Span(plain(block.text), block.start_line, own_end)
+                    yield Span(without_markup(block.text), block.start_line, own_end)
 
 
 def _is_detail(section: Section | None) -> bool:
@@ -112,7 +112,11 @@ def _is_detail(section: Section | None) -> bool:
 
 def _is_account(block: Block) -> bool:
     words = _CODE_OR_LINK.sub("", block.text)
-    return block.kind == "paragraph" and len(words.encode()) >= _SHORTEST_ACCOUNT and not _METADATA.match(plain(words))
+    return (
+        block.kind == "paragraph"
+        and len(words.encode()) >= _SHORTEST_ACCOUNT
+        and not _METADATA.match(without_markup(words))
+    )
 
 
 def _is_out(section: Section, label: Label) -> bool:
@@ -133,7 +137,7 @@ def _body(section: Section) -> Span | None:
 
 
 def _joined(blocks: list[Block]) -> Span | None:
-    text = plain(" ".join(block.text for block in blocks))
+    text = without_markup(" ".join(block.text for block in blocks))
     return Span(text, blocks[0].start_line, max(block.end_line for block in blocks)) if text else None
 
 

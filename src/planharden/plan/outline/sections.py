@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from planharden.plan.outline.vocabulary import Role, family_of, normal, plain, role_of, says
+from planharden.plan.outline.vocabulary import SectionRole, family_of, normal, role_of, says, without_markup
 from planharden.plan.types import Anchor, AnchorKind, Block
 
 # The roles that a document starts with.
@@ -48,7 +48,7 @@ class Section:
     heading: Block
     end_line: int
     parent: "Section | None" = None
-    own_role: Role = ""
+    own_role: SectionRole = ""
     number: Number | None = None
     blocks: list[Block] = field(default_factory=list)
     children: list["Section"] = field(default_factory=list)
@@ -59,7 +59,7 @@ class Section:
         return self.parent is None or (self.parent.parent is None and len(self.parent.children) == 1)
 
     @property
-    def role(self) -> Role:
+    def role(self) -> SectionRole:
         """Its heading's role, or else that of the nearest heading above it that has one."""
         return self.own_role or (self.parent.role if self.parent else "")
 
@@ -123,7 +123,7 @@ def _name_chapters(siblings: list[Section]) -> None:
 
 
 def number_of(title: str) -> Number | None:
-    title = _CHECKBOX.sub("", plain(title[:80].split("\n")[0]))
+    title = _CHECKBOX.sub("", without_markup(title[:80].split("\n")[0]))
     for pattern in _NUMBERED:
         if match := pattern.match(title):
             return Number(
@@ -141,12 +141,12 @@ def labels(section: Section) -> Iterator[Label]:
         for (n, match), stop in zip(found, [*(n for n, _ in found[1:]), len(lines)], strict=False):
             text = [lines[n][match.end() :], *lines[n + 1 : stop]]
             end = block.end_line if stop == len(lines) else block.start_line + stop - 1
-            introduces = stop == len(lines) and not plain(" ".join(text))
+            introduces = stop == len(lines) and not without_markup(" ".join(text))
             for below in _introduced(section.blocks, index) if introduces else []:
                 text.append(below.text)
                 end = max(end, below.end_line)
             start = min(block.start_line + n, block.end_line)
-            yield Label((match[1] or match[2]).strip(" :："), plain(" ".join(text)), start, max(start, end))
+            yield Label((match[1] or match[2]).strip(" :："), without_markup(" ".join(text)), start, max(start, end))
 
 
 def _introduced(blocks: list[Block], index: int) -> Iterator[Block]:
@@ -162,7 +162,7 @@ def _introduced(blocks: list[Block], index: int) -> Iterator[Block]:
 def anchor_of(kind: AnchorKind, key: str, block: Block, end_line: int) -> Anchor:
     line = block.text.split("\n")[0] if block.kind != "heading" else block.text
     line = line[:500]
-    title, number = plain(line), number_of(line)
+    title, number = without_markup(line), number_of(line)
     remarks = [bracket or dash for bracket, dash in _BRACKETED.findall(title)]
     struck = _is_struck_through(line) or any(says("struck", remark.split()[0]) for remark in remarks if remark.strip())
     ticked = block.ticked or "✅" in line or title.startswith(("[x]", "[X]"))
@@ -181,6 +181,6 @@ def _is_struck_through(line: str) -> bool:
     if not opening:
         return False
     closing = _STRIKE_ENDS.search(line, opening.end())
-    after = plain(line[closing.end() :]) if closing else ""
-    from_start = not plain(opening[0])
+    after = without_markup(line[closing.end() :]) if closing else ""
+    from_start = not without_markup(opening[0])
     return not after or not after[0].isalnum() or (from_start and number_of(line) is not None)

@@ -7,12 +7,12 @@ from itertools import groupby
 
 from planharden.plan.outline.paths import spot_paths
 from planharden.plan.outline.sections import OPENING, Number, Section, anchor_of, number_of
-from planharden.plan.outline.vocabulary import Role, normal, role_of, says
+from planharden.plan.outline.vocabulary import SectionRole, normal, role_of, says
 from planharden.plan.types import Anchor, Block
 
 # How strongly each form says "these are the steps", by the role of the section that it is in.
 # A form that is not listed for a role is never steps there.
-_STRENGTH: dict[str, dict[Role, int]] = {
+_STRENGTH: dict[str, dict[SectionRole, int]] = {
     "named headings": {"steps": 90, "approach": 85, "": 85, "summary": 60, "goal": 60, "reason": 45, "other": 35},
     "named lines": {"steps": 74, "approach": 66, "": 66, "summary": 45, "goal": 45},
     "numbered headings": {"steps": 78, "approach": 62, "": 44},
@@ -97,13 +97,13 @@ def _only_groups(outer: Series, inner: Series) -> bool:
     return headed_tasks and outer.family != "task" and outer.holding(inner) == len(outer.members)
 
 
-def _series(form: str, role: Role, members: list[_Member], family: str = "", less: int = 0) -> Series:
+def _series(form: str, role: SectionRole, members: list[_Member], family: str = "", less: int = 0) -> Series:
     strength = _STRENGTH[form].get(role, 0)
     lone = 0 if len(members) > 1 else 30 if form.startswith("named") else 12 if role == "steps" else 100
     return Series(form, max(0, strength - less - lone) if members else 0, members, family)
 
 
-def _place(section: Section) -> Role:
+def _place(section: Section) -> SectionRole:
     """The role that counts for what is in a section. A test plan's "Steps" are not the plan's."""
     aside = any(above.own_role in ("criteria", "exclusions") or _is_aside(above) for above in section.ancestors())
     return "other" if aside or _is_aside(section) else section.role
@@ -115,8 +115,8 @@ def _is_aside(section: Section) -> bool:
 
 
 def _heading_series(sections: list[Section]) -> Iterator[Series]:
-    named: dict[tuple[str, int, Role], list[_Member]] = defaultdict(list)
-    numbered: dict[tuple[int, Role, Section | None], list[Section]] = defaultdict(list)
+    named: dict[tuple[str, int, SectionRole], list[_Member]] = defaultdict(list)
+    numbered: dict[tuple[int, SectionRole, Section | None], list[Section]] = defaultdict(list)
     for parent in sections:
         role = _place(parent)
         for child in parent.children:
@@ -150,9 +150,11 @@ def _may_be_work(section: Section) -> bool:
     return by_chance or section.own_role in ("", "approach", "other")
 
 
-def _joined(named: dict[tuple[str, int, Role], list[_Member]]) -> dict[tuple[str, int, Role], list[_Member]]:
+def _joined(
+    named: dict[tuple[str, int, SectionRole], list[_Member]],
+) -> dict[tuple[str, int, SectionRole], list[_Member]]:
     """Tasks 1 to 3 under "Backend" and 4 under "Tests" are one series, unless their numbers repeat."""
-    joined: dict[tuple[str, int, Role], list[_Member]] = {}
+    joined: dict[tuple[str, int, SectionRole], list[_Member]] = {}
     for key, members in sorted(named.items(), key=lambda entry: -_STRENGTH["named headings"].get(entry[0][2], 0)):
         host = next((k for role in _STRENGTH["named headings"] if (k := (key[0], key[1], role)) in joined), key)
         if host != key and _numbers(joined[host]).isdisjoint(_numbers(members)):
@@ -168,7 +170,7 @@ def _numbers(members: list[_Member]) -> set[str]:
 
 def _line_series(sections: list[Section]) -> Iterator[Series]:
     """Paragraphs, items and rows that start with "Step 1", "T001" or a bold number."""
-    named: dict[tuple[str, Role], list[_Member]] = defaultdict(list)
+    named: dict[tuple[str, SectionRole], list[_Member]] = defaultdict(list)
     for section in sections:
         role = _place(section)
         lines = [
@@ -186,7 +188,7 @@ def _line_series(sections: list[Section]) -> Iterator[Series]:
 
 def _list_series(sections: list[Section]) -> Iterator[Series]:
     # Lists of one form in a section and its subsections, such as checkboxes grouped by area, are one series.
-    gathered: dict[tuple[str, Role, object], list[_Member]] = defaultdict(list)
+    gathered: dict[tuple[str, SectionRole, object], list[_Member]] = defaultdict(list)
     for section in sections:
         role = _place(section)
         owner = next((s for s in (section, *section.ancestors()) if s.own_role), None)

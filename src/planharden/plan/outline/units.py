@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from planharden.plan.outline.sections import Section, anchor_of
-from planharden.plan.outline.vocabulary import Role, plain
+from planharden.plan.outline.vocabulary import SectionRole, without_markup
 from planharden.plan.types import Anchor, AnchorKind, Block, Span
 
 _IDS = {"unit": r"(?:U-?|(?:Implementation )?Unit )", "criterion": r"AC[- ]?"}
 _PREFIXES = {"unit": "U", "criterion": "AC"}
-_HOME: dict[str, Role] = {"unit": "steps", "criterion": "criteria"}
+_HOME: dict[str, SectionRole] = {"unit": "steps", "criterion": "criteria"}
 _STARTS = {
     kind: re.compile(rf"\W*{ids}0*(\d{{1,4}}(?:\.\d+|[a-z])?)(?!\w)(\s*[.:：)\]|—–(-]|$)?")
     for kind, ids in _IDS.items()
@@ -54,7 +54,7 @@ def _defined(kind: AnchorKind, block: Block, end: int, loosely: bool) -> list[An
     lines = block.text.split("\n") if block.kind == "paragraph" else [block.text]
     anchors = []
     for offset, line in enumerate(lines):
-        match = _STARTS[kind].match(plain(line[:60]))
+        match = _STARTS[kind].match(without_markup(line[:60]))
         is_link = line.startswith("[") and "](#" in line[:200]
         if match and not is_link and (loosely or match[2] is not None or line.startswith(("**", "~~"))):
             start = min(block.start_line + offset, end)

@@ -7,10 +7,12 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
-Role = Literal["goal", "summary", "reason", "context", "exclusions", "criteria", "steps", "approach", "other", ""]
+SectionRole = Literal[
+    "goal", "summary", "reason", "context", "exclusions", "criteria", "steps", "approach", "other", ""
+]
 
 # For a heading that merely contains a role's word: "Testing plan" is about testing, not the plan.
-_BY_PRECEDENCE: tuple[Role, ...] = (
+_BY_PRECEDENCE: tuple[SectionRole, ...] = (
     "exclusions",
     "criteria",
     "other",
@@ -37,7 +39,7 @@ _MARKUP = re.compile(
 _MAY_BE_MARKUP = re.compile(r"[*~`_<{\[]")
 
 
-def plain(text: str) -> str:
+def without_markup(text: str) -> str:
     """Inline Markdown as it reads."""
     if not _MAY_BE_MARKUP.search(text):
         return " ".join(text.split())
@@ -51,16 +53,16 @@ def normal(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def role_of(heading: str, exact: bool = False) -> Role:
+def role_of(heading: str, exact: bool = False) -> SectionRole:
     """With `exact`, the heading or its first part must be one of the words, not just contain one."""
-    heading = _NUMBERING.sub("", plain(heading[:_LONGEST_HEADING]))
+    heading = _NUMBERING.sub("", without_markup(heading[:_LONGEST_HEADING]))
     whole, parts = normal(heading), [normal(part) for part in _PARTS.split(heading)]
     exactly = _exact_roles()
     found = [exactly[part] for part in (whole, *parts[: 1 if exact else 3]) if part in exactly]
     if found or exact:
         # "Background and goals" has the goal; "Goals / Non-goals" does too, and its labels say the rest.
         return "goal" if "goal" in found and whole not in exactly else found[0] if found else ""
-    role: Role = next((role for role in _BY_PRECEDENCE if _holds(whole, "roles", role)), "")
+    role: SectionRole = next((role for role in _BY_PRECEDENCE if _holds(whole, "roles", role)), "")
     return "" if role in ("goal", "summary") and len(whole.split()) > 3 else role
 
 
@@ -84,8 +86,8 @@ def _words() -> dict[str, dict[str, list[str]]]:
 
 
 @cache
-def _exact_roles() -> dict[str, Role]:
-    roles: tuple[Role, ...] = (*_BY_PRECEDENCE, "reason")
+def _exact_roles() -> dict[str, SectionRole]:
+    roles: tuple[SectionRole, ...] = (*_BY_PRECEDENCE, "reason")
     return {word: role for role in roles for word in _words()["roles"][role]}
 
 

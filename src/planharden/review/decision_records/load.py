@@ -9,12 +9,12 @@ from planharden import limits
 from planharden.config.repository import RepoConfig
 from planharden.errors import UnreadableError
 from planharden.findings.finding import DECISIONS
-from planharden.findings.report import Hold, LedgerEntry, Report
+from planharden.findings.report import LedgerEntry, NotReviewed, Report
 from planharden.plan.subject import Subject, read_document
 from planharden.plan.wayfinder import Issue, lines_of, references
 from planharden.ports.repository import Repository, RepositoryError, Revisions
-from planharden.reading.related_issues import Family
-from planharden.review.context import Bench
+from planharden.reading.related_issues import RelatedIssues
+from planharden.review.context import ReviewContext
 from planharden.review.decision_records.contradictions import under_records
 from planharden.review.decision_records.parse import DecisionRecord, superseded_by_others
 from planharden.review.decision_records.relevance import Excerpt, relevant
@@ -28,11 +28,11 @@ _MOST_LINKS = 10
 _ABOUT_A_MAP = re.compile(r"\b(?:map|wayfinder)\b", re.IGNORECASE)
 _UNFILLED = "[PRINCIPLE_1_NAME]"
 _WITHHELD = "A map that the plan links to was left out, as its repository is private and this one is public."
-_CHANGED = Hold("records", "The decision records have changed since this review. Comment `/harden review`.")
+_CHANGED = NotReviewed("records", "The decision records have changed since this review. Comment `/harden review`.")
 
 
 @dataclass(frozen=True)
-class Docket:
+class RelevantRecords:
     """The decisions before one review."""
 
     binding: Mapping[str, DecisionRecord] = field(default_factory=dict)
@@ -64,54 +64,54 @@ def entry_of(report: Report) -> LedgerEntry | None:
     return next((entry for entry in report.ledger if entry.critic == DECISIONS), None)
 
 
-async def docket_for(subject: Subject, bench: Bench, earlier: Report) -> Docket:
-    config = bench.setup.config
+async def load_records(subject: Subject, context: ReviewContext, earlier: Report) -> RelevantRecords:
+    config = context.setup.config
     cited = {name for finding in earlier.findings for name in finding.records}
     is_off = False in (config.checks.get("decisions"), config.critics.get(DECISIONS))
     # A repository's own critic of that name may have another job.
-    is_off = is_off or any(c.name == DECISIONS and c.activation != "records" for c in bench.setup.critics)
-    if is_off or subject.is_wayfinder or (isinstance(bench.line, Hold) and not earlier.ledger and not cited):
-        return Docket(unknown=frozenset(cited))
+    is_off = is_off or any(c.name == DECISIONS and c.activation != "records" for c in context.setup.critics)
+    if is_off or subject.is_wayfinder or (isinstance(context.line, NotReviewed) and not earlier.ledger and not cited):
+        return RelevantRecords(unknown=frozenset(cited))
     notices: list[str] = []
     try:
-        if isinstance(bench.repository, str):
-            raise RepositoryError(bench.repository)
-        files, skipped = await _binding_files(subject, bench.repository, config, notices)
+        if isinstance(context.repository, str):
+            raise RepositoryError(context.repository)
+        files, skipped = await _binding_files(subject, context.repository, config, notices)
         unreadable = False
     except RepositoryError:
         files, skipped = [], {name for name in cited if not _is_map(name)}
         entry = entry_of(earlier)
         had_files = entry is not None and (entry.failed or bool(entry.records))
-        unreadable = had_files or bool(config.decision_paths) or not isinstance(bench.repository, str)
-    maps = await _linked_maps(subject, bench.family, notices) if bench.family else []
+        unreadable = had_files or bool(config.decision_paths) or not isinstance(context.repository, str)
+    maps = await _linked_maps(subject, context.related, notices) if context.related else []
     records = [*files, *(record for record in maps if record.text)]
     pinned = {name for finding in earlier.counting for name in finding.records}
     shown, related = await asyncio.to_thread(relevant, subject, records, pinned) if records else ([], 0)
     # Taking the link to a map out of a plan settles nothing.
     unlinked = set(filter(_is_map, cited)) - {record.name for record in maps}
-    return Docket(
+    return RelevantRecords(
         binding={record.name: record for record in records},
         shown=tuple(shown),
         related=related,
         unknown=frozenset(skipped | unlinked),
         unreadable=unreadable,
-        revision=bench.family.scene.thread.default_branch if bench.family else "",
+        revision=context.related.snapshot.thread.default_branch if context.related else "",
         notices=tuple(notices),
     )
 
 
-def under_docket(earlier: Report, subject: Subject, docket: Docket) -> Report:
+def under_decisions(earlier: Report, subject: Subject, decisions: RelevantRecords) -> Report:
     """Settles what a record no longer supports. A review that has not read a relevant record is no longer complete."""
-    findings = tuple(under_records(finding, docket.binding, docket.unknown) for finding in earlier.findings)
+    findings = tuple(under_records(finding, decisions.binding, decisions.unknown) for finding in earlier.findings)
     report, entry = replace(earlier, findings=findings), entry_of(earlier)
     reviewed = earlier.digest == subject.digest and any(other.answered for other in earlier.ledger)
-    if entry and not docket.unreadable and not set(entry.records) <= set(docket.keys):
+    if entry and not decisions.unreadable and not set(entry.records) <= set(decisions.keys):
         # A record that leaves and comes back is read again.
-        entry = replace(entry, records=tuple(key for key in entry.records if key in docket.keys))
+        entry = replace(entry, records=tuple(key for key in entry.records if key in decisions.keys))
         report = replace(report, ledger=tuple(entry if e.critic == DECISIONS else e for e in report.ledger))
-    if not reviewed or not docket.unseen(entry) or (entry and not entry.answered):
+    if not reviewed or not decisions.unseen(entry) or (entry and not entry.answered):
         return report
-    owed = replace(entry or LedgerEntry(DECISIONS, "not run"), status="not run", reason=docket.reason, saw="")
+    owed = replace(entry or LedgerEntry(DECISIONS, "not run"), status="not run", reason=decisions.reason, saw="")
     ledger = sorted((*(other for other in earlier.ledger if other.critic != DECISIONS), owed), key=lambda e: e.critic)
     return replace(report, ledger=tuple(ledger), hold=earlier.hold or _CHANGED)
 
@@ -161,15 +161,15 @@ def _record(path: str, data: bytes) -> DecisionRecord | None:
     return DecisionRecord(path, text, "constitution" if path.lower().endswith("constitution.md") else "record")
 
 
-async def _linked_maps(subject: Subject, family: Family, notices: list[str]) -> list[DecisionRecord]:
-    repository = family.own.repository
+async def _linked_maps(subject: Subject, related_issues: RelatedIssues, notices: list[str]) -> list[DecisionRecord]:
+    repository = related_issues.own.repository
     lines = [line for document in subject.documents for line in document.lines if "#" in line or "/issues/" in line]
     lines.sort(key=lambda line: not _ABOUT_A_MAP.search(line))
     linked = list(dict.fromkeys(reference for line in lines for reference in references(line, repository)))
-    # A family of its own, so that what is withheld from one plan is not reported of another.
-    family = Family(family.github, family.scene)
-    maps = await asyncio.gather(*map(family.linked_map, linked[:_MOST_LINKS]))
-    notices += [_WITHHELD] * family.withheld
+    # A related_issues of its own, so that what is withheld from one plan is not reported of another.
+    related_issues = RelatedIssues(related_issues.github, related_issues.snapshot)
+    maps = await asyncio.gather(*map(related_issues.linked_map, linked[:_MOST_LINKS]))
+    notices += [_WITHHELD] * related_issues.withheld
     return [DecisionRecord(issue.name_in(repository), _decisions_so_far(issue), "map") for issue in maps if issue]
 
 

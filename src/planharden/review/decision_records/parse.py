@@ -11,10 +11,10 @@ from typing import Literal
 from planharden.plan.quotes import QuoteIndex
 from planharden.plan.wayfinder import uncommented
 
-Status = Literal["accepted", "proposed", "rejected", "deprecated", "superseded"]
+RecordStatus = Literal["accepted", "proposed", "rejected", "deprecated", "superseded"]
 RecordKind = Literal["record", "constitution", "map"]
 
-_STATUS_WORDS: dict[Status, str] = {
+_STATUS_WORDS: dict[RecordStatus, str] = {
     "accepted": "accepted|approved|adopted|active|decided|agreed|implemented|final",
     "proposed": "proposed|proposal|draft|pending|open|wip|deferred|postponed|on hold|not yet"
     "|(?:in|under) (?:review|discussion|consideration)",
@@ -84,7 +84,7 @@ class DecisionRecord:
         return next((match[1] for match in titles if match), next(filter(str.strip, head), ""))
 
     @cached_property
-    def status(self) -> Status:
+    def status(self) -> RecordStatus:
         """One that gives none, or none that is known here, is accepted: many teams write down only what they chose."""
         if self.kind != "record":
             return "accepted"

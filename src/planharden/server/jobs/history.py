@@ -9,12 +9,12 @@ from datetime import UTC, datetime, timedelta
 import structlog
 
 from planharden.model.budget import cost
-from planharden.model.job_limits import Allowance
+from planharden.model.job_limits import JobLimits
 from planharden.render import phrases
 from planharden.render.escape import printable
 from planharden.render.summary import Summary
 from planharden.server.events import Job
-from planharden.server.jobs.scores import scores
+from planharden.server.jobs.scores import score_critics
 from planharden.server.metrics import Metrics
 from planharden.state.jobs import Details, JobRun
 from planharden.store.history import History
@@ -24,29 +24,29 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Journal:
+class JobHistory:
     history: History
     metrics: Metrics
     # Each review's plan and findings are copied only for a dashboard that someone can open.
     keeps_details: bool
 
-    async def reviewed(self, job: Job, summary: Summary, allowance: Allowance) -> None:
+    async def reviewed(self, job: Job, summary: Summary, job_limits: JobLimits) -> None:
         reports = [replace(r, texts={r.digest: r.texts.get(r.digest, {})}) for r in summary.reports]
         state = [(r.digest, r.verdict, [(f.id, f.state) for f in r.findings]) for r in reports]
         run = replace(
-            _run(job, allowance),
+            _run(job, job_limits),
             title=_fit(summary.links.thread.title) if summary.links.thread else "",
             verdict=summary.verdict,
             tally=phrases.tally(reports),
             shown=hashlib.sha256(repr(state).encode()).hexdigest()[:16],
         )
-        if reports or allowance.calls:
-            await self._add(run, Details(tuple(reports), tuple(allowance.calls)))
+        if reports or job_limits.calls:
+            await self._add(run, Details(tuple(reports), tuple(job_limits.calls)))
 
-    async def failed(self, job: Job, reason: str, allowance: Allowance, for_good: bool) -> None:
+    async def failed(self, job: Job, reason: str, job_limits: JobLimits, for_good: bool) -> None:
         self.metrics.failed_jobs.inc(for_good)
-        run = replace(_run(job, allowance), failure=_fit(reason) + ("" if for_good else " (It will be tried again.)"))
-        await self._add(run, Details(calls=tuple(allowance.calls)))
+        run = replace(_run(job, job_limits), failure=_fit(reason) + ("" if for_good else " (It will be tried again.)"))
+        await self._add(run, Details(calls=tuple(job_limits.calls)))
 
     async def _add(self, run: JobRun, details: Details) -> None:
         self.metrics.called(details.calls)
@@ -57,14 +57,16 @@ class Journal:
                 self.metrics.review_seconds.labels(run.verdict).observe(run.seconds)
             for entry in (entry for report in details.reports for entry in report.failures):
                 self.metrics.critic_failed(entry.critic)
-            await self.history.add(run, details if self.keeps_details else None, scores(details.reports, details.calls))
+            await self.history.add(
+                run, details if self.keeps_details else None, score_critics(details.reports, details.calls)
+            )
         except Exception:
             # The review has been posted, and must not be repeated for the sake of its record.
             log.exception("not recorded")
 
 
-def _run(job: Job, allowance: Allowance) -> JobRun:
-    seconds = time.monotonic() - allowance.began
+def _run(job: Job, job_limits: JobLimits) -> JobRun:
+    seconds = time.monotonic() - job_limits.began
     return JobRun(
         id=uuid.uuid4().hex,
         scope=str(job["repository_id"]),
@@ -74,7 +76,7 @@ def _run(job: Job, allowance: Allowance) -> JobRun:
         delivery=job["delivery"],
         started_at=datetime.now(UTC) - timedelta(seconds=seconds),
         seconds=seconds,
-        dollars=sum(cost(call.usage) for call in allowance.calls),
+        dollars=sum(cost(call.usage) for call in job_limits.calls),
     )
 
 

@@ -16,7 +16,7 @@ from planharden.github.access import App
 from planharden.ports.github import GitHubError
 from planharden.server.jobs.lease import Lease
 from planharden.server.jobs.queue import Queue
-from planharden.server.jobs.redelivery import catch_up
+from planharden.server.jobs.redelivery import redeliver_missed
 from planharden.server.metrics import Metrics
 from planharden.store.housekeeping import Housekeeping
 
@@ -64,7 +64,7 @@ class Upkeep:
     async def _catch_up(self) -> None:
         early, self._just_started = self._just_started, False
         if (notes := await self.store.claim("catch-up", _CATCH_UP_SECONDS - 1, early)) is not None:
-            await self.store.keep_notes("catch-up", await catch_up(self.app, notes, time.time()))
+            await self.store.keep_notes("catch-up", await redeliver_missed(self.app, notes, time.time()))
 
     async def _expire(self) -> None:
         if await self.store.claim("expire", _EXPIRY_SECONDS - 1) is not None:

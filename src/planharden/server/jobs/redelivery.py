@@ -36,7 +36,7 @@ class _Notes(BaseModel):
     missed: dict[str, _Missed] = {}
 
 
-async def catch_up(app: App, notes: str, now: float) -> str:
+async def redeliver_missed(app: App, notes: str, now: float) -> str:
     """Takes the notes of the last time, and gives those for the next."""
     known = _Notes.model_validate_json(notes or "{}")
     since = max(known.read_to - _OVERLAP_SECONDS, now - _LOG_SECONDS)

@@ -12,7 +12,7 @@ from planharden.state.jobs import Call, Score
 OVERHEADS = ("judge", "editor", "other calls")
 
 
-def scores(reports: Sequence[Report], calls: Sequence[Call]) -> list[Score]:
+def score_critics(reports: Sequence[Report], calls: Sequence[Call]) -> list[Score]:
     states: defaultdict[str, list[str]] = defaultdict(list)
     # What was settled in an earlier pull request has no round here, and was counted there.
     for finding in (finding for report in reports for finding in report.findings if finding.round):

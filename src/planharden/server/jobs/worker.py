@@ -14,14 +14,14 @@ import structlog
 from planharden import limits
 from planharden.errors import LeaseLostError, StoreError
 from planharden.github.access import App
-from planharden.model.job_limits import Allowance
+from planharden.model.job_limits import JobLimits
 from planharden.open_plans import stale
 from planharden.ports.github import GitHub, GitHubError, NotInstalledError
 from planharden.ports.repository import RepositoryError
-from planharden.review.request import Terms
+from planharden.review.request import ReviewRequest
 from planharden.review.services import Services
-from planharden.server.events import Job, job_for_map, job_to_recheck, terms_for
-from planharden.server.jobs.history import Journal
+from planharden.server.events import Job, job_for_map, job_to_recheck, request_for
+from planharden.server.jobs.history import JobHistory
 from planharden.server.jobs.lease import Lease
 from planharden.store.housekeeping import Housekeeping
 from planharden.threads import update
@@ -64,7 +64,7 @@ class Worker:
     job_seconds: float = limits.JOB_SECONDS
     # A write that got no clear answer may still land, so the thread is not read again at once.
     settling_seconds: float = _LONGEST_SLEEP
-    journal: Journal | None = None
+    history: JobHistory | None = None
 
     async def acknowledge(self, job: Job) -> list[Job]:
         """Gives the job that is to follow. In doubt that is a look, which asks for permission itself."""
@@ -83,21 +83,21 @@ class Worker:
         if job.get("pushed"):
             return await self._after_a_push(job)
         deadline = time.monotonic() + self.job_seconds
-        allowance = Allowance(job["installation"], deadline, job.get("spent", 0), self._guard())
+        job_limits = JobLimits(job["installation"], deadline, job.get("spent", 0), self._guard())
         if job.get("tries", 0) >= GIVEN_UP:
-            return await self._after(job, _Failure(_CRASHING), job["tries"], allowance)
-        services, terms = self.services.within(allowance), self._terms(job, allowance)
+            return await self._after(job, _Failure(_CRASHING), job["tries"], job_limits)
+        services, terms = self.services.within(job_limits), self._terms(job, job_limits)
         summary, tries = await self._persist(
-            job, job.get("tries", 0), allowance.guard, lambda github: update.look(github, services, terms)
+            job, job.get("tries", 0), job_limits.guard, lambda github: update.update_thread(github, services, terms)
         )
         if isinstance(summary, _Failure):
-            return await self._after({**job, "spent": allowance.spent}, summary, tries, allowance)
-        if self.journal:
-            await self.journal.reviewed(job, summary, allowance)
+            return await self._after({**job, "spent": job_limits.spent}, summary, tries, job_limits)
+        if self.history:
+            await self.history.reviewed(job, summary, job_limits)
         verdict = summary.verdict if summary.reports else "no plan"
-        log.info("looked", verdict=verdict, seconds=round(time.monotonic() - allowance.began, 2))
+        log.info("looked", verdict=verdict, seconds=round(time.monotonic() - job_limits.began, 2))
         if terms.to_be_continued():
-            return [{**job, "continues": job.get("continues", 0) + 1, "spent": allowance.spent, "wait": 0, "tries": 0}]
+            return [{**job, "continues": job.get("continues", 0) + 1, "spent": job_limits.spent, "wait": 0, "tries": 0}]
         following = [job_for_map(job, summary.map)] * bool(summary.map) + [
             job_to_recheck(job, n) for n in summary.others
         ]
@@ -118,10 +118,10 @@ class Worker:
     def _guard(self) -> Guard:
         return self.lease.guard() if self.lease else lambda: None
 
-    def _terms(self, job: Job, allowance: Allowance) -> Terms:
+    def _terms(self, job: Job, job_limits: JobLimits) -> ReviewRequest:
         return replace(
-            terms_for(job, min(_LINK_WAIT, self.debounce)),
-            to_be_continued=lambda: allowance.out_of_time and job.get("continues", 0) < _CONTINUATIONS,
+            request_for(job, min(_LINK_WAIT, self.debounce)),
+            to_be_continued=lambda: job_limits.out_of_time and job.get("continues", 0) < _CONTINUATIONS,
         )
 
     def _again(self, job: Job, failure: _Failure, tries: int) -> list[Job]:
@@ -129,19 +129,19 @@ class Worker:
             return []
         return [{**job, "tries": tries, "wait": max(failure.wait, self.waits[tries - 1])}]
 
-    async def _after(self, job: Job, failure: _Failure, tries: int, allowance: Allowance) -> list[Job]:
+    async def _after(self, job: Job, failure: _Failure, tries: int, job_limits: JobLimits) -> list[Job]:
         if failure.uninstalled:
             return await self._forget(job, [job["repository_id"]])
         again = self._again(job, failure, tries)
-        if self.journal:
-            await self.journal.failed(job, failure.reason, allowance, for_good=not again)
+        if self.history:
+            await self.history.failed(job, failure.reason, job_limits, for_good=not again)
         if again:
             return again
         if job.get("recheck"):
             # Nobody is waiting, and what the thread shows is still that of its last review.
             return []
         told, _ = await self._persist(
-            job, 0, allowance.guard, lambda github: update.abandon(github, self.services, job["comment"])
+            job, 0, job_limits.guard, lambda github: update.abandon(github, self.services, job["comment"])
         )
         log.error("job failed", reason=failure.reason)
         hours = tries - (GIVEN_UP if tries >= GIVEN_UP else len(self.waits))

@@ -24,7 +24,7 @@ from planharden.settings import Settings
 log = structlog.get_logger()
 
 
-class Setup:
+class SetupPage:
     def __init__(self, settings: Settings, start: Callable[[Settings], Awaitable[None]]) -> None:
         self.token = secrets.token_urlsafe(24)
         self._settings = settings

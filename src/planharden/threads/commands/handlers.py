@@ -14,47 +14,47 @@ from planharden.plan.subject import Subject
 from planharden.ports.github import GitHub
 from planharden.ports.repository import Revisions
 from planharden.reading import plans
-from planharden.reading.snapshot import Scene
+from planharden.reading.snapshot import ThreadSnapshot
 from planharden.render import markers
 from planharden.render.links import Links
 from planharden.roster.read import roster
 from planharden.roster.render import roster_markdown
-from planharden.state.thread import Application
+from planharden.state.thread import PendingCommit
 from planharden.threads.commands.apply import commit_edits, find_lost_commit
-from planharden.threads.commands.pending import Order, has_reply
+from planharden.threads.commands.pending import PendingCommand, has_reply
 from planharden.threads.commands.settle import Settling
-from planharden.threads.decide import Agenda
-from planharden.threads.save import Record
+from planharden.threads.decide import Work
+from planharden.threads.save import StateSaver
 
 
-async def settle_findings(github: GitHub, record: Record, agenda: Agenda, settling: Settling) -> None:
-    scene = record.scene
+async def settle_findings(github: GitHub, record: StateSaver, work: Work, settling: Settling) -> None:
+    snapshot = record.snapshot
     await find_lost_commit(github, record)
-    for order in _since_the_commit(record, agenda, "accept", "answer", "dismiss", "skip"):
-        ids = order.command.ids or markers.findings_of_thread(order.comment, scene.inline)[:1]
+    for order in _since_the_commit(record, work, "accept", "answer", "dismiss", "skip"):
+        ids = order.command.ids or markers.findings_of_thread(order.comment, snapshot.inline)[:1]
         if not ids:
-            agenda.answer(order, "error", message=f"Say which finding: `{order.command.verb.usage}`.")
+            work.answer(order, "error", message=f"Say which finding: `{order.command.verb.usage}`.")
         for id_ in ids:
             try:
                 finding = await settling.settle(order.command, id_, order.comment.author)
             except InputError as error:
-                agenda.answer(order, "error", message=str(error))
+                work.answer(order, "error", message=str(error))
                 continue
             if finding.settled and finding.settled.note:
-                agenda.answer(order, "error", message=f"{id_} is {finding.state}: {finding.settled.note}.")
-    await _dismiss_resolved(github, record, settling, told=agenda.terms.thread_resolved)
+                work.answer(order, "error", message=f"{id_} is {finding.state}: {finding.settled.note}.")
+    await _dismiss_resolved(github, record, settling, told=work.terms.thread_resolved)
 
 
-def _since_the_commit(record: Record, agenda: Agenda, *verbs: str) -> list[Order]:
+def _since_the_commit(record: StateSaver, work: Work, *verbs: str) -> list[PendingCommand]:
     """Our own commit makes the job look again, and what led up to it is not carried out twice."""
-    done = [n for n, order in enumerate(agenda.orders) if order.comment.id == record.casefile.committed[0]]
-    later = agenda.orders[done[-1] + 1 :] if done else agenda.orders
-    return [order for order in agenda.given(*verbs) if order in later]
+    done = [n for n, order in enumerate(work.orders) if order.comment.id == record.state.committed[0]]
+    later = work.orders[done[-1] + 1 :] if done else work.orders
+    return [order for order in work.given(*verbs) if order in later]
 
 
-async def _dismiss_resolved(github: GitHub, record: Record, settling: Settling, told: bool) -> None:
+async def _dismiss_resolved(github: GitHub, record: StateSaver, settling: Settling, told: bool) -> None:
     """Looks whenever a resolution could matter, since the event that tells of one may be lost."""
-    threads = markers.inline_by_finding(record.scene.inline)
+    threads = markers.inline_by_finding(record.snapshot.inline)
     known = {f.id: f for report in settling.reports for f in report.findings if f.id in threads}
     if not (told or any(finding.counts and not finding.must_address for finding in known.values())):
         return
@@ -63,25 +63,25 @@ async def _dismiss_resolved(github: GitHub, record: Record, settling: Settling, 
     writers = [by for by in sorted(people) if await github.permission(by) == "write"]
     resolved = tuple(sorted(comment for comment, by in resolvers.items() if by in writers))
     for id_, finding in known.items():
-        if (comment := threads[id_].id) in resolved and comment not in record.casefile.resolved:
+        if (comment := threads[id_].id) in resolved and comment not in record.state.resolved:
             settling.reports = states.with_finding(settling.reports, states.by_resolving(finding, resolvers[comment]))
-    await record.save(replace(record.casefile, reports=settling.reports, resolved=resolved))
+    await record.save(replace(record.state, reports=settling.reports, resolved=resolved))
 
 
-async def apply_edits(github: GitHub, record: Record, agenda: Agenda, settling: Settling) -> None:
+async def apply_commands(github: GitHub, record: StateSaver, work: Work, settling: Settling) -> None:
     """All pending `apply` commands are gathered into one reply, and at most one commit."""
-    scene, (committed_for, said) = record.scene, record.casefile.committed
-    for order in (order for order in agenda.given("apply") if order.comment.id == committed_for):
-        agenda.say(order, said)
+    snapshot, (committed_for, said) = record.snapshot, record.state.committed
+    for order in (order for order in work.given("apply") if order.comment.id == committed_for):
+        work.say(order, said)
     taken: list[str] = []
     left_out: list[tuple[str, str]] = []
-    gathered: list[Order] = []
-    for order in (order for order in _since_the_commit(record, agenda, "apply") if not has_reply(scene, order)):
+    gathered: list[PendingCommand] = []
+    for order in (order for order in _since_the_commit(record, work, "apply") if not has_reply(snapshot, order)):
         try:
-            ids, omitted = settling.apply(_with_its_thread(order, scene), order.comment.author)
+            ids, omitted = settling.apply(_with_its_thread(order, snapshot), order.comment.author)
             taken, left_out, gathered = taken + ids, left_out + omitted, [*gathered, order]
         except InputError as error:
-            agenda.answer(order, "error", message=str(error))
+            work.answer(order, "error", message=str(error))
     if not gathered:
         return
     changes = [change for report in settling.reports for change in _changes_of(report, taken, settling)]
@@ -92,19 +92,23 @@ async def apply_edits(github: GitHub, record: Record, agenda: Agenda, settling: 
         d.path for s in settling.subjects.values() if s.kind == "plan" for d in s.documents
     }
     last = gathered[-1]
-    application = Application(
-        comment=last.comment.id, parent=scene.head, taken=tuple(landed), left_out=tuple(left_out), suppressed=suppressed
+    application = PendingCommit(
+        comment=last.comment.id,
+        parent=snapshot.head,
+        taken=tuple(landed),
+        left_out=tuple(left_out),
+        suppressed=suppressed,
     )
-    await record.save(replace(record.casefile, reports=settling.reports))
+    await record.save(replace(record.state, reports=settling.reports))
     try:
-        agenda.say(last, await commit_edits(github, record, application, [c for c in changes if c.path in files], last))
+        work.say(last, await commit_edits(github, record, application, [c for c in changes if c.path in files], last))
     except InputError as error:
-        agenda.answer(last, "error", message=str(error))
+        work.answer(last, "error", message=str(error))
 
 
-def _with_its_thread(order: Order, scene: Scene) -> Command:
+def _with_its_thread(order: PendingCommand, snapshot: ThreadSnapshot) -> Command:
     command = order.command
-    ids = command.ids or (() if command.text else tuple(markers.findings_of_thread(order.comment, scene.inline)))
+    ids = command.ids or (() if command.text else tuple(markers.findings_of_thread(order.comment, snapshot.inline)))
     if not (ids or command.text):
         raise InputError(f"Say what to apply: `{command.verb.usage}`.")
     return replace(command, ids=ids)
@@ -115,25 +119,25 @@ def _changes_of(report: Report, ids: list[str], settling: Settling) -> list[Chan
     return gather(subject, [f for f in sorted(report.findings, key=rank) if f.id in ids])[0] if subject else []
 
 
-def show_next(scene: Scene, agenda: Agenda, settling: Settling) -> None:
-    for order in agenda.given("next"):
+def show_next(snapshot: ThreadSnapshot, work: Work, settling: Settling) -> None:
+    for order in work.given("next"):
         decisions = open_decisions(settling.reports)
-        agenda.answer(order, "next", decisions=decisions, links=Links(scene.thread))
+        work.answer(order, "next", decisions=decisions, links=Links(snapshot.thread))
 
 
-async def answer_rosters(github: GitHub, scene: Scene, agenda: Agenda, repository: Revisions | str) -> None:
+async def answer_rosters(github: GitHub, snapshot: ThreadSnapshot, work: Work, repository: Revisions | str) -> None:
     read = None if isinstance(repository, str) else repository
-    for order in agenda.given("roster"):
+    for order in work.given("roster"):
         named = [subject_of(path)[0] for path in order.command.paths]
-        found = await plans.plan_files(github, scene, order.command.paths or agenda.named)
+        found = await plans.plan_files(github, snapshot, order.command.paths or work.named)
         found = [candidate for candidate in found if candidate.name in named or not named]
-        found = found if found or named or scene.thread.pull else [plans.issue_body(scene)]
+        found = found if found or named or snapshot.thread.pull else [plans.issue_body(snapshot)]
         if not found:
-            agenda.answer(order, "no_plan", missing=order.command.paths, thread=scene.thread)
+            work.answer(order, "no_plan", missing=order.command.paths, thread=snapshot.thread)
         elif len(found) > 1:
-            agenda.answer(order, "which_plan", verb="roster", names=[candidate.name for candidate in found])
+            work.answer(order, "which_plan", verb="roster", names=[candidate.name for candidate in found])
         elif isinstance(found[0].subject, Subject):
             built_by = await roster(found[0].subject, read.head if read else None, read.trusted if read else None)
-            agenda.say(order, roster_markdown(built_by))
+            work.say(order, roster_markdown(built_by))
         else:
-            agenda.answer(order, "error", message=found[0].subject.message)
+            work.answer(order, "error", message=found[0].subject.message)

@@ -8,14 +8,14 @@ from planharden.config.commands import Command, parse_commands
 from planharden.config.repository import RepoConfig
 from planharden.ports.github import Comment, GitHub, GitHubError, ThreadReader, unless_refused
 from planharden.ports.store import Interruption, Interruptions
-from planharden.reading.snapshot import Scene, read_config
+from planharden.reading.snapshot import ThreadSnapshot, read_config
 from planharden.render import markers
 from planharden.render.comments import reply_body, reply_text
-from planharden.state.thread import Casefile
+from planharden.state.thread import ThreadState
 
 
 @dataclass(frozen=True)
-class Order:
+class PendingCommand:
     """A command from someone who may give it."""
 
     comment: Comment
@@ -48,15 +48,15 @@ async def acknowledge(github: GitHub, interruptions: Interruptions, comment_id: 
     return True
 
 
-async def open_orders(github: ThreadReader, scene: Scene, casefile: Casefile) -> list[Order]:
+async def pending_commands(github: ThreadReader, snapshot: ThreadSnapshot, state: ThreadState) -> list[PendingCommand]:
     """Oldest first. Reading them from the thread means that a lost or late delivery loses no command."""
-    comments = sorted(scene.comments + scene.inline, key=lambda comment: (comment.created, comment.id))
-    given = [(c, _commands_in(c)) for c in comments if not casefile.has_answered(c.id, bool(c.path))]
-    allowed = [c.author for c, commands in given if commands and await _may_command(github, c, scene.config)]
+    comments = sorted(snapshot.comments + snapshot.inline, key=lambda comment: (comment.created, comment.id))
+    given = [(c, _commands_in(c)) for c in comments if not state.has_answered(c.id, bool(c.path))]
+    allowed = [c.author for c, commands in given if commands and await _may_command(github, c, snapshot.config)]
     # A command that was refused stays refused, even if its author is given permission later.
     refusals = {" ".join(words): (c.created, c.id) for c, words in markers.marked(comments, "reply")}
     return [
-        Order(comment, command)
+        PendingCommand(comment, command)
         for comment, commands in given
         for command in commands
         if comment.author in allowed
@@ -64,28 +64,28 @@ async def open_orders(github: ThreadReader, scene: Scene, casefile: Casefile) ->
     ]
 
 
-def unheard(scene: Scene, casefile: Casefile, orders: Sequence[Order]) -> list[Comment]:
+def unheard(snapshot: ThreadSnapshot, state: ThreadState, orders: Sequence[PendingCommand]) -> list[Comment]:
     """The newest command of each person who may give none and has not been told so."""
-    comments, carried_out = scene.comments + scene.inline, {order.comment for order in orders}
+    comments, carried_out = snapshot.comments + snapshot.inline, {order.comment for order in orders}
     newest = {
         comment.author: comment
         for comment in sorted(comments, key=lambda comment: (comment.created, comment.id))
-        if not (comment.by_bot or comment in carried_out or casefile.has_answered(comment.id, bool(comment.path)))
+        if not (comment.by_bot or comment in carried_out or state.has_answered(comment.id, bool(comment.path)))
         and _commands_in(comment)
     }
     return [comment for author, comment in newest.items() if not _has_key(comments, f"refused:{author}")]
 
 
-def with_answered(casefile: Casefile, orders: Sequence[Order]) -> Casefile:
+def with_answered(state: ThreadState, orders: Sequence[PendingCommand]) -> ThreadState:
     return replace(
-        casefile,
-        answered=max([casefile.answered, *(order.comment.id for order in orders if not order.comment.path)]),
-        answered_inline=max([casefile.answered_inline, *(order.comment.id for order in orders if order.comment.path)]),
+        state,
+        answered=max([state.answered, *(order.comment.id for order in orders if not order.comment.path)]),
+        answered_inline=max([state.answered_inline, *(order.comment.id for order in orders if order.comment.path)]),
     )
 
 
-def has_reply(scene: Scene, order: Order) -> bool:
-    return _has_key(scene.comments + scene.inline, str(order.comment.id))
+def has_reply(snapshot: ThreadSnapshot, order: PendingCommand) -> bool:
+    return _has_key(snapshot.comments + snapshot.inline, str(order.comment.id))
 
 
 async def reply(github: GitHub, comments: Sequence[Comment], key: str, text: str, to: Comment | None = None) -> None:

@@ -8,7 +8,7 @@ from planharden.config.commands import Command
 from planharden.errors import InputError, UnreadableError
 from planharden.findings.finding import Finding
 from planharden.findings.from_critics.editor import Confirmation
-from planharden.findings.report import Hold, Report
+from planharden.findings.report import NotReviewed, Report
 from planharden.findings.settling import states
 from planharden.findings.settling.reasons import handled_in
 from planharden.model.calls import Calls, Line
@@ -31,7 +31,7 @@ class Settling:
     reports: tuple[Report, ...]
     subjects: Mapping[str, Subject]
     repository: Revisions | str
-    line: Line | Hold
+    line: Line | NotReviewed
     model: str
 
     def find(self, id_: str) -> tuple[Report, Finding]:
@@ -77,7 +77,7 @@ class Settling:
     async def _where_handled(self, finding: Finding, places: list[str], subject: Subject | None) -> str:
         """The model must quote the passage that handles it, and code must find that quote."""
         material = await self._material(places, subject)
-        if not material or isinstance(self.line, Hold):
+        if not material or isinstance(self.line, NotReviewed):
             return ""
         try:
             request = confirmation_request(finding, material, self.model)
