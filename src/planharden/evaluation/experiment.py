@@ -13,7 +13,6 @@ from planharden.evaluation.prepare import Specimen
 from planharden.evaluation.trials import TERMS, Mode, modes_of, run_trial
 from planharden.findings.report import NotReviewed, Usage
 from planharden.model.budget import expected_cost
-from planharden.model.calls import Calls
 from planharden.ports.model import Model, ModelError, Reply, Request
 from planharden.review.services import Services
 from planharden.store.memory import Memory
@@ -57,7 +56,7 @@ class Experiment:
         trials = await all_of(run_trial(specimen, mode, self._afresh(run)) for mode in modes_of(specimen, self.modes))
         line = self._afresh(run).line(specimen.case.name, 1, TERMS)
         assert not isinstance(line, NotReviewed)
-        calls, counting = Calls(line), [trial for trial in trials if not trial.failure]
+        calls, counting = line.share(), [trial for trial in trials if not trial.failure]
         try:
             marked = await mark(specimen, counting, calls, self.services.policy.model)
         except ModelError as error:

@@ -9,7 +9,7 @@ from planharden import limits
 from planharden.evaluation.prepare import Specimen
 from planharden.evaluation.trials import Statement, Trial
 from planharden.findings.from_critics.schema import Flag, ModelAnswer, Objects, Text, one_of
-from planharden.model.calls import Calls
+from planharden.model.calls import ModelCalls
 from planharden.panel.prompts import as_data, render_prompt
 from planharden.ports.model import ModelError, Request
 from planharden.text.masking import masked
@@ -47,7 +47,7 @@ class Marked:
     changes_scope: bool
 
 
-async def mark(specimen: Specimen, trials: Sequence[Trial], calls: Calls, model: str) -> list[list[Marked]]:
+async def mark(specimen: Specimen, trials: Sequence[Trial], calls: ModelCalls, model: str) -> list[list[Marked]]:
     """One call marks all the trials' remarks, shuffled, so that it is not told which review made which."""
     pooled = sorted(
         {r for trial in trials for r in trial.remarks}, key=lambda r: hashlib.sha256(repr(r).encode()).digest()

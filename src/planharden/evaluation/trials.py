@@ -10,7 +10,7 @@ from planharden.evaluation.prepare import Specimen
 from planharden.findings.finding import Drop, Finding
 from planharden.findings.from_critics.schema import Flag, ModelAnswer, Objects, Text
 from planharden.findings.report import NotReviewed, Report, Usage
-from planharden.model.calls import Calls
+from planharden.model.calls import ModelCalls
 from planharden.open_plans.collisions import collision_finding, judge_pair
 from planharden.open_plans.touches import touches_of
 from planharden.panel.prompts import as_data
@@ -79,10 +79,10 @@ async def run_trial(specimen: Specimen, mode: Mode, services: Services) -> Trial
     line = services.line(specimen.case.name, config.concurrency, TERMS)
     assert not isinstance(line, NotReviewed)
     if mode == "plain":
-        return await _plain(specimen, Calls(line), services.policy.model)
+        return await _plain(specimen, line.share(), services.policy.model)
     if specimen.other:
         context = await set_up(config, services.policy, TERMS, specimen.repository, line)
-        return await _collision(specimen, specimen.other, context, Calls(line))
+        return await _collision(specimen, specimen.other, context, line.share())
     if specimen.change:
         approved = Approved(plan=specimen.subject, before=specimen.subject, source="as the case has it")
         comparer = Comparer(line, services.policy.model, config.language)
@@ -116,7 +116,7 @@ def _of_drop(drop: Drop) -> Statement:
     return Statement(title=drop.title, stage="editor" if drop.reason == "editor" else "verify", critics=(drop.critic,))
 
 
-async def _collision(specimen: Specimen, other: Subject, context: ReviewContext, calls: Calls) -> Trial:
+async def _collision(specimen: Specimen, other: Subject, context: ReviewContext, calls: ModelCalls) -> Trial:
     """With the shortlist, so that a pair which code passes over counts as missed."""
     subject, repo_files = specimen.subject, RepoFiles(await specimen.repository.head.tree())
     shared = sorted(set(touches_of(subject, repo_files)).intersection(touches_of(other, repo_files)))
@@ -130,7 +130,7 @@ async def _collision(specimen: Specimen, other: Subject, context: ReviewContext,
     return Trial(mode="collision", remarks=(remark,), verdict="partial", usage=calls.usage)
 
 
-async def _plain(specimen: Specimen, calls: Calls, model: str) -> Trial:
+async def _plain(specimen: Specimen, calls: ModelCalls, model: str) -> Trial:
     """What a team would try first. It gets the critics' tools, so that the comparison is of prompts and filters."""
     subject = specimen.subject
     texts = [

@@ -40,6 +40,9 @@ class RunBudget:
     # The estimates of the subjects under way, less what they have spent. Without this, twenty plans
     # would all start and none would finish.
     promised: float = 0.0
+    # The kind of a failure after which no call can succeed, such as a bad key.
+    ended_by: str = ""
+    asked_critics: bool = False
 
     @property
     def unpromised(self) -> float:
@@ -47,7 +50,8 @@ class RunBudget:
 
     def reserve(self, amount: float) -> bool:
         fits = self.spent + self.reserved + amount <= self.limit
-        self.reserved += amount * fits
+        if fits:
+            self.reserved += amount
         return fits
 
     def settle(self, reserved: float, actual: float) -> None:

@@ -27,8 +27,8 @@ _TOO_MANY = f"Not run: a turn may use {_TOOLS_PER_TURN} tools at most."
 
 
 @dataclass
-class Line:
-    """The way to the model, shared by all the subjects of a run."""
+class ModelCalls:
+    """The way to the model. A run has one, and takes a `share` of it for each subject."""
 
     model: Model
     replies: Replies
@@ -39,23 +39,20 @@ class Line:
     # Part of the key of stored replies.
     generation: int
     is_stopped: Callable[[], Awaitable[bool]]
-    progress: Progress = lambda name, state: None
-    hopeless: str = ""
-    asked_critics: bool = False
-
-
-@dataclass
-class Calls:
-    line: Line
+    progress: Progress
     # Put before the name of each call, where several subjects report their progress together.
     label: str = ""
-    usage: Usage = field(default_factory=Usage)
-    _promised: float = 0.0
-    _prefixes: dict[tuple[str, str, str], asyncio.Event] = field(default_factory=dict)
+    usage: Usage = field(default_factory=Usage, init=False)
+    _promised: float = field(default=0.0, init=False)
+    _prefixes: dict[tuple[str, str, str], asyncio.Event] = field(default_factory=dict, init=False)
+
+    def share(self, label: str = "") -> "ModelCalls":
+        """Gives calls that count their own usage, under the same budget and cap on concurrency."""
+        return replace(self, label=label)
 
     def promise(self, estimate: float) -> bool:
         """Sets the estimate of this subject's review aside, if the run's budget has that much left."""
-        fits = estimate <= self.line.budget.unpromised
+        fits = estimate <= self.budget.unpromised
         self._set_promise(estimate if fits else 0.0)
         return fits
 
@@ -68,29 +65,28 @@ class Calls:
 
     async def converse(self, name: str, request: Request, read: Callable[[str], T], tools: Toolbox | None = None) -> T:
         """Each tool turn and the valid answer are stored as they arrive. A failure never is."""
-        line, request, name = self.line, replace(request, caller=name), self.label + name
-        line.progress(name, "waiting")
+        request, name = replace(request, caller=name), self.label + name
+        self.progress(name, "waiting")
         try:
             while True:
-                key = f"{request.digest}:{line.generation}"
-                stored = await line.replies.get(line.scope, key)
+                key = f"{request.digest}:{self.generation}"
+                stored = await self.replies.get(self.scope, key)
                 reply = Reply(stored, Usage(stored_replies=1)) if stored else await self._send(name, request)
                 self.usage += reply.usage
                 if reply.tool_uses and (tools is None or request.must_answer):
                     raise MalformedError
                 answer = [] if reply.tool_uses else [read(reply.text)]
                 if not stored and (content := _for_the_store(reply, request)):
-                    await line.replies.put(line.scope, key, content)
+                    await self.replies.put(self.scope, key, content)
                 if answer or tools is None:
-                    line.progress(name, "done")
+                    self.progress(name, "done")
                     return answer[0]
                 request = await _with_results(request, reply, tools)
         except (ModelError, MalformedError) as error:
-            line.progress(name, "failed")
+            self.progress(name, "failed")
             raise error if isinstance(error, ModelError) else ModelError("malformed") from None
 
     async def _send(self, name: str, request: Request) -> Reply:
-        line = self.line
         prefix = (request.model, request.system, request.shared)
         # Calls that start together would each pay to write the shared prefix, so one goes first.
         expected = expected_cost(request, cached=prefix in self._prefixes)
@@ -99,12 +95,12 @@ class Calls:
                 await asyncio.wait_for(self._prefixes[prefix].wait(), _CACHE_WAIT_SECONDS)
         cached = self._prefixes.setdefault(prefix, asyncio.Event())
         try:
-            async with line.slots:
-                if await line.is_stopped():
+            async with self.slots:
+                if await self.is_stopped():
                     raise ModelError("stopped")
-                if line.hopeless or not line.budget.reserve(expected):
-                    raise ModelError(line.hopeless or "budget")
-                line.progress(name, "reading")
+                if self.budget.ended_by or not self.budget.reserve(expected):
+                    raise ModelError(self.budget.ended_by or "budget")
+                self.progress(name, "reading")
                 return await self._paid_for(request, expected, cached.set)
         finally:
             cached.set()
@@ -112,20 +108,21 @@ class Calls:
     async def _paid_for(self, request: Request, expected: float, started: Callable[[], None]) -> Reply:
         spent = Usage()
         try:
-            reply = await self.line.model.send(request, started)
+            reply = await self.model.send(request, started)
             spent = reply.usage
             return reply
         except ModelError as error:
             spent = error.usage
             self.usage += spent
-            self.line.hopeless = error.kind if error.kind in _HOPELESS else self.line.hopeless
+            if error.kind in _HOPELESS:
+                self.budget.ended_by = error.kind
             raise
         finally:
-            self.line.budget.settle(expected, cost(spent))
+            self.budget.settle(expected, cost(spent))
             self._set_promise(max(0.0, self._promised - cost(spent)))
 
     def _set_promise(self, amount: float) -> None:
-        self.line.budget.promised += amount - self._promised
+        self.budget.promised += amount - self._promised
         self._promised = amount
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from planharden.checks.lines import finding
 from planharden.concurrently import all_of
 from planharden.findings.finding import COLLISION, Finding
-from planharden.model.calls import Calls
+from planharden.model.calls import ModelCalls
 from planharden.open_plans.collision_prompt import CollisionRuling, collision_request, verified
 from planharden.plan.subject import Subject, of_files
 from planharden.ports.model import ModelError
@@ -50,7 +50,7 @@ class Neighbourhood:
     states: ThreadStates
     context: ReviewContext
     # None where only what has been judged already may be used.
-    calls: Calls | None
+    calls: ModelCalls | None
 
     async def compare(self, own: PlanRecord, subject: Subject, shown: Collection[int]) -> Compared:
         """`shown` are the pull requests that its open findings name. An unread text neither raises nor clears one."""
@@ -102,7 +102,7 @@ class Neighbourhood:
 
 
 async def judge_pair(
-    plans: Sequence[Subject], touches: Sequence[Touch], context: ReviewContext, calls: Calls
+    plans: Sequence[Subject], touches: Sequence[Touch], context: ReviewContext, calls: ModelCalls
 ) -> Collision:
     request = collision_request(plans, touches, context.setup.config.language, context.policy.model)
     return verified(await calls.ask("collision", request, CollisionRuling), plans)

@@ -8,7 +8,7 @@ from planharden import limits
 from planharden.config.repository import RepoConfig
 from planharden.findings.edits.triage import Guards
 from planharden.findings.report import NotReviewed
-from planharden.model.calls import Line
+from planharden.model.calls import ModelCalls
 from planharden.panel.own_critics import Policy, Setup, setup_files, skill_files, with_guides, with_own_critics
 from planharden.ports.github import ThreadReader
 from planharden.ports.repository import Origin, RepositoryError, Revisions
@@ -26,7 +26,7 @@ class ReviewContext:
     # Or why there is none.
     repository: Revisions | str
     # Or why no model may be called.
-    line: Line | NotReviewed
+    line: ModelCalls | NotReviewed
     # On GitHub, the way to the issues that a plan links to.
     related: RelatedIssues | None = None
 
@@ -36,7 +36,11 @@ class ReviewContext:
 
 
 async def set_up(
-    config: RepoConfig, policy: Policy, terms: ReviewRequest, repository: Revisions | str, line: Line | NotReviewed
+    config: RepoConfig,
+    policy: Policy,
+    terms: ReviewRequest,
+    repository: Revisions | str,
+    line: ModelCalls | NotReviewed,
 ) -> ReviewContext:
     if isinstance(line, NotReviewed):
         return ReviewContext(Setup(config=config), policy, terms, repository, line)

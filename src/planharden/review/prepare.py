@@ -9,7 +9,7 @@ from planharden.checks.paths.files import RepoFiles
 from planharden.findings.across_pushes.changes import Delta, delta_since
 from planharden.findings.finding import DECISIONS
 from planharden.findings.report import Report
-from planharden.model.calls import Calls
+from planharden.model.calls import ModelCalls
 from planharden.panel.critic import Signal
 from planharden.panel.keywords import PlanWords
 from planharden.panel.lookup import LOOK_UP, is_general
@@ -35,7 +35,7 @@ _USE_TOOLS = "Use the tools for whatever you need of the repository."
 class RoundInput:
     subject: Subject
     context: ReviewContext
-    calls: Calls
+    calls: ModelCalls
     # None where the review rests on the plan's text alone.
     repository: Revisions | None
     repo_files: RepoFiles | None
@@ -81,7 +81,7 @@ class RoundInput:
 async def prepare(
     subject: Subject,
     context: ReviewContext,
-    calls: Calls,
+    calls: ModelCalls,
     repo_files: RepoFiles | None,
     earlier: Report,
     decisions: RelevantRecords,

@@ -11,7 +11,6 @@ from planharden.findings.edits.safety import unknown_sections
 from planharden.findings.edits.triage import triaged
 from planharden.findings.finding import rank
 from planharden.findings.report import NotReviewed, Report
-from planharden.model.calls import Calls
 from planharden.plan.subject import Subject
 from planharden.plan.wayfinder import NOT_ASKED
 from planharden.review.context import ReviewContext
@@ -39,7 +38,7 @@ async def review(subject: Subject, context: ReviewContext, earlier: Report | Non
         # Imported here, as the checks alone must start quickly.
         from planharden.review.round import with_critics
 
-        report = await with_critics(subject, context, earlier, checked.repo_files, Calls(line, label), decisions)
+        report = await with_critics(subject, context, earlier, checked.repo_files, line.share(label), decisions)
     return await asyncio.to_thread(_finished, report, subject, checked, context)
 
 

@@ -9,7 +9,7 @@ from planharden.findings.finding import DECISIONS, Finding, dropped
 from planharden.findings.from_critics.schema import BrokenPremise
 from planharden.findings.report import Break, Report
 from planharden.findings.ticket_graph import verified_breaks
-from planharden.model.calls import Calls
+from planharden.model.calls import ModelCalls
 from planharden.plan.subject import Subject
 from planharden.review.context import ReviewContext
 from planharden.review.decision_records.load import RelevantRecords, entry_of
@@ -25,7 +25,7 @@ async def with_critics(
     context: ReviewContext,
     earlier: Report,
     repo_files: RepoFiles | None,
-    calls: Calls,
+    calls: ModelCalls,
     decisions: RelevantRecords,
 ) -> Report:
     inputs = await prepare(subject, context, calls, repo_files, earlier, decisions)

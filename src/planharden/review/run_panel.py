@@ -59,7 +59,7 @@ async def run_panel(inputs: RoundInput) -> PanelResult:
     if all(choice.chosen is False for choice in choices):
         panel.hold = holds.EMPTY_PANEL
     elif not inputs.calls.promise(estimate := _estimate(due, inputs)):
-        panel.hold = holds.over_budget(estimate, inputs.calls.line.budget.unpromised, inputs.calls.line.budget.limit)
+        panel.hold = holds.over_budget(estimate, inputs.calls.budget.unpromised, inputs.calls.budget.limit)
     elif context.setup.config.confirm and not context.terms.confirmed:
         due = await _judge(due, inputs, panel)
         panel.hold = holds.AWAITING_RUN if any(choice.chosen for choice in due) else None
@@ -128,7 +128,7 @@ async def _run(due: list[Selection], inputs: RoundInput, panel: PanelResult) -> 
 
     own, shared = await together(all_of(call_critics(b, inputs) for b in first), judged_and_bundled())
     panel.results = [*own, *shared]
-    inputs.calls.line.asked_critics |= bool(panel.answered)
+    inputs.calls.budget.asked_critics |= bool(panel.answered)
     return due
 
 
@@ -139,7 +139,7 @@ async def _judge(choices: list[Selection], inputs: RoundInput, panel: PanelResul
     try:
         return judged(choices, await inputs.calls.ask("judge", request, Judgement), inputs.subject)
     except ModelError as error:
-        if not inputs.calls.line.hopeless and error.kind != "stopped":
+        if not inputs.calls.budget.ended_by and error.kind != "stopped":
             panel.notices.append(f"The judge failed ({error}), so every judged critic was chosen.")
         return judged(choices, None, inputs.subject)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from planharden.findings.report import NotReviewed
 from planharden.model.budget import RunBudget
-from planharden.model.calls import Line
+from planharden.model.calls import ModelCalls
 from planharden.model.job_limits import GuardedStates, JobLimits, LimitedModel
 from planharden.panel.own_critics import Policy
 from planharden.ports.model import Model, Progress
@@ -37,7 +37,7 @@ class Services:
             model = LimitedModel(model, self.spending, job_limits, self.policy.daily_budget)
         return replace(self, model=model, states=GuardedStates(self.states, job_limits), job_limits=job_limits)
 
-    def line(self, scope: str, concurrency: int, terms: ReviewRequest) -> Line | NotReviewed:
+    def line(self, scope: str, concurrency: int, terms: ReviewRequest) -> ModelCalls | NotReviewed:
         if isinstance(self.model, NotReviewed):
             return self.model
         # A job that starts again from the top does not get its budget again.
@@ -47,4 +47,4 @@ class Services:
         async def is_stopped() -> bool:
             return (await terms.listen()).stop
 
-        return Line(self.model, self.replies, scope, slots, budget, terms.generation, is_stopped, self.progress)
+        return ModelCalls(self.model, self.replies, scope, slots, budget, terms.generation, is_stopped, self.progress)

@@ -7,7 +7,7 @@ from planharden.errors import InputError
 from planharden.findings import holds
 from planharden.findings.comparison import Comparison, report_name
 from planharden.findings.report import NotReviewed, Report
-from planharden.model.calls import Line
+from planharden.model.calls import ModelCalls
 from planharden.plan.plan_line import PlanLine
 from planharden.ports.github import ThreadReader
 from planharden.review.services import Services
@@ -23,7 +23,7 @@ _TOO_MANY = f"A pull request is compared with {limits.PLANS_BUILT_PER_PULL} plan
 
 
 async def compare_claims(
-    github: ThreadReader, services: Services, record: StateSaver, work: Work, line: Line | NotReviewed
+    github: ThreadReader, services: Services, record: StateSaver, work: Work, line: ModelCalls | NotReviewed
 ) -> list[Report]:
     snapshot, pull = record.snapshot, record.snapshot.thread.pull
     if not (work.claims and pull):

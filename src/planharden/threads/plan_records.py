@@ -8,7 +8,7 @@ from planharden.checks.paths.files import RepoFiles
 from planharden.findings.across_pushes.match import with_checked
 from planharden.findings.finding import COLLISION, STALE, Finding, rank
 from planharden.findings.report import NotReviewed, Report
-from planharden.model.calls import Calls
+from planharden.model.calls import ModelCalls
 from planharden.open_plans.collisions import Compared, Neighbourhood, pull_named, title_for
 from planharden.open_plans.stale import Staleness, staleness_of
 from planharden.open_plans.stale_finding import handed_over
@@ -42,7 +42,7 @@ async def hold_against_surroundings(services: Services, record: StateSaver, work
     # Before the others are listed, so that of two pull requests opened together one is sure to see the other.
     await _keep(store, record, records)
     for name, own in records.items():
-        calls = None if isinstance(context.line, NotReviewed) or work.terms.recheck else Calls(context.line)
+        calls = None if isinstance(context.line, NotReviewed) or work.terms.recheck else context.line.share()
         compared = Compared()
         if snapshot.thread.is_open and snapshot.config.checks.get(COLLISION, True):
             shown = set(map(pull_named, reports[name].counting)) - {0}
@@ -112,7 +112,7 @@ def _with(report: Report, found: Sequence[Finding], check: str) -> Report:
     return replace(report, findings=tuple(sorted(findings, key=rank)))
 
 
-def _with_collisions(report: Report, compared: Compared, calls: Calls | None) -> Report:
+def _with_collisions(report: Report, compared: Compared, calls: ModelCalls | None) -> Report:
     """One that was shown stays until the two texts have been compared again."""
     waiting = {title_for(other) for other, _ in compared.undecided}
     report = _retitled(report, compared)

@@ -45,7 +45,7 @@ async def work_through(github: GitHub, services: Services, record: StateSaver, w
         reports += await compare_claims(github, services, record, work, line)
         if work.hold and work.hold.reason == "skipped":
             reports = [replace(report, hold=work.hold) for report in reports]
-        called = not isinstance(line, NotReviewed) and line.asked_critics
+        called = not isinstance(line, NotReviewed) and line.budget.asked_critics
         await record.save(
             replace(
                 record.state.recorded(reports + standing_reports(record, work)),

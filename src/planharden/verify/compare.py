@@ -13,7 +13,7 @@ from planharden.findings.comparison import VERIFY, Comparison, Unread, report_na
 from planharden.findings.finding import Finding
 from planharden.findings.report import LedgerEntry, NotReviewed, Report, Status
 from planharden.model.budget import expected_cost
-from planharden.model.calls import Calls, Line
+from planharden.model.calls import ModelCalls
 from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import PlanLine
 from planharden.plan.subject import Subject
@@ -60,7 +60,7 @@ class CodeChange:
 @dataclass(frozen=True)
 class Comparer:
     # Or why no model may be called.
-    line: Line | NotReviewed
+    line: ModelCalls | NotReviewed
     model: str
     language: str = ""
     # Whether a comparison that failed is tried again on the same diff.
@@ -93,7 +93,7 @@ class Comparer:
             earlier = replace(
                 earlier, findings=tuple(replace(f, evidence=()) if f.counts else f for f in earlier.findings)
             )
-        if was and same and not (earlier.failures and self.retries and isinstance(self.line, Line)):
+        if was and same and not (earlier.failures and self.retries and isinstance(self.line, ModelCalls)):
             rows = tuple(replace(row, places=diff.again(row.places)) for row in was.rows)
             report = replace(earlier, comparison=replace(comparison, rows=rows, unread=was.unread), hold=None)
         else:
@@ -114,11 +114,11 @@ class Comparer:
         )
 
     async def _ask(
-        self, report: Report, approved: Approved, wanted: Checklist, diff: Diff, pieces: list[Piece], line: Line
+        self, report: Report, approved: Approved, wanted: Checklist, diff: Diff, pieces: list[Piece], line: ModelCalls
     ) -> Report:
         assert report.comparison
         readings, unread = await asyncio.to_thread(divide, wanted.items, pieces), report.comparison.unread
-        dismissed, calls = [finding for finding in approved.settled if finding.is_settled], Calls(line)
+        dismissed, calls = [finding for finding in approved.settled if finding.is_settled], line.share()
         requests = [
             reading_request(r, approved.plan, _unseen([r], pieces, unread), dismissed, self.model, self.language)
             for r in readings
@@ -131,7 +131,7 @@ class Comparer:
             for n, (reading, request) in enumerate(zip(readings, requests, strict=True), 1)
         )
         calls.finish()
-        line.asked_critics |= calls.usage.calls > 0
+        line.budget.asked_critics |= calls.usage.calls > 0
 
         unread += tuple(Unread(sendable(path), _TOO_LARGE) for path in _unseen(readings, pieces, ()))
         heard = list(zip(readings, answers, strict=True))
@@ -158,7 +158,7 @@ class Comparer:
         )
 
 
-async def _answer(calls: Calls, name: str, reading: Reading, request: Request) -> Assessment | LedgerEntry:
+async def _answer(calls: ModelCalls, name: str, reading: Reading, request: Request) -> Assessment | LedgerEntry:
     try:
         return await calls.converse(name, request, partial(read_assessment, reading.items))
     except ModelError as error:

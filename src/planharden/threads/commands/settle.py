@@ -11,7 +11,7 @@ from planharden.findings.from_critics.editor import Confirmation
 from planharden.findings.report import NotReviewed, Report
 from planharden.findings.settling import states
 from planharden.findings.settling.reasons import handled_in
-from planharden.model.calls import Calls, Line
+from planharden.model.calls import ModelCalls
 from planharden.panel.prompts import confirmation_request
 from planharden.plan.anchors import resolve
 from planharden.plan.quotes import QuoteIndex
@@ -31,7 +31,7 @@ class Settling:
     reports: tuple[Report, ...]
     subjects: Mapping[str, Subject]
     repository: Revisions | str
-    line: Line | NotReviewed
+    line: ModelCalls | NotReviewed
     model: str
 
     def find(self, id_: str) -> tuple[Report, Finding]:
@@ -81,7 +81,7 @@ class Settling:
             return ""
         try:
             request = confirmation_request(finding, material, self.model)
-            answer = await Calls(self.line).ask(f"checking {finding.id}", request, Confirmation)
+            answer = await self.line.share().ask(f"checking {finding.id}", request, Confirmation)
         except ModelError:
             return ""
         quoted = (name for name, text in material.items() if QuoteIndex(text.split("\n")).find(answer.quote))
