@@ -8,10 +8,10 @@ import typer.main
 
 from planharden import resources
 from planharden.cli.main import app
-from planharden.config.commands import VERBS
 from planharden.config.options import OPTIONS
 from planharden.config.repository import RepoConfig
 from planharden.panel.critic import built_in_critics
+from planharden.threads.commands.table import VERBS
 
 DOCS = Path(__file__).parents[1] / "docs"
 _GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -45,7 +45,7 @@ def grounded(subject: Subject, head: Files, base: Files | None = None) -> RepoFi
 def check(subject: Subject, head: Files | None = None, base: Files | None = None) -> list[Finding]:
     grounds = grounded(subject, head, base) if head else None
     assert not isinstance(grounds, str), grounds
-    return run_checks(subject, grounds, ())
+    return [finding for result in run_checks(subject, grounds, ()) for finding in result.findings]
 
 
 def titles(subject: Subject, head: Files | None = None, base: Files | None = None) -> list[str]:

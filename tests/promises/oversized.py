@@ -2,7 +2,6 @@
 
 from planharden.checks.paths.files import RepoFiles
 from planharden.checks.registry import run_checks
-from planharden.config.commands import parse_commands
 from planharden.config.repository import RepoConfig, parse_config
 from planharden.findings.edits.locate import resolve_edit
 from planharden.findings.edits.safety import concern
@@ -13,6 +12,7 @@ from planharden.plan.wayfinder import references
 from planharden.ports.repository import Tree
 from planharden.render.escape import inert
 from planharden.roster.codeowners import parse_codeowners
+from planharden.threads.commands.table import commands_in
 from tests.harness.plans import PLAN
 
 KIB = 1024
@@ -72,7 +72,7 @@ def _ignored():
 
 
 def _checked(line):
-    return [found.title for found in run_checks(plan(f"{PLAN}\n{line}\n"), None, [])]
+    return [found.title for result in run_checks(plan(f"{PLAN}\n{line}\n"), None, []) for found in result.findings]
 
 
 def _concern(text, protected=()):
@@ -91,6 +91,6 @@ ANSWERED = {
     "An edit beside 50,000 open images": lambda: _concern(f"{PLAN}\n## Notes\n\n{'![' * 50_000}\n"),
     "A `protected` name that is a regular expression": lambda: _concern(PLAN, ["(a+)+$" * 50]),
     "A ticket line of 32,000 dotted words": lambda: references("a." * 32_000, "acme/shop"),
-    "A comment of 16,000 open HTML comments": lambda: parse_commands("a /harden " + "<!--" * 16_000),
+    "A comment of 16,000 open HTML comments": lambda: commands_in("a /harden " + "<!--" * 16_000),
     "An answer of 60,000 brackets and a mention": lambda: "`@a" not in inert("@a" + ")" * 60_000 + "x"),
 }

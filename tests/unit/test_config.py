@@ -1,8 +1,8 @@
 import pytest
 
-from planharden.config.commands import parse_commands
 from planharden.config.repository import RepoConfig, parse_config
 from planharden.config.yamlfile import ConfigError
+from planharden.threads.commands.table import commands_in
 
 BOMB = "k0: &k0 [x, x]\n" + "".join(f"k{n}: &k{n} [{', '.join([f'*k{n - 1}'] * 9)}]\n" for n in range(1, 12))
 
@@ -80,9 +80,9 @@ def test_a_problem_is_reported_at_its_line(text, line, message):
     ],
 )
 def test_a_command_starts_a_line_outside_quotes_code_and_comments(body, count):
-    assert len(parse_commands(body)) == count
+    assert len(commands_in(body)) == count
 
 
 def test_a_pasted_plan_loses_the_fence_around_it():
-    [command] = parse_commands("/harden\n\n````markdown\n# Plan\n```\ncode\n```\n````")
+    [command] = commands_in("/harden\n\n````markdown\n# Plan\n```\ncode\n```\n````")
     assert command.pasted == "# Plan\n```\ncode\n```\n"

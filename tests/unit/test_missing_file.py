@@ -94,7 +94,8 @@ def test_a_file_used_before_it_is_created() -> None:
 def test_silent_without_grounds_or_when_switched_off() -> None:
     subject = plan("- Modify: `src/shop/ledger.py`")
     assert titles(subject) == []
-    assert run_checks(subject, RepoFiles(Tree(frozenset(SHOP.texts))), ["missing-file"]) == []
+    results = run_checks(subject, RepoFiles(Tree(frozenset(SHOP.texts))), ["missing-file"])
+    assert results and not any(result.findings or result.check == "missing-file" for result in results)
 
 
 def test_a_plan_for_another_repository_is_not_grounded() -> None:

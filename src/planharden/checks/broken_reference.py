@@ -4,28 +4,26 @@ import re
 from collections.abc import Iterator, Sequence
 
 from planharden.checks.broken_link import broken_links
+from planharden.checks.check import Check
 from planharden.checks.dependency_cycle import circles
 from planharden.checks.ids import Definition, IdReference, PlanId, PlanIds, ids_in, read_ids
 from planharden.checks.lines import covered, finding, settled
-from planharden.checks.paths.files import RepoFiles
 from planharden.checks.wording import is_dependency, is_foreign, is_known_gone, is_pointer
 from planharden.findings.finding import Finding
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Subject
 
-NAME = "broken-reference"
+_NAME = "broken-reference"
 _ALL_CRITERIA = re.compile(r"\b(?:all|every|each) (?:the )?(?:ACs?|acceptance|criteri)", re.IGNORECASE)
 
 
-def broken_references(subject: Subject, repo_files: RepoFiles | None) -> Iterator[Finding]:
+def broken_references(subject: Subject) -> Iterator[Finding]:
     documents = [read_ids(document) for document in subject.documents]
     yield from _dangling(documents)
     for ids in documents:
         yield from _duplicates(ids)
         yield from circles(ids)
     yield from _uncovered(documents)
-    if repo_files and subject.kind == "plan":
-        yield from broken_links(subject, repo_files)
 
 
 class _Parts:
@@ -83,7 +81,7 @@ def _dangling(documents: Sequence[PlanIds]) -> Iterator[Finding]:
             if _is_meant(reference, parts):
                 passed.add(part)
                 yield finding(
-                    NAME,
+                    _NAME,
                     ids.document,
                     reference.line,
                     f"{reference.written} is referred to but {'struck' if struck else 'does not exist'}",
@@ -128,7 +126,7 @@ def _duplicates(ids: PlanIds) -> Iterator[Finding]:
             elif each.id not in reported and not quiet[block.start_line] and _differ(first, each):
                 reported.add(each.id)
                 yield finding(
-                    NAME,
+                    _NAME,
                     ids.document,
                     block.start_line,
                     f"{each.written} is defined twice",
@@ -184,7 +182,7 @@ def _uncovered(documents: Sequence[PlanIds]) -> Iterator[Finding]:
             if not quiet[criterion.start_line] and not wanting.isdisjoint(ids_in(criterion.key)):
                 wanting.difference_update(ids_in(criterion.key))
                 yield finding(
-                    NAME,
+                    _NAME,
                     ids.document,
                     criterion.start_line,
                     f"No unit covers {criterion.key}",
@@ -196,3 +194,9 @@ def _uncovered(documents: Sequence[PlanIds]) -> Iterator[Finding]:
 
 def _whole(number: str) -> int:
     return int(re.split(r"\D", number)[0] or 0)
+
+
+CHECKS = [
+    Check(lambda subject, _: broken_references(subject)),
+    Check(broken_links, needs_repository=True, subjects=["plan"], rule="link"),
+]

@@ -50,6 +50,7 @@ def finding(
     category: Category = "reference",
     certain: bool = True,
     edit: Edit | None = None,
+    key: str = "",
 ) -> Finding:
     return Finding(
         critics=(check,),
@@ -63,6 +64,7 @@ def finding(
         explanation=explanation,
         suggestion=suggestion,
         edit=edit,
+        key=key,
     )
 
 

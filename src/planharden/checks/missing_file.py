@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
+from planharden.checks.check import Check
 from planharden.checks.lines import finding, replacement, settled
 from planharden.checks.paths.created import Made
 from planharden.checks.paths.files import RepoFiles, bare_path, from_document
@@ -16,7 +17,7 @@ from planharden.plan.subject import Document, Subject
 from planharden.plan.types import Anchor, FileRef
 from planharden.text.strings import counted
 
-NAME = "missing-file"
+_NAME = "missing-file"
 # A name that stands for many, or a file that is made on each machine.
 _NOT_IN_GIT = re.compile(
     r"(?:^|/)(?:path/to|node_modules|site-packages|\.git|\.env(?:\.local)?$)|\.local\.|\.log$|\.\.\.|\$|"
@@ -74,7 +75,7 @@ class _Reading:
 
 class _Search:
     def __init__(self, subject: Subject, repo_files: RepoFiles) -> None:
-        self._grounds = repo_files
+        self._files = repo_files
         self._made = Made(subject)
         self._near = NearMatches(repo_files)
         paths = {bare_path(file.path) for document in subject.documents for file in document.plan.files}
@@ -82,21 +83,21 @@ class _Search:
 
     def absent(self, reading: _Reading, file: FileRef) -> Finding | None:
         document, path = reading.document, bare_path(file.path)
-        if _is_elsewhere(file.path, document.path) or _NOT_IN_GIT.search(path) or self._grounds.has_folder(path):
+        if _is_elsewhere(file.path, document.path) or _NOT_IN_GIT.search(path) or self._files.has_folder(path):
             return None
         if self._made.holds(path):
-            return None if self._grounds.hides(file.path, document.path) else _too_early(reading, file)
+            return None if self._files.hides(file.path, document.path) else _too_early(reading, file)
         firm = bool(file.cited_line) or file in reading.firm
         near = self._near.misspelt(path)
         if not near and not (firm and self._belongs_here(reading, file)):
             return None
-        if self._grounds.hides(file.path, document.path):
+        if self._files.hides(file.path, document.path):
             return None
-        certain = firm and bool(near or ("/" in path and self._grounds.has_folder(path.rpartition("/")[0])))
+        certain = firm and bool(near or ("/" in path and self._files.has_folder(path.rpartition("/")[0])))
         near = near or self._near.misplaced(path)
         verb = "cites a line of" if file.action not in ("modify", "delete") else f"says it will {file.action}"
         return finding(
-            NAME,
+            _NAME,
             document,
             file.line,
             f"`{path}` is not in the repository",
@@ -104,11 +105,12 @@ class _Search:
             f"Write `{near}`, if that is the file meant." if near else "Correct the path, or say that the file is new.",
             certain=certain,
             edit=replacement(document, file.line, path, near) if near else None,
+            key=path,
         )
 
     def past_end(self, reading: _Reading, file: FileRef) -> Finding | None:
-        paths = self._grounds.candidates(file.path, reading.document.path)
-        counts = self._grounds.line_counts
+        paths = self._files.candidates(file.path, reading.document.path)
+        counts = self._files.line_counts
         if not file.cited_line or not all(path in counts for path in paths):
             return None
         longest = max(counts[path] for path in paths)
@@ -118,7 +120,7 @@ class _Search:
         if _comes_before(reading.first_step(file, "modify"), reading.step_at(file.line)):
             return None
         return finding(
-            NAME,
+            _NAME,
             reading.document,
             file.line,
             f"`{bare_path(file.path)}` has no line {file.cited_line}",
@@ -134,13 +136,13 @@ class _Search:
         # A step may make a file without a word for it: "Test: tests/test_cart.py".
         if _comes_before(reading.first_step(file, "mention"), reading.step_at(file.line)):
             return False
-        if self._made.holds_folder_of(path) and not self._grounds.has_folder(path.rpartition("/")[0]):
+        if self._made.holds_folder_of(path) and not self._files.has_folder(path.rpartition("/")[0]):
             return False
         if not slash:
             return not _DATA.search(path)
         # Several files under an unknown folder are in another repository; a cited one is in a dependency.
         lone = self._under[top] == 1 and file.action != "mention" and not _DATA.search(path)
-        return self._grounds.has_folder(top) or lone
+        return self._files.has_folder(top) or lone
 
 
 def _too_early(reading: _Reading, file: FileRef) -> Finding | None:
@@ -150,7 +152,7 @@ def _too_early(reading: _Reading, file: FileRef) -> Finding | None:
     if making.done or file not in reading.firm or _comes_before(reading.first_step(file, "mention"), using):
         return None
     return finding(
-        NAME,
+        _NAME,
         reading.document,
         file.line,
         f"`{bare_path(file.path)}` is used before the step that creates it",
@@ -174,3 +176,6 @@ def _is_elsewhere(path: str, document_path: str) -> bool:
 
 def _name(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+CHECKS = [Check(missing_files, needs_repository=True)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from planharden.checks.check import Check
 from planharden.checks.lines import covered, finding, prose, settled
 from planharden.checks.vocabulary import END, START, WORDS, any_of
 from planharden.findings.finding import Finding
@@ -52,3 +53,6 @@ def _mark(text: str) -> str:
         ):
             return match[0]
     return ""
+
+
+CHECKS = [Check(lambda subject, _: open_questions(subject))]

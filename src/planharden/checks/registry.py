@@ -1,39 +1,46 @@
-"""The checks that need no model."""
+"""Runs the checks that need no model."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
+from importlib import import_module
 from itertools import islice
+from typing import get_args
 
-from planharden.checks.broken_reference import broken_references
-from planharden.checks.missing_file import missing_files
-from planharden.checks.open_question import open_questions
+from planharden.checks.check import Check
 from planharden.checks.paths.files import RepoFiles
-from planharden.checks.secret import secrets
-from planharden.checks.wayfinder_map import map_problems
+from planharden.config.repository import FreeCheck
+from planharden.findings.across_pushes.checked import CheckResult
 from planharden.findings.finding import Finding
 from planharden.plan.subject import Subject
+from planharden.ports.repository import Tree
 
-_CHECKS: dict[str, Callable[[Subject, RepoFiles | None], Iterable[Finding]]] = {
-    "missing-file": lambda subject, repo_files: missing_files(subject, repo_files) if repo_files else (),
-    "broken-reference": broken_references,
-    "secret": lambda subject, _: secrets(subject),
-    "open-question": lambda subject, _: open_questions(subject),
-    "wayfinder": lambda subject, _: map_problems(subject),
-}
-# A map is vague on purpose, and a ticket is an open question.
-_FOR_WAYFINDER = ("secret", "wayfinder")
-CHECK_NAMES = tuple(_CHECKS)
+_CHECKS: list[tuple[str, Check]] = [
+    (name, check)
+    for name in get_args(FreeCheck)
+    for check in import_module(f"planharden.checks.{name.replace('-', '_')}").CHECKS
+]
 # Placing a finding takes a pass over the outline, and nobody reads more than this of one kind.
 MOST_FINDINGS = 50
 
 
-def run_checks(subject: Subject, repo_files: RepoFiles | None, switched_off: Collection[str]) -> list[Finding]:
-    findings: list[Finding] = []
-    for name, check in _CHECKS.items():
-        if name not in switched_off and (name in _FOR_WAYFINDER or not subject.is_wayfinder):
-            found = list(islice(check(subject, repo_files), MOST_FINDINGS + 1))
-            if len(found) > MOST_FINDINGS:
-                more = f"The {name} check stopped at its limit of {MOST_FINDINGS} findings; the plan has more."
-                found[-2:] = [replace(found[-2], explanation=f"{found[-2].explanation} {more}")]
-            findings += found
-    return findings
+def run_checks(subject: Subject, repo_files: RepoFiles | None, switched_off: Collection[str]) -> list[CheckResult]:
+    """Gives a result for each check that could run."""
+    return [
+        _result(name, check, subject, repo_files or RepoFiles(Tree()))
+        for name, check in _CHECKS
+        if name not in switched_off and (repo_files or not check.needs_repository)
+    ]
+
+
+def rests_on_the_repository(finding: Finding) -> bool:
+    rules = [(name, check.rule) for name, check in _CHECKS if check.needs_repository]
+    return finding.by_check and (finding.critics[0], finding.rule) in rules
+
+
+def _result(name: str, check: Check, subject: Subject, repo_files: RepoFiles) -> CheckResult:
+    found = list(islice(check.find(subject, repo_files), MOST_FINDINGS + 1)) if subject.kind in check.subjects else []
+    is_cut = len(found) > MOST_FINDINGS
+    if is_cut:
+        more = f"The {name} check stopped at its limit of {MOST_FINDINGS} findings; the plan has more."
+        found[-2:] = [replace(found[-2], explanation=f"{found[-2].explanation} {more}")]
+    return CheckResult(name, [replace(finding, rule=check.rule) for finding in found], check.rule, is_cut=is_cut)

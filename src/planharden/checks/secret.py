@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from planharden.checks.check import EVERY_SUBJECT, Check
 from planharden.findings.finding import Finding, position
 from planharden.plan.subject import Subject
 from planharden.text.strings import shorten
@@ -22,3 +23,6 @@ def secrets(subject: Subject) -> Iterator[Finding]:
                 explanation="Anyone who can read the plan can use it, and deleting the line leaves it in the history.",
                 suggestion="Revoke it, and name the environment variable or secret store that holds the new one.",
             )
+
+
+CHECKS = [Check(lambda subject, _: secrets(subject), subjects=EVERY_SUBJECT)]

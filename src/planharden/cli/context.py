@@ -1,4 +1,4 @@
-"""What the command line's flows work with: the model, the checkout and GitHub."""
+"""What the command line works with: the model, the checkout and GitHub."""
 
 import time
 from collections.abc import AsyncIterator
@@ -25,9 +25,9 @@ class CliContext:
     settings: settings.Settings
     services: Services
 
-    async def context(self, target: Local, terms: ReviewRequest) -> ReviewContext:
-        line = self.services.line(str(target.root), target.config.concurrency, terms)
-        return await set_up(target.config, self.services.policy, terms, await checkout_of(target), line)
+    async def context(self, target: Local, request: ReviewRequest) -> ReviewContext:
+        calls = self.services.calls(str(target.root), target.config.concurrency, request.generation)
+        return await set_up(target.config, self.services.policy, request, await checkout_of(target), calls)
 
     async def recall(self, target: Local) -> ThreadState:
         """What `harden` remembers of this plan."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from planharden import limits
-from planharden.cli.context import CliContext, open_context, request_of
+from planharden.cli.context import CliContext, checkout_of, open_context, request_of
 from planharden.cli.interactive import interview
 from planharden.cli.output import notify, show
 from planharden.cli.progress import showing_progress
@@ -26,7 +26,7 @@ from planharden.review.loop import harden
 from planharden.review.review import review
 from planharden.state.thread import ThreadState
 from planharden.text.decode import read_file
-from planharden.threads.commands.settle import Settling
+from planharden.threads.commands.verb import SettlingContext
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,8 +66,8 @@ async def _harden(target: Local, arguments: HardenArguments) -> tuple[Report, li
             context = await cli.context(target, request_of(arguments.panel, state))
             for problem in context.setup.problems:
                 notify(str(problem))
-            first = await review(target.subject, context, next(iter(state.reports), None))
-            state = replace(state.recorded([first]), generation=context.terms.generation)
+            first = (await review(target.subject, context, next(iter(state.reports), None))).report
+            state = replace(state.recorded([first]), generation=context.request.generation)
             hardened = await harden(target.subject, state.reports[0], context, state.next_id)
             state = replace(state, reports=(hardened.report,), next_id=hardened.next_id)
             await cli.remember(target, state)
@@ -80,15 +80,15 @@ async def _harden(target: Local, arguments: HardenArguments) -> tuple[Report, li
 
 
 async def _decide(cli: CliContext, target: Local, state: ThreadState) -> Report:
-    context = await cli.context(target, request_of([], state))
-    subjects = {target.subject.name: target.subject}
-    settling = Settling(state.reports, subjects, context.repository, context.line, context.policy.model)
-
-    async def remember() -> None:
-        await cli.remember(target, replace(state, reports=settling.reports))
-
-    await interview(settling, remember)
-    return settling.reports[0]
+    context = SettlingContext(
+        subjects={target.subject.name: target.subject},
+        repository=lambda: checkout_of(target),
+        calls=cli.services.calls(str(target.root), target.config.concurrency, state.generation),
+        model=cli.services.policy.model,
+    )
+    return await interview(
+        state.reports[0], context, lambda report: cli.remember(target, replace(state, reports=(report,)))
+    )
 
 
 def _write(target: Local, changes: list[Change]) -> None:

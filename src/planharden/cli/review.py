@@ -80,7 +80,7 @@ def _review_targets(arguments: ReviewArguments) -> list[Summary]:
 def _review_event(actions: ActionsJob, arguments: ReviewArguments) -> tuple[list[Summary], int]:
     from planharden.cli.actions.run import review_event
 
-    if given := [name for name, _ in arguments.panel] + ["draft"] * bool(arguments.draft):
+    if given := [name for name, _ in arguments.panel] + (["draft"] if arguments.draft else []):
         raise InputError(f"--{given[0]} needs a target. An event is reviewed as its comments and configuration say.")
     with showing_progress() as progress:
         outcome = asyncio.run(review_event(actions, progress, _CHECKS_ONLY if arguments.checks_only else None))
@@ -92,25 +92,24 @@ def _review_event(actions: ActionsJob, arguments: ReviewArguments) -> tuple[list
 def _exit_status(reports: list[Report], arguments: ReviewArguments) -> int:
     if any(report.failures for report in reports):
         return 3
-    verdicts = [report.findings_verdict if report.hold == _CHECKS_ONLY else report.verdict for report in reports]
+    verdicts = [report.findings_verdict if report.held_for == "checks-only" else report.verdict for report in reports]
     return int(any(fails(verdict, arguments.fail_on) for verdict in verdicts))
 
 
 async def _review_all(targets: list[Local | Remote], arguments: ReviewArguments, progress: Progress) -> list[Summary]:
-    terms = replace(request_of(arguments.panel), draft=_draft(arguments.draft, targets))
+    request = replace(request_of(arguments.panel), draft=_draft(arguments.draft, targets))
     async with open_context(progress, _CHECKS_ONLY if arguments.checks_only else None) as cli:
-        remote = [await _review_remote(t, cli, terms, arguments.post) for t in targets if isinstance(t, Remote)]
+        remote = [await _review_remote(t, cli, request, arguments.post) for t in targets if isinstance(t, Remote)]
         reports: list[Report] = []
         problems: list[Problem] = []
         for target in (target for target in targets if isinstance(target, Local)):
-            context = await cli.context(target, terms)
+            context = await cli.context(target, request)
             # What was dismissed in `harden --interactive` stays dismissed here.
             recalled = (await cli.recall(target)).reports
             settled = tuple(replace(f, id="", round=0) for report in recalled for f in report.findings if f.is_settled)
             earlier = Report(subject=target.subject.name, round=0, findings=settled)
-            reports.append(
-                await review(target.subject, context, earlier, label=f"{target.subject.name}: " * (len(targets) > 1))
-            )
+            label = f"{target.subject.name}: " if len(targets) > 1 else ""
+            reports.append((await review(target.subject, context, earlier, label)).report)
             problems += context.setup.problems
     return [Summary(reports=number(reports)[0], problems=list(dict.fromkeys(problems))), *remote] if reports else remote
 
@@ -126,11 +125,14 @@ def _draft(path: Path | None, targets: list[Local | Remote]) -> str:
     return text
 
 
-async def _review_remote(target: Remote, cli: CliContext, terms: ReviewRequest, post: bool) -> Summary:
+async def _review_remote(target: Remote, cli: CliContext, request: ReviewRequest, post: bool) -> Summary:
     from planharden.threads import update
 
     async with cli.thread(target) as github:
-        summary = await (update.update_thread if post else update.preview)(github, cli.services, terms)
+        if post:
+            summary = (await update.update_thread(github, cli.services, request)).summary
+        else:
+            summary = await update.preview(github, cli.services, request)
     if not summary.reports:
         raise InputError(str(summary.problems[0]) if summary.problems else f"{target.name} has no plan to review.")
     return summary

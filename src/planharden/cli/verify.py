@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from planharden.cli.context import open_context, request_of
+from planharden.cli.context import open_context
 from planharden.cli.output import print_summary
 from planharden.cli.progress import showing_progress
 from planharden.cli.targets import resolve_local, root_of
@@ -62,10 +62,10 @@ async def _verify(arguments: VerifyArguments, progress: Progress) -> Report:
     if not files:
         raise InputError(f"{arguments.head} changes nothing since {arguments.base}. Only commits are compared.")
     async with open_context(progress) as cli:
-        line = cli.services.line(str(root), config.concurrency, request_of([]))
+        calls = cli.services.calls(str(root), config.concurrency)
         change = CodeChange(files=files, head=head, base=base, unlisted=unlisted)
-        comparer = Comparer(line, cli.services.policy.model, config.language)
-        return await comparer.compare(approved, PlanLine(approved.plan.name, steps), change)
+        comparer = Comparer(calls, cli.services.policy.model, config.language)
+        return (await comparer.compare(approved, PlanLine(approved.plan.name, steps), change)).report
 
 
 def _name_in(root: Path, path: str) -> str:

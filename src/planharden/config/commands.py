@@ -1,7 +1,8 @@
-"""The /harden commands. One table gives their names, their arguments and their help."""
+"""The grammar of /harden commands. The table of them is threads/commands/table.py."""
 
 import difflib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
@@ -21,45 +22,25 @@ _BLOCKS = MarkdownIt("commonmark").disable(["inline", "text_join"])
 
 
 @dataclass(frozen=True)
-class Verb:
-    name: str
-    arguments: str
-    does: str
-    reviews: bool = False
+class Arguments:
+    """What may follow a verb. With nothing set, whatever follows is ignored."""
 
-    @property
-    def usage(self) -> str:
-        return " ".join(filter(None, ["/harden", self.name, self.arguments]))
-
-
-VERBS = {
-    verb.name: verb
-    for verb in (
-        Verb(
-            "",
-            "[path ...] [options]",
-            "Review now, tighten in a loop, and offer the result. Text below the line is a pasted plan",
-            reviews=True,
-        ),
-        Verb("review", "[path ...] [options]", "One round, with no loop", reviews=True),
-        Verb("accept", "F3", "Take the recommendation"),
-        Verb("answer", "F3 TEXT", "Settle it in your own words, which are added under its step"),
-        Verb("dismiss", "F3 REASON", "Set it aside for good"),
-        Verb("skip", "F3", "Leave it open for now"),
-        Verb("apply", "all|must|F3 F5", "Gather the edits of these findings"),
-        Verb("next", "", "Show the worst open decision"),
-        Verb("stop", "", "End the run before its next call or edit"),
-        Verb("run", "", "Start a panel that awaits confirmation", reviews=True),
-        Verb("roster", "[path]", "Say who should build the plan"),
-        Verb("verify", "[path|#number] [steps S1-S3]", "Compare this pull request with the plan that it builds"),
-        Verb("help", "", "Show this table"),
-    )
-}
+    usage: str = ""
+    paths: bool = False
+    options: bool = False
+    # The text below the line is a plan.
+    pasted: bool = False
+    # Ids of findings, and the words that may stand in their place.
+    ids: bool = False
+    instead: tuple[str, ...] = ()
+    # The rest of the line; with `prose`, the paragraph below where the line has no more.
+    text: bool = False
+    prose: bool = False
 
 
 @dataclass(frozen=True)
 class Command:
-    verb: Verb
+    verb: str
     paths: tuple[str, ...] = ()
     options: Options = field(default_factory=Options)
     ids: tuple[str, ...] = ()
@@ -69,8 +50,16 @@ class Command:
     error: str = ""
 
 
-def parse_commands(body: str) -> list[Command]:
-    """The commands in a comment. Text below a review command is a plan, so nothing in it is a command."""
+Grammar = Mapping[str, Arguments]
+"""By verb. The empty verb is the bare command."""
+
+
+def usage_of(verb: str, arguments: Arguments) -> str:
+    return " ".join(filter(None, ["/harden", verb, arguments.usage]))
+
+
+def parse_commands(body: str, grammar: Grammar) -> list[Command]:
+    """Finds the commands in a comment. Text below a review command is a plan, so nothing in it is a command."""
     if "/harden" not in body.lower():
         return []
     lines = re.split(r"\r\n|\r|\n", body)
@@ -78,17 +67,13 @@ def parse_commands(body: str) -> list[Command]:
     commands: list[Command] = []
     for number, line in enumerate(lines):
         match = None if number in hidden else _COMMAND.fullmatch(line.rstrip())
+        takes = grammar[commands[-1].verb] if commands and line.strip() else Arguments()
         if match:
-            commands.append(_command(masked_line(match[1] or "")))
-        elif line.strip() and commands and commands[-1].verb.reviews:
+            commands.append(_command(masked_line(match[1] or "").strip(), grammar))
+        elif takes.pasted:
             commands[-1] = replace(commands[-1], pasted=_unfenced(lines[number:]))
             break
-        elif (
-            line.strip()
-            and commands
-            and commands[-1].verb.arguments.endswith(("TEXT", "REASON"))
-            and not commands[-1].text
-        ):
+        elif takes.prose and not commands[-1].text:
             paragraph = takewhile(lambda below: below.strip() and not _COMMAND.fullmatch(below), lines[number:])
             commands[-1] = replace(commands[-1], text=masked_line(" ".join(paragraph)))
     return commands
@@ -122,43 +107,45 @@ def _unfenced(lines: list[str]) -> str:
     return tokens[0].content if [token.type for token in tokens] == ["fence"] else text
 
 
-def _command(rest: str) -> Command:
+def _command(rest: str, grammar: Grammar) -> Command:
     words = _WORD.findall(re.sub(r",\s+", ",", rest) if '"' not in rest else rest)
-    verb = VERBS[words.pop(0).lower()] if words and words[0].lower() in VERBS else VERBS[""]
-    if "F3" in verb.arguments:
-        return _about_findings(verb, rest.strip()[len(verb.name) :])
-    if verb.name == "verify":
-        return Command(verb, text=rest.strip()[len(verb.name) :].strip())
+    verb = words.pop(0).lower() if words and words[0].lower() in grammar else ""
+    takes = grammar[verb]
+    if takes.ids:
+        return _about_findings(verb, takes, rest[len(verb) :])
+    if takes.text:
+        return Command(verb, text=rest[len(verb) :].strip())
     paths, options = [], Options()
     try:
-        for word in words if "path" in verb.arguments else []:
+        for word in words if takes.paths or takes.options else []:
             name, colon, value = word.partition(":")
-            if (colon or name.lower() == "fresh") and name.lower() in OPTIONS and "options" in verb.arguments:
+            if (colon or name.lower() == "fresh") and name.lower() in OPTIONS and takes.options:
                 options = with_option(options, name.lower(), value)
-            elif re.search(r"[./]\w", word) and not (colon and not value.startswith("//")):
+            elif takes.paths and re.search(r"[./]\w", word) and not (colon and not value.startswith("//")):
                 paths.append(re.sub(r'["“”`]', "", word).removeprefix("./").lstrip("/"))
             else:
-                raise InputError(_not_understood(name))
+                raise InputError(_not_understood(name, grammar))
     except InputError as error:
         return Command(verb, error=str(error))
     return Command(verb, tuple(paths), options)
 
 
-def _about_findings(verb: Verb, rest: str) -> Command:
+def _about_findings(verb: str, takes: Arguments, rest: str) -> Command:
     named = _IDS.match(rest)
     ids = tuple(dict.fromkeys(f"F{int(number)}" for number in re.findall(r"\d+", named[0]))) if named else ()
     text = rest[named.end() if named else 0 :].strip().lstrip(":—–- ")
-    if verb.name == "apply" and text.lower() not in (("",) if ids else ("", "all", "must")):
-        return Command(verb, error=f"Say what to apply: `{verb.usage}`.")
-    if verb.name in ("accept", "skip") and text and not ids:
-        return Command(verb, error=f"Say which finding: `{verb.usage}`.")
-    return Command(verb, ids=ids, text=text.lower() if verb.name == "apply" else text)
+    if takes.instead and text and (ids or text.lower() not in takes.instead):
+        return Command(verb, error=f"Say what to {verb}: `{usage_of(verb, takes)}`.")
+    if text and not (ids or takes.text or takes.instead):
+        return Command(verb, error=f"Say which finding: `{usage_of(verb, takes)}`.")
+    return Command(verb, ids=ids, text=text.lower() if takes.instead else text)
 
 
-def _not_understood(word: str) -> str:
+def _not_understood(word: str, grammar: Grammar) -> str:
     # A long word may be a pasted credential, and part of one would not be recognised and masked.
     shown = f"`{word}`" if len(word) <= _LONGEST_ECHO else "That"
-    usages = {name: option.usage for name, option in OPTIONS.items()} | {n: v.usage for n, v in VERBS.items() if n}
+    usages = {name: option.usage for name, option in OPTIONS.items()}
+    usages |= {verb: usage_of(verb, arguments) for verb, arguments in grammar.items() if verb}
     near = difflib.get_close_matches(word.lower(), usages, n=1)
     hint = f"Did you mean `{usages[near[0]]}`?" if near else "`/harden help` lists the commands."
     return f"{shown} is not a command, an option or a file's path. {hint}"

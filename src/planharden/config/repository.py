@@ -15,12 +15,16 @@ from planharden.text.decode import decode, read_file
 CONFIG_PATH = ".github/planharden.yml"
 SKIP_LABEL = "no-harden"
 
-CheckName = Literal[
+# Each names the file in checks/ that declares it.
+FreeCheck = Literal[
     "missing-file",
     "broken-reference",
     "secret",
     "open-question",
     "wayfinder",
+]
+CheckName = Literal[
+    FreeCheck,
     "structure",
     "decisions",
     "collision",
@@ -77,6 +81,10 @@ class RepoConfig(BaseModel):
         default="full", description="`single` puts all chosen critics in one call, which is cheaper"
     )
     language: str = Field(default="", max_length=40, description="The language of findings. By default, the plan's")
+
+    @property
+    def switched_off(self) -> list[str]:
+        return [name for name, is_on in self.checks.items() if not is_on]
 
     def is_plan(self, path: str) -> bool:
         return plan_paths.is_plan(path, self.plans, self.ignore)

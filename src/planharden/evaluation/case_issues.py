@@ -11,6 +11,7 @@ from planharden.ports.github import Comment, IssueReader, Permission, Thread, Th
 from planharden.reading.related_issues import RelatedIssues
 from planharden.reading.snapshot import ThreadSnapshot
 from planharden.reading.wayfinder import assemble_map, assemble_ticket
+from planharden.threads.commands.table import GRAMMAR
 
 _REPOSITORY = "team/project"
 _AUTHOR = "maintainer"
@@ -34,9 +35,9 @@ async def assemble(issues: Sequence[CaseIssue], config: RepoConfig) -> Subject:
         labels=own.labels,
         pull=None,
     )
-    # A Family reads nothing of its thread but relatives and permissions.
+    # Nothing of the thread is read but its issues and permissions.
     related = RelatedIssues(
-        cast(ThreadReader, _Tracker(issues)), ThreadSnapshot(thread, config, (), _comments(own), [], [])
+        cast(ThreadReader, _Tracker(issues)), ThreadSnapshot(thread, config, (), _comments(own), [], []), GRAMMAR
     )
     is_map = config.wayfinder_kind(own.labels) == "map"
     return await (assemble_map(related) if is_map else assemble_ticket(related, "", quiet=False, link_wait=0))

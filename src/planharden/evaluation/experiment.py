@@ -10,7 +10,7 @@ from planharden.evaluation.figures import CaseOutcome
 from planharden.evaluation.file_model import Unanswered
 from planharden.evaluation.marking import mark
 from planharden.evaluation.prepare import Specimen
-from planharden.evaluation.trials import TERMS, Mode, modes_of, run_trial
+from planharden.evaluation.trials import Mode, modes_of, run_trial
 from planharden.findings.report import NotReviewed, Usage
 from planharden.model.budget import expected_cost
 from planharden.ports.model import Model, ModelError, Reply, Request
@@ -54,9 +54,9 @@ class Experiment:
 
     async def _case(self, specimen: Specimen, run: int) -> list[CaseOutcome]:
         trials = await all_of(run_trial(specimen, mode, self._afresh(run)) for mode in modes_of(specimen, self.modes))
-        line = self._afresh(run).line(specimen.case.name, 1, TERMS)
-        assert not isinstance(line, NotReviewed)
-        calls, counting = line.share(), [trial for trial in trials if not trial.failure]
+        calls = self._afresh(run).calls(specimen.case.name, 1)
+        assert not isinstance(calls, NotReviewed)
+        calls, counting = calls.share(), [trial for trial in trials if not trial.failure]
         try:
             marked = await mark(specimen, counting, calls, self.services.policy.model)
         except ModelError as error:

@@ -23,7 +23,7 @@ from planharden.review.request import ReviewRequest
 from planharden.review.review import review
 from planharden.review.services import Services
 from planharden.review.tools import use_tool
-from planharden.state.plans import Collision
+from planharden.state.plans import Collision, PlanRecord
 from planharden.verify.compare import Approved, Comparer
 
 ReviewMode = Literal["full", "single", "plain"]
@@ -31,7 +31,7 @@ ReviewMode = Literal["full", "single", "plain"]
 Mode = ReviewMode | Literal["verify", "collision"]
 Stage = Literal["shown", "verify", "editor", "gate"]
 MODES: tuple[Mode, ...] = get_args(ReviewMode)
-TERMS = ReviewRequest(asked=True, confirmed=True)
+_REQUEST = ReviewRequest(asked=True, confirmed=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,20 +76,20 @@ def modes_of(specimen: Specimen, chosen: Sequence[Mode]) -> Sequence[Mode]:
 
 async def run_trial(specimen: Specimen, mode: Mode, services: Services) -> Trial:
     config = specimen.config.model_copy(update={"panel": "single" if mode == "single" else "full"})
-    line = services.line(specimen.case.name, config.concurrency, TERMS)
-    assert not isinstance(line, NotReviewed)
+    calls = services.calls(specimen.case.name, config.concurrency)
+    assert not isinstance(calls, NotReviewed)
     if mode == "plain":
-        return await _plain(specimen, line.share(), services.policy.model)
+        return await _plain(specimen, calls.share(), services.policy.model)
     if specimen.other:
-        context = await set_up(config, services.policy, TERMS, specimen.repository, line)
-        return await _collision(specimen, specimen.other, context, line.share())
+        context = await set_up(config, services.policy, _REQUEST, specimen.repository, calls)
+        return await _collision(specimen, specimen.other, context, calls.share())
     if specimen.change:
         approved = Approved(plan=specimen.subject, before=specimen.subject, source="as the case has it")
-        comparer = Comparer(line, services.policy.model, config.language)
-        report = await comparer.compare(approved, PlanLine(specimen.subject.name), specimen.change)
+        comparer = Comparer(calls, services.policy.model, config.language)
+        report = (await comparer.compare(approved, PlanLine(specimen.subject.name), specimen.change)).report
     else:
-        context = await set_up(config, services.policy, TERMS, specimen.repository, line)
-        report = await review(specimen.subject, context)
+        context = await set_up(config, services.policy, _REQUEST, specimen.repository, calls)
+        report = (await review(specimen.subject, context)).report
     failure = report.hold.message if report.hold else "; ".join(f"{e.critic}: {e.detail}" for e in report.failures)
     return Trial(mode=mode, remarks=_remarks(report), verdict=report.verdict, usage=report.usage, failure=failure)
 
@@ -126,7 +126,9 @@ async def _collision(specimen: Specimen, other: Subject, context: ReviewContext,
         return Trial(mode="collision", usage=calls.usage, failure=str(error))
     if not ruled.why:
         return Trial(mode="collision", verdict="ready", usage=calls.usage)
-    remark = _of_finding(collision_finding(subject, ruled, True, "It collides with the other plan.", ""))
+    remark = _of_finding(
+        collision_finding(subject, ruled, True, PlanRecord(plan=other.name, number=0, revision="", base="", digest=""))
+    )
     return Trial(mode="collision", remarks=(remark,), verdict="partial", usage=calls.usage)
 
 

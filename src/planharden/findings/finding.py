@@ -152,6 +152,10 @@ class Finding:
     held_in: str = ""
     # For a finding about an implementation: what it is known by from one push to the next.
     about: str = ""
+    # For one that code made: what it is known by, such as a path, where its title and place would not do.
+    key: str = ""
+    # Which of its check's rules made it, where the check has several.
+    rule: str = ""
 
     @property
     def counts(self) -> bool:

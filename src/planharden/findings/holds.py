@@ -28,6 +28,7 @@ BAD_CONFIG = NotReviewed("config", f"Mend `{CONFIG_PATH}` on the default branch,
 NO_KEY = NotReviewed(
     "no-key", "The critics did not run, as there is no model key. Set `ANTHROPIC_API_KEY` to enable them."
 )
+TEXT_ALONE = "This review rests on the plan's text alone"
 BARRED = {
     "locked": NotReviewed(
         "locked", "The conversation is locked, so no review can be posted. Unlock it and comment `/harden`."
@@ -55,3 +56,7 @@ def diff_over_budget(estimate: float, unpromised: float) -> NotReviewed:
         f"This comparison would cost about ${estimate:.2f}, and the run has ${unpromised:.2f} to spend. "
         "Split the change, or have the operator raise `PLANHARDEN_REVIEW_BUDGET_USD`.",
     )
+
+
+def without_repository(lead: str, why: str) -> str:
+    return f"{lead}: {why[:1].lower()}{why[1:].rstrip('.')}."

@@ -12,6 +12,13 @@ from planharden.plan.subject import SubjectKind
 Verdict = Literal["rethink", "needs-work", "incomplete", "partial", "ready"]
 Status = Literal["ran", "no findings", "failed", "malformed", "not run", "not chosen"]
 Stop = Literal["no-edits", "cap", "rethink", "failed-edits", "oscillation", "stop", "incomplete"]
+HoldReason = Literal[
+    "draft", "fork", "edited", "too-short", "empty-panel", "stopped", "awaiting-run", "config", "no-key", "locked",
+    "archived", "permission", "budget", "skipped", "paused", "unreadable", "limit", "records", "not-yet", "checks-only",
+    "by-files",
+]  # fmt: skip
+# Why code, and not the judge, kept a critic off the panel.
+Exclusion = Literal["", "switched-off", "other-subject", "not-asked", "left-out"]
 _VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 
@@ -29,6 +36,7 @@ class LedgerEntry:
     last_saw: str = ""
     # The keys of the decision records that it had read by then.
     records: tuple[str, ...] = ()
+    code: Exclusion = ""
 
     @property
     def answered(self) -> bool:
@@ -89,7 +97,7 @@ class Funnel:
 class NotReviewed:
     """Why this revision was not reviewed. The message also says how to get the review."""
 
-    reason: str
+    reason: HoldReason
     message: str
 
 
@@ -163,6 +171,8 @@ class Report:
     ledger: tuple[LedgerEntry, ...] = ()
     # A command left out a critic that would have run.
     narrowed: bool = False
+    # The critics answered while the repository could not be read.
+    text_only: bool = False
     funnel: Funnel = Funnel()
     usage: Usage = Usage()
     hold: NotReviewed | None = None
@@ -180,6 +190,8 @@ class Report:
             baseline=self.baseline,
             texts=self.texts,
             breaks=self.breaks,
+            text_only=self.text_only,
+            grounding=self.grounding,
             run=None if is_new else self.run,
             round=self.round + is_new,
             findings=self.findings,
@@ -192,7 +204,7 @@ class Report:
             suppressed=tuple(f for f in earlier.suppressed if f.critics[0] not in answered) + self.suppressed,
             dropped=tuple(drop for drop in earlier.dropped if drop.critic not in answered) + self.dropped,
             sound=tuple(praise for praise in earlier.sound if praise.critic not in answered) + self.sound,
-            notices=self.notices if answered or self.hold != earlier.hold else earlier.notices,
+            notices=self.notices if answered or self.held_for != earlier.held_for else earlier.notices,
             announcements=tuple(dict.fromkeys(earlier.announcements + self.announcements)),
             funnel=earlier.funnel + self.funnel,
             usage=earlier.usage + self.usage,
@@ -202,6 +214,10 @@ class Report:
     def is_about_the_commit(self) -> bool:
         """An issue, or a plan pasted into a comment, is no part of one."""
         return self.kind in ("plan", "implementation")
+
+    @property
+    def held_for(self) -> HoldReason | None:
+        return self.hold.reason if self.hold else None
 
     @property
     def counting(self) -> list[Finding]:
@@ -237,6 +253,14 @@ class Report:
         if self.breaks or any(finding.severity == "medium" or finding.weighty for finding in self.counting):
             return "partial"
         return "ready"
+
+
+@dataclass(frozen=True)
+class Round:
+    """A report, and whether making it took the critics, which is what `max_auto_rounds` counts."""
+
+    report: Report
+    called_critics: bool = False
 
 
 def worst_verdict(verdicts: Iterable[Verdict]) -> Verdict:

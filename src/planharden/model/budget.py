@@ -42,7 +42,6 @@ class RunBudget:
     promised: float = 0.0
     # The kind of a failure after which no call can succeed, such as a bad key.
     ended_by: str = ""
-    asked_critics: bool = False
 
     @property
     def unpromised(self) -> float:

@@ -1,13 +1,14 @@
 """Holds a plan against those of the other open pull requests: shortlisted by code, then one model call a pair."""
 
 import hashlib
-import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from planharden.checks.lines import finding
 from planharden.concurrently import all_of
+from planharden.findings.across_pushes.checked import CheckResult, with_checked
 from planharden.findings.finding import COLLISION, Finding
+from planharden.findings.report import Report
 from planharden.model.calls import ModelCalls
 from planharden.open_plans.collision_prompt import CollisionRuling, collision_request, verified
 from planharden.plan.subject import Subject, of_files
@@ -18,33 +19,13 @@ from planharden.state.plans import Collision, PlanRecord, Touch
 from planharden.state.thread import ThreadState
 from planharden.text.strings import counted
 
-# New pairs in one look, those that share most first.
+# New pairs in one update, those that share most first.
 _MOST_ASKED = 5
-_TITLE = re.compile(r"Collides with pull request (\d+): ")
 _UNREAD = "the critics have yet to read one of them"
 
 
-@dataclass
-class Compared:
-    findings: list[Finding] = field(default_factory=list)
-    pairs: list[tuple[int, str]] = field(default_factory=list)
-    # The plans that could not be compared with this one, and why.
-    undecided: list[tuple[PlanRecord, str]] = field(default_factory=list)
-    # The pull requests that a finding names, that are still open, and that a lost database has left unknown.
-    forgotten: list[int] = field(default_factory=list)
-    # The title that a collision with each other open plan would have.
-    titles: set[str] = field(default_factory=set)
-
-    @property
-    def notice(self) -> str:
-        if not self.undecided:
-            return ""
-        others, why = counted(len(self.undecided), "other open plan"), self.undecided[0][1]
-        return f"This plan touches the same things as {others}, and was not compared: {why}. `/harden` tries again."
-
-
 @dataclass(frozen=True)
-class Neighbourhood:
+class OtherPlans:
     scope: str
     records: PlanRecords
     states: ThreadStates
@@ -52,9 +33,38 @@ class Neighbourhood:
     # None where only what has been judged already may be used.
     calls: ModelCalls | None
 
-    async def compare(self, own: PlanRecord, subject: Subject, shown: Collection[int]) -> Compared:
-        """`shown` are the pull requests that its open findings name. An unread text neither raises nor clears one."""
+    async def compare(self, subject: Subject, report: Report, own: PlanRecord) -> tuple[Report, PlanRecord]:
+        """A collision that was shown stays until the two texts have been compared again."""
         everyone = [r for r in await self.records.records(self.scope, "open") if r.number != own.number]
+        shown = set(map(_pull_named, report.counting)) - {0}
+        rulings = await self._rulings(subject, own, everyone, shown)
+        found = {other: ruled for other, ruled in rulings.items() if isinstance(ruled, Collision) and ruled.why}
+        undecided = {other: why for other, why in rulings.items() if isinstance(why, str)}
+        # These are still open, but a lost database has left them unknown.
+        forgotten = [n for n in sorted(shown - {other.number for other in everyone}) if await self._is_forgotten(n)]
+
+        report = _following_renames(report, [*found, *undecided], everyone)
+        findings = [collision_finding(subject, ruled, own.number < o.number, o) for o, ruled in found.items()]
+        waiting = {*map(_finding_key, undecided), *(f.key for f in report.findings if _pull_named(f) in forgotten)}
+        report = with_checked(report, [CheckResult(COLLISION, findings, undecided=waiting)])
+        if self.calls:
+            report = replace(report, usage=report.usage + self.calls.usage)
+        if undecided:
+            others, why = counted(len(undecided), "other open plan"), next(iter(undecided.values()))
+            notice = (
+                f"This plan touches the same things as {others}, and was not compared: {why}. `/harden` tries again."
+            )
+            report = replace(report, assembly=(*report.assembly, notice))
+
+        pairs = [(other.number, _key(own, other)) for other in found]
+        pairs += [pair for pair in own.collisions if pair[0] in {o.number for o in undecided} and pair not in pairs]
+        # No key matches an empty one, so the next update of a forgotten pull request has this one rechecked.
+        return report, replace(own, collisions=(*pairs, *((number, "") for number in forgotten)))
+
+    async def _rulings(
+        self, subject: Subject, own: PlanRecord, everyone: Sequence[PlanRecord], shown: Collection[int]
+    ) -> dict[PlanRecord, Collision | str]:
+        """Gives, for each plan that touches the same things, the model's ruling or why there is none."""
         others = [r for r in everyone if (own.reviewed and r.reviewed) or r.number in shown]
         # Two pull requests with one plan are a stack, or two tries at it.
         near = [r for r in others if r.plan != own.plan and r.digest != own.digest and shared(own, r)]
@@ -63,21 +73,8 @@ class Neighbourhood:
         read = [other for other in near if own.reviewed and other.reviewed]
         asked = [other for other in read if known[other] is None][: _MOST_ASKED if self.calls else 0]
         answers = dict(zip(asked, await all_of(self._judge(own, subject, other) for other in asked), strict=True))
-        result, unasked = (
-            Compared(titles=set(map(title_for, everyone))),
-            f"{_MOST_ASKED} are compared at a time" if self.calls else "that takes a model call",
-        )
-        for other in near:
-            ruled = known[other] or answers.get(other, unasked if other in read else _UNREAD)
-            if isinstance(ruled, str):
-                result.undecided.append((other, ruled))
-            elif ruled.why:
-                is_first = own.number < other.number
-                result.findings.append(collision_finding(subject, ruled, is_first, title_for(other), other.revision))
-                result.pairs.append((other.number, _key(own, other)))
-        unknown = sorted(set(shown) - {other.number for other in everyone})
-        result.forgotten = [number for number in unknown if await self._is_forgotten(number)]
-        return result
+        unasked = f"{_MOST_ASKED} are compared at a time" if self.calls else "that takes a model call"
+        return {other: known[other] or answers.get(other, unasked if other in read else _UNREAD) for other in near}
 
     async def _is_forgotten(self, number: int) -> bool:
         related = self.context.related
@@ -108,24 +105,39 @@ async def judge_pair(
     return verified(await calls.ask("collision", request, CollisionRuling), plans)
 
 
-def collision_finding(subject: Subject, collision: Collision, is_first: bool, title: str, revision: str) -> Finding:
+def collision_finding(subject: Subject, collision: Collision, is_first: bool, other: PlanRecord) -> Finding:
     ours, theirs = collision.sides if is_first else reversed(collision.sides)
     document = subject.document(ours.path) or subject.documents[0]
-    line = min(ours.line, len(document.lines))
+    line, title = min(ours.line, len(document.lines)), _title(other)
     found = finding(
         COLLISION, document, line, title, collision.why, collision.remedy, category="delivery", certain=False
     )
-    return replace(found, quote=ours.quote, evidence=(replace(theirs, revision=revision),))
+    return replace(
+        found, key=_finding_key(other), quote=ours.quote, evidence=(replace(theirs, revision=other.revision),)
+    )
 
 
-def title_for(other: PlanRecord) -> str:
+def _following_renames(report: Report, near: Sequence[PlanRecord], everyone: Sequence[PlanRecord]) -> Report:
+    """A key names the other plan's path, and the finding must outlast a change of that path."""
+    findings, keys = list(report.findings), set(map(_finding_key, everyone))
+    for other in (other for other in near if _finding_key(other) not in {f.key for f in report.findings}):
+        left = (n for n, f in enumerate(findings) if _pull_named(f) == other.number and f.key not in keys)
+        if (at := next(left, None)) is not None:
+            findings[at] = replace(findings[at], key=_finding_key(other), title=_title(other))
+    return replace(report, findings=tuple(findings))
+
+
+def _title(other: PlanRecord) -> str:
     return f"Collides with pull request {other.number}: `{other.plan[-150:]}`"
 
 
-def pull_named(found: Finding) -> int:
-    """The other pull request of a collision; 0 for any other finding."""
-    match = _TITLE.match(found.title) if found.critics == (COLLISION,) else None
-    return int(match[1]) if match else 0
+def _finding_key(other: PlanRecord) -> str:
+    return f"{other.number} {other.plan}"
+
+
+def _pull_named(found: Finding) -> int:
+    """Gives the other pull request of a collision, and 0 for any other finding."""
+    return int(found.key.partition(" ")[0]) if found.key and found.critics == (COLLISION,) else 0
 
 
 def shared(one: PlanRecord, other: PlanRecord) -> list[Touch]:

@@ -68,7 +68,7 @@ async def staleness_of(
     relies_on = tuple(sorted({use.path for use in uses}))
     missing = tuple(path for path in relies_on if path not in tree.paths)
     findings, added = [], sorted(tree.paths - repo_files.head.paths) if missing else []
-    for path in missing[:MOST_FINDINGS] if snapshot.config.checks.get(STALE, True) else ():
+    for path in missing[:MOST_FINDINGS]:
         renamed = await _renamed(path, revisions, added)
         was, now = Evidence(path, "", revision=pull.head), Evidence(renamed, "", revision=branch) if renamed else None
         findings.append(stale_finding([use for use in uses if use.path == path], was, now, branch))

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from planharden.checks import missing_file
 from planharden.checks.lines import finding
 from planharden.checks.paths.files import bare_path
 from planharden.findings.finding import STALE, Evidence, Finding
@@ -41,14 +40,14 @@ def stale_finding(uses: Sequence[Reliance], was: Evidence, now: Evidence | None,
         (f"Write `{now.path}`" if now else "Say what takes its place")
         + (f" in {', '.join(dict.fromkeys(step.key for step in steps))}." if steps else "."),
     )
-    return replace(found, evidence=(was, now) if now else (was,))
+    return replace(found, key=first.path, evidence=(was, now) if now else (was,))
 
 
 def handed_over(findings: Sequence[Finding], still: Sequence[Finding]) -> tuple[Finding, ...]:
     """Once the pull request catches up with the branch, `missing-file` reports the same file. It is one finding."""
-    kept, standing = list(findings), {found.title for found in still}
+    kept, standing = list(findings), {found.key for found in still}
     for old in findings:
-        if old.critics != (STALE,) or old.state == "fixed" or old.title in standing:
+        if old.critics != (STALE,) or old.state == "fixed" or old.key in standing:
             continue
         if new := next((found for found in kept if found.counts and _misses(found, old)), None):
             kept = [found for found in kept if found not in (old, new)]
@@ -57,10 +56,7 @@ def handed_over(findings: Sequence[Finding], still: Sequence[Finding]) -> tuple[
 
 
 def _misses(found: Finding, stale: Finding) -> bool:
-    if found.critics != (missing_file.NAME,):
-        return False
-    path, written = (each.title.partition("`")[2].partition("`")[0] for each in (stale, found))
-    return f"/{path}".endswith(f"/{bare_path(written)}")
+    return found.critics == ("missing-file",) and f"/{stale.key}".endswith(f"/{bare_path(found.key)}")
 
 
 def _step_of(use: Reliance) -> Anchor | None:

@@ -8,16 +8,15 @@ from typing import Annotated
 from planharden.config.options import MOST_TOPICS, Options
 from planharden.findings.from_critics.merge import alike
 from planharden.findings.from_critics.schema import ModelAnswer, Objects, Text
+from planharden.findings.report import Exclusion
 from planharden.panel.critic import Critic, Signal, topic_critic
 from planharden.panel.keywords import PlanWords, wakes
 from planharden.panel.own_critics import Policy, Setup
 from planharden.panel.signals import Sighting
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Subject
-from planharden.plan.wayfinder import NOT_ASKED
 from planharden.text.strings import shorten
 
-LEFT_OUT = "left out by the command"
 _ORDINARY = ("plan", "issue", "pasted")
 _SIGNAL_NAMES: dict[Signal, str] = {"writes-data": "writes data", "stores-field": "stores a field"}
 _EXTENSIONS = {
@@ -39,6 +38,7 @@ class Selection:
     chosen: bool | None
     reason: str
     model: str = ""
+    code: Exclusion = ""
 
 
 class Pick(ModelAnswer):
@@ -68,11 +68,11 @@ def select_critics(
     def choice(critic: Critic) -> Selection:
         switch = setup.config.critics.get(critic.name)
         if switch is False:
-            return Selection(critic, False, "switched off in the configuration")
+            return Selection(critic, False, "switched off in the configuration", code="switched-off")
         if kinds.isdisjoint(critic.subjects or _ORDINARY):
-            return Selection(critic, False, "not for this kind of subject")
+            return Selection(critic, False, "not for this kind of subject", code="other-subject")
         if subject.wayfinder.quiet and critic.bundle != "wayfinder":
-            return Selection(critic, False, NOT_ASKED)
+            return Selection(critic, False, "not for a typed ticket, unless asked", code="not-asked")
         if critic.activation == "records":
             return Selection(critic, True, "")
         if switch or critic.activation == "always":
@@ -99,9 +99,9 @@ def adjusted(choices: Sequence[Selection], options: Options) -> tuple[list[Selec
 
     def adjust(choice: Selection) -> Selection:
         if choice.critic.name in added:
-            return replace(choice, chosen=True, reason="named in the command")
+            return replace(choice, chosen=True, reason="named in the command", code="")
         left_out = (only_these or choice.critic.name in removed) and choice.chosen is not False
-        return replace(choice, chosen=False, reason=LEFT_OUT) if left_out else choice
+        return replace(choice, chosen=False, reason="left out by the command", code="left-out") if left_out else choice
 
     topics = {
         critic.name: critic for critic in map(topic_critic, [*(n for n in added if n not in known), *options.focus])
@@ -109,7 +109,8 @@ def adjusted(choices: Sequence[Selection], options: Options) -> tuple[list[Selec
     added += [name for name in topics if name in known]
     own = [critic for name, critic in topics.items() if name not in known]
     notes = [f"There is no critic `{name}` to remove." for name in sorted(removed - known)]
-    notes += [f"Only the first {MOST_TOPICS} topics were examined."] * (len(own) > MOST_TOPICS)
+    if len(own) > MOST_TOPICS:
+        notes.append(f"Only the first {MOST_TOPICS} topics were examined.")
     return [
         *map(adjust, choices),
         *(Selection(c, True, "a topic named in the command") for c in own[:MOST_TOPICS]),
@@ -125,7 +126,8 @@ def with_models(choices: Sequence[Selection], wanted: str, policy: Policy) -> tu
         stays = choice.critic.name == "security" and bool(wanted)
         models = ("" if stays else wanted, choice.critic.model, policy.model)
         model = next(model for model in models if model and policy.allows(model))
-        return replace(choice, model=model, reason=choice.reason + "; `model:` does not move it" * stays)
+        reason = f"{choice.reason}; `model:` does not move it" if stays else choice.reason
+        return replace(choice, model=model, reason=reason)
 
     return list(map(with_model, choices)), [
         f"The operator does not allow `{model}`, so it was not used." for model in refused
@@ -155,9 +157,9 @@ def judged(choices: Sequence[Selection], judgement: Judgement | None, subject: S
                 f"covered by {same[0]}" if same else f'"{shorten(pick.quote, 80)}" on line {lines[0][0]}',
             )
             worries |= {} if same else {name: pick.worry}
-    sitting = {choice.critic.name for choice in choices if choice.chosen} | set(worries)
+    running = {choice.critic.name for choice in choices if choice.chosen} | set(worries)
     for cover in judgement.covered:
-        if cover.by.strip().lower() in sitting:
+        if cover.by.strip().lower() in running:
             decided.setdefault(cover.critic.strip().lower(), (False, f"covered by {cover.by.strip().lower()}"))
 
     def decide(choice: Selection) -> Selection:

@@ -10,7 +10,6 @@ from planharden.plan.types import Anchor, Plan
 
 Part = Literal["destination", "notes", "decisions", "unspecified", "out of scope"]
 
-NOT_ASKED = "not for a typed ticket, unless asked"
 
 _HEADINGS: dict[Part, tuple[str, ...]] = {
     "destination": ("destination",),

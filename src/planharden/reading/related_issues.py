@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass, field, replace
 
-from planharden.config.commands import parse_commands
+from planharden.config.commands import Grammar, parse_commands
 from planharden.plan.wayfinder import Issue, Reference, Ticket, blockers_named, parents_named, tasks_listed, uncommented
 from planharden.ports.github import Comment, GitHubError, ThreadReader
 from planharden.reading.snapshot import ThreadSnapshot
@@ -18,6 +18,8 @@ _READS_AT_ONCE = 8
 class RelatedIssues:
     github: ThreadReader
     snapshot: ThreadSnapshot
+    # For telling a draft below a command from the arguments of one.
+    grammar: Grammar
     # Something related was left out because it is private and this repository is not.
     withheld: bool = False
     _recent: list[Issue] | None = None
@@ -91,7 +93,7 @@ class RelatedIssues:
     async def draft_among(self, comments: list[Comment]) -> tuple[Comment, str] | None:
         """The latest text below a /harden, or substantial comment, by someone with write permission."""
         for comment in reversed(comments):
-            commands = parse_commands(comment.body)
+            commands = parse_commands(comment.body, self.grammar)
             text = "".join(command.pasted for command in commands) if commands else comment.body
             enough = len("".join(uncommented(text)).strip().encode()) >= (1 if commands else _SUBSTANTIAL_BYTES)
             is_ours = comment.body.startswith("<!-- planharden:")

@@ -14,8 +14,8 @@ _MOST_CITED = 100
 _MOST_NAMESAKES = 5
 
 
-async def read_repo_files(subject: Subject, revisions: Revisions) -> RepoFiles | str:
-    """Or the reason why the plan does not seem to be about this repository. Raises RepositoryError."""
+async def read_repo_files(subject: Subject, revisions: Revisions, is_about_it: bool = False) -> RepoFiles | str:
+    """Gives the files, or why the plan does not seem to be about this repository. Raises RepositoryError."""
     head = await revisions.head.tree()
     base = head if revisions.base is revisions.head else await revisions.base.tree()
     ignore_files: dict[str, str] = {}
@@ -25,11 +25,8 @@ async def read_repo_files(subject: Subject, revisions: Revisions) -> RepoFiles |
     named = {(file.path, document.path) for document in subject.documents for file in document.plan.files}
     absent = {(path, document) for path, document in named if not repo_files.candidates(path, document)}
     nested = {each for each in named if "/" in bare_path(each[0]) and not each[0].startswith(("/", "~"))}
-    if (
-        nested
-        and nested <= absent
-        and not any(repo_files.has_folder(bare_path(p).partition("/")[0]) for p, _ in nested)
-    ):
+    knows_a_folder = any(repo_files.has_folder(bare_path(path).partition("/")[0]) for path, _ in nested)
+    if nested and nested <= absent and not (knows_a_folder or is_about_it):
         return "none of the folders that it names is in the repository"
 
     folders = {""} | {folder for each in absent for place in repo_files.places(*each) for folder in parents(place)}

@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import cached_property
+from typing import Literal, TypeVar
 
 from planharden import limits
 from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
@@ -27,6 +28,10 @@ class ThreadSnapshot:
     @property
     def head(self) -> str:
         return self.thread.pull.head if self.thread.pull else ""
+
+    @cached_property
+    def kind(self) -> Literal["pull", "map", "ticket", "issue"]:
+        return "pull" if self.thread.pull else self.config.wayfinder_kind(self.thread.labels) or "issue"
 
     @property
     def scope(self) -> str:

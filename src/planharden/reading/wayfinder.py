@@ -132,4 +132,4 @@ def _question(issue: Issue) -> str:
 
 def _state(ticket: Ticket) -> str:
     blockers = ", ".join(f"#{blocker.number}" for blocker in ticket.blockers if blocker.is_open)
-    return f"{ticket.name}: {ticket.status}" + f" by {blockers}" * bool(blockers)
+    return f"{ticket.name}: {ticket.status}" + (f" by {blockers}" if blockers else "")

@@ -12,7 +12,6 @@ from planharden.render.json_report import bounded_json
 from planharden.render.summary import Summary, summary_text
 
 _FOR_AGENTS = "The report as JSON, for coding agents:"
-SKIPPED_TITLE = "Review skipped"
 REVIEWING = CheckState(None, "Reviewing the plan", "The critics are reading.")
 NO_PLAN = CheckState("success", "No plan to review", "This pull request adds or changes no plan.")
 
@@ -28,7 +27,7 @@ def check_state(summary: Summary, fail_on: FailOn) -> CheckState:
         return NO_PLAN
     holds = {report.hold.reason if report.hold else "" for report in summary.reports}
     if holds == {"skipped"}:
-        return CheckState("neutral", SKIPPED_TITLE, summary_text(summary))
+        return CheckState("neutral", "Review skipped", summary_text(summary))
     verdict = summary.verdict
     # Neither a narrowed panel nor one with a broken critic is the review that the repository asks for.
     short = bool(summary.problems) or any(report.narrowed for report in summary.reports)
@@ -36,7 +35,7 @@ def check_state(summary: Summary, fail_on: FailOn) -> CheckState:
     if fails(verdict, fail_on) or (short and fail_on != "never"):
         conclusion = "failure"
     counts = phrases.tally(summary.reports) if "" in holds else "not reviewed"
-    title = f"{phrases.VERDICT_NAMES[verdict]}: {counts}{' (not the full panel)' * short}"
+    title = f"{phrases.VERDICT_NAMES[verdict]}: {counts}{' (not the full panel)' if short else ''}"
     data = bounded_json(summary.reports, limits.POSTED_BYTES - 5000)
     return CheckState(conclusion, title, summary_text(summary), f"{_FOR_AGENTS}\n\n{fenced([data], 'json')}")
 

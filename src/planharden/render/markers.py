@@ -46,6 +46,10 @@ def marked(comments: Sequence[Comment], kind: str) -> Iterator[tuple[Comment, li
             yield comment, match[2].split()
 
 
+def has_reply(comments: Sequence[Comment], key: str) -> bool:
+    return any(words == [key] for _, words in marked(comments, "reply"))
+
+
 def sticky_of(comments: Sequence[Comment]) -> Comment | None:
     return next((comment for comment, _ in marked(comments, "summary")), None)
 

@@ -24,10 +24,6 @@ class Summary:
     # Findings that have a comment of their own.
     inline: Collection[str] = ()
     offers: Mapping[str, Offer] = field(default_factory=dict)
-    # The number of the map whose own summary now needs another look, or 0.
-    map: int = 0
-    # The pull requests whose summaries must be rechecked, as a collision with this one has begun or ended.
-    others: Sequence[int] = ()
 
     @property
     def verdict(self) -> Verdict:

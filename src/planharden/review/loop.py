@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import dataclass, field, replace
 
 from planharden.config.options import Options
-from planharden.findings import holds
 from planharden.findings.across_pushes.match import OSCILLATING
 from planharden.findings.edits.combine import Change, compose, gather, revised
 from planharden.findings.edits.triage import triaged
@@ -82,13 +81,15 @@ class _Loop:
         self.report = replace(self.report, findings=tuple(made))
         if self.failures == _FAILURES_IN_A_ROW:
             return "failed-edits"
-        return "no-edits" if not changes else "cap" if len(self.log) >= self.context.terms.options.rounds else None
+        return "no-edits" if not changes else "cap" if len(self.log) >= self.context.request.options.rounds else None
 
     async def review(self, label: str) -> None:
-        options = self.context.terms.options
+        options = self.context.request.options
         later = Options(critics=options.critics, focus=options.focus, model=options.model)
-        context = replace(self.context, terms=replace(self.context.terms, options=later, confirmed=True, in_loop=True))
-        report = await review(self.working, context, self.report, f"{label}round {len(self.log) + 1}: ")
+        context = replace(
+            self.context, request=replace(self.context.request, options=later, confirmed=True, in_loop=True)
+        )
+        report = (await review(self.working, context, self.report, f"{label}round {len(self.log) + 1}: ")).report
         returned = (replace(f, concern=OSCILLATING) if f.returns and f.counts else f for f in report.findings)
         (self.report,), self.next_id = number([replace(report, findings=tuple(returned))], self.next_id)
         self.usage += report.usage
@@ -105,16 +106,16 @@ class _Loop:
             stopped=stop,
             lines_before=length,
             lines_after=length + sum(len(change.edit.after) - len(change.edit.before) for change in changes),
-            locks=self.context.terms.locks,
+            locks=self.context.request.locks,
         )
         report = replace(first, findings=tuple(sorted(findings, key=rank)), run=run, usage=first.usage + self.usage)
         return Hardened(report, changes, self.next_id)
 
     async def _reason_not_to_edit(self) -> Stop | None:
-        orders = await self.context.terms.listen()
-        locks = tuple(dict.fromkeys(self.context.terms.locks + orders.locks))
-        self.context = replace(self.context, terms=replace(self.context.terms, locks=locks))
-        if orders.stop or self.report.hold == holds.STOPPED:
+        sent = await self.context.listen()
+        locks = tuple(dict.fromkeys(self.context.request.locks + sent.locks))
+        self.context = replace(self.context, request=replace(self.context.request, locks=locks))
+        if sent.stop or self.report.held_for == "stopped":
             return "stop"
         if self.report.findings_verdict == "rethink":
             return "rethink"

@@ -1,13 +1,12 @@
-"""One subject before the panel: what all its calls share."""
+"""What all the critic calls of one round share."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from planharden import limits
 from planharden.checks.paths.files import RepoFiles
 from planharden.findings.across_pushes.changes import Delta, delta_since
-from planharden.findings.finding import DECISIONS
 from planharden.findings.report import Report
 from planharden.model.calls import ModelCalls
 from planharden.panel.critic import Signal
@@ -22,7 +21,9 @@ from planharden.ports.model import ModelError
 from planharden.ports.repository import RepositoryError, Revisions
 from planharden.reading.repository_excerpts import repository_context
 from planharden.review.context import ReviewContext
-from planharden.review.decision_records.load import RelevantRecords, entry_of
+from planharden.review.decision_records.critic import changes_to_read
+from planharden.review.decision_records.load import RelevantRecords
+from planharden.review.run_checks import Checked
 from planharden.review.tools import use_tool
 from planharden.text.masking import masked
 from planharden.text.strings import shorten
@@ -39,6 +40,8 @@ class RoundInput:
     # None where the review rests on the plan's text alone.
     repository: Revisions | None
     repo_files: RepoFiles | None
+    # Why the repository could not be read, if it could not.
+    unread: str
     prefix: Prefix
     words: PlanWords
     signals: dict[Signal, Sighting]
@@ -82,52 +85,40 @@ async def prepare(
     subject: Subject,
     context: ReviewContext,
     calls: ModelCalls,
-    repo_files: RepoFiles | None,
+    checked: Checked,
     earlier: Report,
     decisions: RelevantRecords,
 ) -> RoundInput:
-    since = await asyncio.to_thread(_changes, subject, context, earlier)
-    options = context.terms.options
-    has_wishes = not context.terms.in_loop and (options.critics is not None or bool(options.focus))
-    brief = bool(since) and all(delta.is_small for delta in since.values()) and not has_wishes
-    since_records = since.get(DECISIONS)
-    if (entry := entry_of(earlier)) and entry.last_saw and decisions.unseen(entry):
-        # A record that is new to the critic may be contradicted by text that it has passed.
-        since.pop(DECISIONS, None)
-    usable = repo_files is not None and not subject.wayfinder.quiet
-    repository = context.repository if usable and not isinstance(context.repository, str) else None
+    if earlier.text_only and not checked.unreadable:
+        # What was said without the code does not count as a reading of any version.
+        earlier = replace(earlier, ledger=(), text_only=False)
+    changes = await asyncio.to_thread(_changes, subject, context, earlier)
+    options, is_quiet = context.request.options, subject.wayfinder.quiet
+    has_wishes = not context.request.in_loop and (options.critics is not None or bool(options.focus))
+    brief = bool(changes) and all(delta.is_small for delta in changes.values()) and not has_wishes
+    since, since_records = changes_to_read(changes, decisions, earlier)
+
+    repo_files = None if isinstance(checked.repo_files, str) else checked.repo_files
+    repository = None if is_quiet or not repo_files or isinstance(context.repository, str) else context.repository
+    unread = str(checked.repo_files) if checked.unreadable and not is_quiet else ""
     excerpts, shown = "", frozenset[str]()
     try:
-        if repository and repo_files:
-            if brief:
-                excerpts, shown = _USE_TOOLS, await _technologies(repository, repo_files)
-            else:
-                reading = repository_context(subject, repository, repo_files)
-                excerpts, shown = await asyncio.gather(reading, _technologies(repository, repo_files))
-    except RepositoryError:
-        repository = None
+        if repository and repo_files and brief:
+            excerpts, shown = _USE_TOOLS, await _technologies(repository, repo_files)
+        elif repository and repo_files:
+            reading = repository_context(subject, repository, repo_files)
+            excerpts, shown = await asyncio.gather(reading, _technologies(repository, repo_files))
+    except RepositoryError as error:
+        repository, unread = None, str(error)
     tools = (*(REPOSITORY_TOOLS if repository else ()), *([LOOK_UP] if context.policy.web_search else []))
-    tools = () if subject.wayfinder.quiet else tools
-    prefix = critic_prefix(subject, context.setup, excerpts, tools)
     words, signals = await asyncio.to_thread(
         lambda: (PlanWords(subject), {} if subject.is_wayfinder else find_signals(subject))
     )
+    prefix = critic_prefix(subject, context.setup, excerpts, () if is_quiet else tools)
     return RoundInput(
-        subject,
-        context,
-        calls,
-        repository,
-        repo_files,
-        prefix,
-        words,
-        signals,
-        shown,
-        earlier,
-        since,
-        brief,
-        decisions,
-        since_records,
-    )
+        subject, context, calls, repository, repo_files, unread, prefix, words, signals, shown, earlier, since, brief,
+        decisions, since_records,
+    )  # fmt: skip
 
 
 async def _technologies(repository: Revisions, repo_files: RepoFiles) -> frozenset[str]:
@@ -136,7 +127,7 @@ async def _technologies(repository: Revisions, repo_files: RepoFiles) -> frozens
 
 
 def _changes(subject: Subject, context: ReviewContext, earlier: Report) -> dict[str, Delta]:
-    options = context.terms.options
+    options = context.request.options
     named = {name.lstrip("+") for name in options.critics or ()}
     seen = {critic.name: earlier.baseline for critic in context.setup.critics if critic.name not in named}
     seen |= {entry.critic: entry.last_saw for entry in earlier.ledger if entry.last_saw}

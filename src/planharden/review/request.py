@@ -1,23 +1,9 @@
-"""How a review came to be asked for, and how it hears what is said while it runs."""
+"""Why a review runs, and its options."""
 
 import hashlib
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from planharden.config.options import Options
-
-
-@dataclass(frozen=True)
-class Interrupted:
-    stop: bool = False
-    locks: tuple[str, ...] = ()
-
-
-Listen = Callable[[], Awaitable[Interrupted]]
-
-
-async def _silence() -> Interrupted:
-    return Interrupted()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,8 +13,8 @@ class ReviewRequest:
     asked: bool = False
     # Under `confirm: true`, someone has said that the panel may run.
     confirmed: bool = False
-    # The only commands are ones that settle findings.
-    settling: bool = False
+    # A command, or a resolved thread, prompted it. Unless it is `asked`, an unfinished review is not tried again.
+    has_commands: bool = False
     thread_resolved: bool = False
     # Something outside the thread has changed. Only code looks at it, and only the summary is brought up to date.
     recheck: bool = False
@@ -38,9 +24,8 @@ class ReviewRequest:
     in_loop: bool = False
     locks: tuple[str, ...] = ()
     generation: int = 0
-    listen: Listen = _silence
-    # Whether the job has run out of time and another will go on from it, for which its commands stay open.
-    to_be_continued: Callable[[], bool] = lambda: False
+    # If the job runs out of time another will go on from it, for which its commands stay open.
+    may_continue: bool = False
     # Who labelled or edited the issue in the event, and the digest of its text at that moment.
     voucher: str = ""
     vouched: str = ""

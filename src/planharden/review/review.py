@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from planharden.findings import holds
 from planharden.findings.across_pushes.changes import texts_of
-from planharden.findings.across_pushes.match import awaits_recheck, with_checked
+from planharden.findings.across_pushes.checked import switched_off_notices, with_checked
+from planharden.findings.across_pushes.match import awaits_recheck
 from planharden.findings.across_pushes.relocate import catch_up
 from planharden.findings.edits.safety import unknown_sections
 from planharden.findings.edits.triage import triaged
 from planharden.findings.finding import rank
-from planharden.findings.report import NotReviewed, Report
+from planharden.findings.report import NotReviewed, Report, Round
 from planharden.plan.subject import Subject
-from planharden.plan.wayfinder import NOT_ASKED
 from planharden.review.context import ReviewContext
 from planharden.review.decision_records.load import load_records, under_decisions
 from planharden.review.request import ReviewRequest
@@ -20,36 +20,49 @@ from planharden.review.run_checks import Checked, check
 from planharden.state.thread import INHERITED
 
 
-async def review(subject: Subject, context: ReviewContext, earlier: Report | None = None, label: str = "") -> Report:
-    """Where the critics are held back or have nothing new to read, only the checks run."""
-    earlier = earlier or Report(subject=subject.name, round=0)
-    earlier = await asyncio.to_thread(catch_up, earlier, subject, excuse=not context.terms.in_loop)
-    inherited = (f if f.id else replace(f, id=f"{INHERITED}{n}") for n, f in enumerate(earlier.findings))
-    earlier = replace(earlier, findings=tuple(inherited))
+async def review(subject: Subject, context: ReviewContext, earlier: Report | None = None, label: str = "") -> Round:
+    """Reviews a subject. Where the critics are held back or have nothing new to read, only the checks run."""
+    earlier = await asyncio.to_thread(_caught_up, earlier, subject, context.request)
     decisions = await load_records(subject, context, earlier)
     earlier = under_decisions(earlier, subject, decisions)
-    checked = await check(subject, context)
-    line = holds.TOO_SHORT if subject.is_too_short else context.line
-    if isinstance(line, NotReviewed):
-        report = _held(subject, earlier, line)
-    elif _stands(earlier, subject, context.terms):
+    checked = await check(subject, context, earlier)
+
+    calls, called = holds.TOO_SHORT if subject.is_too_short else context.calls, False
+    if isinstance(calls, NotReviewed):
+        report = _held(subject, earlier, calls)
+    elif _stands(earlier, subject, context.request, checked):
         report = earlier
     else:
         # Imported here, as the checks alone must start quickly.
-        from planharden.review.round import with_critics
+        from planharden.review.assemble import assemble
+        from planharden.review.prepare import prepare
+        from planharden.review.run_editor import run_editor
+        from planharden.review.run_panel import run_panel
 
-        report = await with_critics(subject, context, earlier, checked.repo_files, line.share(label), decisions)
-    return await asyncio.to_thread(_finished, report, subject, checked, context)
+        inputs = await prepare(subject, context, calls.share(label), checked, earlier, decisions)
+        panel = await run_panel(inputs)
+        edited = await run_editor(panel, inputs)
+        inputs.calls.finish()
+        report, called = assemble(inputs, panel, edited), bool(panel.answered)
+
+    return Round(await asyncio.to_thread(_finished, report, subject, checked, context), called)
 
 
-def _stands(earlier: Report, subject: Subject, terms: ReviewRequest) -> bool:
+def _caught_up(earlier: Report | None, subject: Subject, request: ReviewRequest) -> Report:
+    report = catch_up(earlier or Report(subject=subject.name, round=0), subject, excuse=not request.in_loop)
+    findings = (f if f.id else replace(f, id=f"{INHERITED}{n}") for n, f in enumerate(report.findings))
+    return replace(report, findings=tuple(findings))
+
+
+def _stands(earlier: Report, subject: Subject, request: ReviewRequest, checked: Checked) -> bool:
     """Whether an event, or a command that only settles findings, leaves the earlier review as it is."""
-    if subject.digest != earlier.digest or terms.asked:
+    may_see_more = request.rerun and earlier.text_only and not checked.unreadable
+    if subject.digest != earlier.digest or request.asked or may_see_more:
         return False
-    widened = not subject.wayfinder.quiet and any(entry.reason == NOT_ASKED for entry in earlier.ledger)
+    widened = not subject.wayfinder.quiet and any(entry.code == "not-asked" for entry in earlier.ledger)
     finished = earlier.complete and not earlier.narrowed and not widened
     finished = finished and not any(awaits_recheck(finding, subject.digest) for finding in earlier.findings)
-    return finished or terms.settling or terms.recheck or earlier.hold == holds.STOPPED
+    return finished or request.has_commands or request.recheck or earlier.held_for == "stopped"
 
 
 def _held(subject: Subject, earlier: Report, hold: NotReviewed) -> Report:
@@ -61,23 +74,30 @@ def _held(subject: Subject, earlier: Report, hold: NotReviewed) -> Report:
 
 
 def _finished(report: Report, subject: Subject, checked: Checked, context: ReviewContext) -> Report:
-    findings = with_checked(report.findings, checked.findings, checked.ran, subject.digest, report.round)
+    report = with_checked(replace(report, digest=subject.digest), checked.results)
     needed = {report.baseline, *(entry.last_saw for entry in report.ledger)}
+    unknown = unknown_sections(subject, context.request.locks)
     return replace(
         report,
         subject=subject.name,
         kind=subject.kind,
         revision=subject.revision,
-        digest=subject.digest,
-        findings=tuple(sorted((triaged(finding, subject, context.guards) for finding in findings), key=rank)),
+        findings=tuple(sorted((triaged(finding, subject, context.guards) for finding in report.findings), key=rank)),
         texts={seen: texts for seen, texts in report.texts.items() if seen in needed}
         | {subject.digest: texts_of(subject)},
         frame=subject.frame,
-        assembly=subject.wayfinder.notices,
-        grounding=checked.grounding,
-        notes=checked.notes + _unknown_locks(subject, context),
+        assembly=(*subject.wayfinder.notices, *switched_off_notices(report, context.setup.config.switched_off)),
+        grounding=_grounding(report, checked),
+        notes=(*checked.notes, *(f'No section matches the lock "{name}".' for name in unknown)),
     )
 
 
-def _unknown_locks(subject: Subject, context: ReviewContext) -> tuple[str, ...]:
-    return tuple(f'No section matches the lock "{name}".' for name in unknown_sections(subject, context.terms.locks))
+def _grounding(report: Report, checked: Checked) -> str:
+    """Says what the review lacked. What the critics lacked stays said for as long as their answers stand."""
+    if report.text_only:
+        return report.grounding
+    if not isinstance(checked.repo_files, str):
+        return ""
+    if checked.unreadable and any(entry.answered for entry in report.ledger):
+        return holds.without_repository("The free checks had the plan's text alone", checked.repo_files)
+    return holds.without_repository(holds.TEXT_ALONE, checked.repo_files)

@@ -87,8 +87,9 @@ async def _edit(findings: dict[str, Finding], inputs: RoundInput, may_recheck: b
         return apply_editor(findings, await inputs.calls.ask("editor", request, EditorAnswer), subject)
     except ModelError as error:
         edited = apply_editor(findings, None, subject)
-        undone = ["findings were merged by anchor and quote, unchallenged"] * bool(findings)
-        undone += ["earlier findings were not rechecked"] * bool(earlier)
+        undone = ["findings were merged by anchor and quote, unchallenged"] if findings else []
+        if earlier:
+            undone.append("earlier findings were not rechecked")
         edited.notices.append(f"The editor failed ({error}), so {' and '.join(undone)}.")
         return edited
 

@@ -1,21 +1,20 @@
-"""Seats the panel, and runs the critics that have not yet answered on this text."""
+"""Chooses the panel, and runs the critics that have not yet answered on this text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from planharden.concurrently import all_of, together
 from planharden.findings import holds
-from planharden.findings.finding import DECISIONS
 from planharden.findings.from_critics.validate import author_of
 from planharden.findings.report import LedgerEntry, NotReviewed
 from planharden.model.budget import expected_cost
 from planharden.panel import bundles
 from planharden.panel.prompts import critic_request, editor_request, judge_request
-from planharden.panel.selection import LEFT_OUT, Judgement, Selection, adjusted, judged, select_critics, with_models
+from planharden.panel.selection import Judgement, Selection, adjusted, judged, select_critics, with_models
 from planharden.ports.model import ModelError
 from planharden.review.call_critics import CallResult, call_critics
-from planharden.review.decision_records.load import entry_of
+from planharden.review.decision_records.critic import lacking_records, records_read, with_records
 from planharden.review.prepare import RoundInput
 from planharden.text.strings import shorten
 
@@ -39,18 +38,18 @@ class PanelResult:
 
     @property
     def narrowed(self) -> bool:
-        return any(entry.reason.startswith(LEFT_OUT) for entry in self.ledger)
+        return any(entry.code == "left-out" for entry in self.ledger)
 
 
 async def run_panel(inputs: RoundInput) -> PanelResult:
-    context, options = inputs.context, inputs.context.terms.options
+    context, options = inputs.context, inputs.context.request.options
     choices = select_critics(inputs.subject, context.setup, inputs.words, inputs.technologies, inputs.signals)
     choices, unmet = adjusted(choices, options)
-    choices, about_records = _with_records(choices, inputs)
+    choices, about_records = with_records(choices, inputs.decisions, inputs.earlier, inputs.subject.digest, options)
     choices, refused = with_models(choices, options.model, context.policy)
     panel = PanelResult(notices=[*context.setup.notices, *options.notes, *unmet, *about_records, *refused])
     standing = {} if options.fresh else _standing(choices, inputs)
-    standing |= {s.critic.name: _unread(s, inputs) for s in choices if _lacks_records(s, inputs, standing)}
+    standing = {e.critic: _remembering(e, inputs) for e in lacking_records(choices, inputs.decisions)} | standing
     due = [choice for choice in choices if choice.critic.name not in standing]
     judged_before = inputs.earlier.digest == inputs.subject.digest and bool(inputs.earlier.failures)
     if inputs.brief or (judged_before and not options.fresh and not inputs.earlier.narrowed):
@@ -60,7 +59,7 @@ async def run_panel(inputs: RoundInput) -> PanelResult:
         panel.hold = holds.EMPTY_PANEL
     elif not inputs.calls.promise(estimate := _estimate(due, inputs)):
         panel.hold = holds.over_budget(estimate, inputs.calls.budget.unpromised, inputs.calls.budget.limit)
-    elif context.setup.config.confirm and not context.terms.confirmed:
+    elif context.setup.config.confirm and not context.request.confirmed:
         due = await _judge(due, inputs, panel)
         panel.hold = holds.AWAITING_RUN if any(choice.chosen for choice in due) else None
     else:
@@ -71,40 +70,13 @@ async def run_panel(inputs: RoundInput) -> PanelResult:
     return panel
 
 
-def _with_records(choices: Sequence[Selection], inputs: RoundInput) -> tuple[list[Selection], list[str]]:
-    """Hands the critic of decisions its records. With none it has no choice, and so no line in the ledger."""
-    decisions, entry, options = inputs.decisions, entry_of(inputs.earlier), inputs.context.terms.options
-    choice = next((choice for choice in choices if choice.critic.activation == "records"), None)
-    if choice is None:
-        return list(choices), []
-    if not (decisions.shown or decisions.unreadable):
-        was_named = any(name.removeprefix("+") == choice.critic.name for name in options.critics or ())
-        unmet = [f"`{choice.critic.name}` did not run, as no decision record concerns this plan."] * was_named
-        return [other for other in choices if other is not choice], [*decisions.notices, *unmet]
-    has_read_plan = entry is not None and entry.last_saw == inputs.subject.digest and not options.fresh
-    shown = (decisions.unseen(entry) if has_read_plan else ()) or decisions.shown
-    critic = replace(choice.critic, records=tuple((excerpt.record.name, excerpt.text) for excerpt in shown))
-    seated = replace(choice, critic=critic, reason=decisions.reason if choice.chosen else choice.reason)
-    return [seated if other is choice else other for other in choices], list(decisions.notices)
-
-
-def _lacks_records(choice: Selection, inputs: RoundInput, standing: Collection[str]) -> bool:
-    is_due = bool(choice.chosen) and choice.critic.name not in standing
-    return is_due and choice.critic.activation == "records" and inputs.decisions.unreadable
-
-
-def _unread(choice: Selection, inputs: RoundInput) -> LedgerEntry:
-    entry = LedgerEntry(choice.critic.name, "failed", choice.model, detail="the decision records could not be fetched")
-    return _remembering(entry, inputs)
-
-
 def _standing(choices: Sequence[Selection], inputs: RoundInput) -> dict[str, LedgerEntry]:
     """The answers, and the judge's refusals, that were given on this very text."""
     entries = {entry.critic: entry for entry in inputs.earlier.ledger if entry.saw == inputs.subject.digest}
 
     def stands(choice: Selection, entry: LedgerEntry) -> bool:
         other_model = (
-            bool(inputs.context.terms.options.model) and choice.chosen is not False and choice.model != entry.model
+            bool(inputs.context.request.options.model) and choice.chosen is not False and choice.model != entry.model
         )
         still = (entry.answered and not other_model) or (entry.status == "not chosen" and not choice.chosen)
         return still and entry.asked_as == choice.critic.fingerprint
@@ -128,7 +100,6 @@ async def _run(due: list[Selection], inputs: RoundInput, panel: PanelResult) -> 
 
     own, shared = await together(all_of(call_critics(b, inputs) for b in first), judged_and_bundled())
     panel.results = [*own, *shared]
-    inputs.calls.budget.asked_critics |= bool(panel.answered)
     return due
 
 
@@ -166,10 +137,8 @@ def _entry(choice: Selection, panel: PanelResult, inputs: RoundInput) -> LedgerE
     name = choice.critic.name
     seen: dict[str, Any] = {"saw": inputs.subject.digest, "asked_as": choice.critic.fingerprint}
     if choice.chosen is False:
-        by_judge = choice.critic.activation == "judged" and not choice.reason.startswith(
-            (LEFT_OUT, "switched", "not for")
-        )
-        return LedgerEntry(name, "not chosen", reason=choice.reason, **(seen if by_judge else {}))
+        by_judge = choice.critic.activation == "judged" and not choice.code
+        return LedgerEntry(name, "not chosen", reason=choice.reason, code=choice.code, **(seen if by_judge else {}))
     entry = LedgerEntry(name, "not run", choice.model, choice.reason or "the judge has not been asked")
     result = next((result for result in panel.results if name in result.bundle.names), None)
     if result is None or result.failure == "stopped":
@@ -188,14 +157,14 @@ def _as_before(choice: Selection, inputs: RoundInput) -> Selection:
     if choice.chosen is not None:
         return choice
     last = next((entry for entry in inputs.earlier.ledger if entry.critic == choice.critic.name), None)
-    if last is None or last.reason.startswith(LEFT_OUT):
+    if last is None or last.code == "left-out":
         return replace(choice, chosen=False, reason="the change is too small to ask the judge")
-    return replace(choice, chosen=last.status != "not chosen", reason=last.reason)
+    return replace(choice, chosen=last.status != "not chosen", reason=last.reason, code=last.code)
 
 
 def _remembering(entry: LedgerEntry, inputs: RoundInput) -> LedgerEntry:
     if entry.answered:
-        records = inputs.decisions.keys if entry.critic == DECISIONS else ()
+        records = records_read(entry.critic, inputs.decisions)
         return replace(entry, last_saw=inputs.subject.digest, records=records)
     before = next((last for last in inputs.earlier.ledger if last.critic == entry.critic), entry)
     return replace(entry, last_saw=before.last_saw, records=before.records)

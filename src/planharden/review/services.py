@@ -1,4 +1,4 @@
-"""What a flow is given to work with."""
+"""The adapters that a review is given to work with."""
 
 import asyncio
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from planharden.panel.own_critics import Policy
 from planharden.ports.model import Model, Progress
 from planharden.ports.repository import Repositories
 from planharden.ports.store import Interruptions, PlanRecords, Replies, Spending, ThreadStates
-from planharden.review.request import ReviewRequest
+from planharden.review.context import Listen, silence
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +37,13 @@ class Services:
             model = LimitedModel(model, self.spending, job_limits, self.policy.daily_budget)
         return replace(self, model=model, states=GuardedStates(self.states, job_limits), job_limits=job_limits)
 
-    def line(self, scope: str, concurrency: int, terms: ReviewRequest) -> ModelCalls | NotReviewed:
+    @property
+    def is_out_of_time(self) -> bool:
+        return self.job_limits is not None and self.job_limits.out_of_time
+
+    def calls(
+        self, scope: str, concurrency: int, generation: int = 0, listen: Listen = silence
+    ) -> ModelCalls | NotReviewed:
         if isinstance(self.model, NotReviewed):
             return self.model
         # A job that starts again from the top does not get its budget again.
@@ -45,6 +51,6 @@ class Services:
         slots = asyncio.Semaphore(concurrency)
 
         async def is_stopped() -> bool:
-            return (await terms.listen()).stop
+            return (await listen()).stop
 
-        return ModelCalls(self.model, self.replies, scope, slots, budget, terms.generation, is_stopped, self.progress)
+        return ModelCalls(self.model, self.replies, scope, slots, budget, generation, is_stopped, self.progress)

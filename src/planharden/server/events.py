@@ -2,12 +2,11 @@
 
 from typing import Any, NotRequired, TypedDict
 
-from planharden.config.commands import parse_commands
 from planharden.config.repository import SKIP_LABEL, RepoConfig, plain_label
 from planharden.plan.plan_line import plan_lines_in
 from planharden.ports.github import CHECK_NAME
-from planharden.render.markers import is_marked
 from planharden.review.request import ReviewRequest, text_digest
+from planharden.threads.commands.table import commands_in
 
 
 class Job(TypedDict):
@@ -178,9 +177,8 @@ def _matters(event: str, payload: dict[str, Any]) -> bool:
     if event == "push":
         return payload["ref"] == f"refs/heads/{payload['repository']['default_branch']}" and _moves_files(payload)
     if event.endswith("_comment"):
-        # Our own comments come back as events too. Whether another bot is trusted, only the job can tell.
-        body = payload["comment"]["body"] or ""
-        return not is_marked(body) and bool(parse_commands(body))
+        # Whether another bot is trusted, only the job can tell.
+        return bool(commands_in(payload["comment"]["body"] or ""))
     if event == "check_run":
         return bool(payload["check_run"]["name"] == CHECK_NAME)
     if event == "pull_request" and payload["action"] in ("labeled", "unlabeled"):

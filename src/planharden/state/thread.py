@@ -7,7 +7,9 @@ from functools import cache
 from pydantic import TypeAdapter
 
 from planharden.config.options import Options
+from planharden.config.yamlfile import Problem
 from planharden.findings.report import Report
+from planharden.state.upgrade import upgraded
 
 # What was settled elsewhere has an id that starts so, for the editor to name it by, until it is numbered.
 INHERITED = "F0"
@@ -62,6 +64,10 @@ class ThreadState:
     offered: dict[str, int] = field(default_factory=dict)
     # The commit whose check run may still be in progress.
     checking: str = ""
+    # What is wrong with the repository's own critics, as of the last review. None until one has read them.
+    problems: tuple[Problem, ...] | None = None
+    # Set as it is written. What has none is from before keys and codes.
+    version: int = 0
 
     def has_answered(self, comment: int, inline: bool) -> bool:
         return comment <= (self.answered_inline if inline else self.answered)
@@ -105,8 +111,11 @@ def _codec() -> TypeAdapter[ThreadState]:
 
 def dump_state(state: ThreadState) -> bytes:
     """Defaults are left out, so a field's default is part of the stored format and must not change."""
-    return _codec().dump_json(state, exclude_defaults=True)
+    return _codec().dump_json(replace(state, version=1), exclude_defaults=True)
 
 
 def load_state(data: bytes | str) -> ThreadState:
-    return _codec().validate_json(data)
+    state = _codec().validate_json(data)
+    if state.version:
+        return replace(state, version=0)
+    return replace(state, reports=tuple(map(upgraded, state.reports)), shelved=tuple(map(upgraded, state.shelved)))

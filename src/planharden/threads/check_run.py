@@ -1,16 +1,18 @@
 """The check run of a pull request's head. Whatever happens, it is completed."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
 from planharden.config.repository import SKIP_LABEL, FailOn
-from planharden.ports.github import CheckRun, GitHub, Thread, unless_refused
+from planharden.ports.github import CheckRun, GitHub, GitHubError, Thread, unless_refused
 from planharden.reading.snapshot import ThreadSnapshot
-from planharden.render.check_run import NO_PLAN, REVIEWING, SKIPPED_TITLE, check_state, unfinished
+from planharden.render.check_run import NO_PLAN, REVIEWING, check_state, unfinished
 from planharden.render.comments import reply_text
 from planharden.render.links import Links
 from planharden.render.summary import Summary
 from planharden.state.thread import ThreadState
-from planharden.threads.save import StateSaver
+from planharden.threads.decide import Work
 
 _SUPERSEDED = "A newer commit arrived, or the pull request was closed, before this review finished."
 
@@ -21,7 +23,6 @@ class HeadCheck:
 
     github: GitHub
     snapshot: ThreadSnapshot
-    record: StateSaver
     # The check of a merged pull request says what was known when it was merged.
     frozen: bool = False
     _run: CheckRun | None = None
@@ -30,47 +31,60 @@ class HeadCheck:
     def _possible(self) -> bool:
         return bool(self.snapshot.head) and self.github.can_check and not self.frozen
 
-    async def close_abandoned(self, reviewing: bool) -> None:
+    async def close_abandoned(self, state: ThreadState, work: Work) -> ThreadState:
         """Completes the run that an earlier job opened, unless this one is about to."""
-        head = self.record.state.checking
-        if not (self._possible and head) or (reviewing and head == self.snapshot.head):
-            return
+        head = state.checking
+        if not (self._possible and head) or (work.active and head == self.snapshot.head):
+            return state
         with unless_refused(403):
             # GitHub may have forgotten a commit that a force push left behind.
             with unless_refused(404, 422):
                 run = await self.github.check_run(head)
                 if run and run.state.conclusion is None:
                     await self.github.write_check(head, run, unfinished(_SUPERSEDED, self.snapshot.config.fail_on))
-            await self.record.save(replace(self.record.state, checking=""))
+            return replace(state, checking="")
+        return state
 
-    async def open(self, in_progress: bool) -> None:
-        if not self._possible:
+    def noted(self, state: ThreadState, work: Work) -> ThreadState:
+        """Saved before a run is opened, this lets whoever comes next complete it even if this process dies."""
+        return (
+            replace(state, checking=self.snapshot.head)
+            if self._possible and work.reviews and work.shows_progress
+            else state
+        )
+
+    async def open(self, work: Work) -> None:
+        if not (self._possible and work.active):
             return
         with unless_refused(403):
             self._run = await self.github.check_run(self.snapshot.head)
-            if in_progress and not self._run:
-                # Noted first, so that whoever comes next can complete it even if this process dies.
-                await self.record.save(replace(self.record.state, checking=self.snapshot.head))
+            if work.reviews and work.shows_progress and not self._run:
                 self._run = await self.github.write_check(self.snapshot.head, None, REVIEWING)
 
-    async def complete(self, summary: Summary) -> None:
+    async def complete(self, state: ThreadState, summary: Summary) -> ThreadState:
         if not self._possible:
-            return
+            return state
         fail_on = self.snapshot.config.fail_on
         shown = check_state(summary, fail_on)
-        wanted = self._run is not None or shown != NO_PLAN or fail_on != "never"
+        wanted = self._run is not None or shown is not NO_PLAN or fail_on != "never"
         with unless_refused(403):
             if wanted and not (self._run and self._run.state == shown):
                 self._run = await self.github.write_check(self.snapshot.head, self._run, shown)
-            if self.record.state.checking == self.snapshot.head:
-                await self.record.save(replace(self.record.state, checking=""))
+            if state.checking == self.snapshot.head:
+                state = replace(state, checking="")
+        return state
 
-    async def give_up(self) -> None:
-        """At once, since whoever comes next may no longer be able to read the pull request."""
-        if self._run and self._run.state.conclusion is None:
-            shown = unfinished(reply_text("failed"), self.snapshot.config.fail_on)
-            with unless_refused():
-                await self.github.write_check(self.snapshot.head, self._run, shown)
+    @asynccontextmanager
+    async def given_up_on_refusal(self) -> AsyncIterator[None]:
+        """Completes the run at once, since whoever comes next may no longer be able to read the pull request."""
+        try:
+            yield
+        except GitHubError as error:
+            if not error.transient and self._run and self._run.state.conclusion is None:
+                shown = unfinished(reply_text("failed"), self.snapshot.config.fail_on)
+                with unless_refused():
+                    await self.github.write_check(self.snapshot.head, self._run, shown)
+            raise
 
 
 async def close_failed(github: GitHub, thread: Thread, state: ThreadState, fail_on: FailOn | None) -> None:
@@ -92,8 +106,9 @@ async def close_failed(github: GitHub, thread: Thread, state: ThreadState, fail_
 
 def _is_outdated(run: CheckRun, thread: Thread, state: ThreadState, fail_on: FailOn | None) -> bool:
     """Whether it passes, though what has been stored or changed since would not let it."""
-    if run.state.title == SKIPPED_TITLE:
-        return SKIP_LABEL not in map(str.casefold, thread.labels)
+    has_label = SKIP_LABEL in map(str.casefold, thread.labels)
+    if run.state.conclusion == "neutral" and (has_label or all(r.held_for == "skipped" for r in state.reports)):
+        return not has_label
     known = check_state(Summary(reports=state.reports, links=Links(thread)), fail_on or "never")
     order = ("failure", "neutral", "success")
     return run.state.conclusion in order[order.index(known.conclusion or "failure") + 1 :]

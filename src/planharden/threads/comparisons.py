@@ -1,4 +1,4 @@
-"""Compares a pull request with the plans that it says it builds, and notes when they are built."""
+"""Compares a pull request with the plans that it says it builds."""
 
 from dataclasses import replace
 
@@ -6,76 +6,65 @@ from planharden import limits
 from planharden.errors import InputError
 from planharden.findings import holds
 from planharden.findings.comparison import Comparison, report_name
-from planharden.findings.report import NotReviewed, Report
-from planharden.model.calls import ModelCalls
+from planharden.findings.report import NotReviewed, Report, Round
 from planharden.plan.plan_line import PlanLine
-from planharden.ports.github import ThreadReader
+from planharden.render.comments import reply_text
 from planharden.review.services import Services
 from planharden.state.thread import ThreadState
+from planharden.threads.commands.verb import (
+    CommandContext,
+    CommandReplies,
+)
 from planharden.threads.decide import Work
-from planharden.threads.save import StateSaver
 from planharden.verify.approved_plan import approved_plans
 from planharden.verify.compare import CodeChange, Comparer
 
-# A look that something elsewhere prompted calls no model.
+# An update that something elsewhere prompted calls no model.
 _NOT_YET = NotReviewed("not-yet", "This diff has not been compared yet. Comment `/harden verify` if no result follows.")
 _TOO_MANY = f"A pull request is compared with {limits.PLANS_BUILT_PER_PULL} plans at most. Split it."
 
 
-async def compare_claims(
-    github: ThreadReader, services: Services, record: StateSaver, work: Work, line: ModelCalls | NotReviewed
-) -> list[Report]:
-    snapshot, pull = record.snapshot, record.snapshot.thread.pull
-    if not (work.claims and pull):
-        return []
-    if work.terms.recheck and not snapshot.thread.is_open:
-        return [report for report in record.state.reports if report.comparison]
-    asked = work.asked or bool(work.given("verify"))
-    waits = snapshot.config.confirm and not (work.terms.confirmed or work.given("verify"))
-    line = work.hold or (holds.AWAITING_VERIFY if waits else _NOT_YET if work.terms.recheck else line)
-    comparer = Comparer(line, services.policy.model, snapshot.config.language, asked or not work.terms.settling)
-    change = CodeChange(
-        files=snapshot.files, head=pull.head, base=pull.base, unlisted=max(0, pull.changed_files - len(snapshot.files))
-    )
+async def compare_with_plans(
+    services: Services, state: ThreadState, work: Work, tools: CommandContext
+) -> tuple[list[Round], CommandReplies]:
+    """Also gives the replies to commands that name no plan that can be read."""
+    snapshot, pull, request = tools.snapshot, tools.snapshot.thread.pull, work.request
+    if not (work.plan_lines and pull):
+        return [], ()
+    if request.recheck and not snapshot.thread.is_open:
+        return [Round(report) for report in state.reports if report.comparison], ()
+    waits = snapshot.config.confirm and not (request.confirmed or work.verifies)
+    calls = work.hold or (holds.AWAITING_VERIFY if waits else _NOT_YET if request.recheck else tools.calls)
+    retries = request.asked or work.verifies or not request.has_commands
+    comparer = Comparer(calls, services.policy.model, snapshot.config.language, retries)
+    unlisted = max(0, pull.changed_files - len(snapshot.files))
+    change = CodeChange(files=snapshot.files, head=pull.head, base=pull.base, unlisted=unlisted)
     records = await services.records.records(snapshot.scope, "merged", "built", "open") if services.records else []
-    reports: dict[str, Report] = {}
-    for claim in list(dict.fromkeys(work.claims))[: limits.PLANS_PER_PULL]:
-        name = claim.target
+    rounds: dict[str, Round] = {}
+    replies = []
+    for line, comment in list(work.plan_lines.items())[: limits.PLANS_PER_PULL]:
+        name = line.target
         try:
-            for approved in await approved_plans(github, snapshot, records, claim):
+            for approved in await approved_plans(tools.github, snapshot, records, line):
                 name = approved.plan.name
-                if name not in reports:
-                    if len(reports) >= limits.PLANS_BUILT_PER_PULL:
+                if name not in rounds:
+                    if len(rounds) >= limits.PLANS_BUILT_PER_PULL:
                         raise InputError(_TOO_MANY)
-                    earlier = record.state.report(report_name(name))
-                    if earlier and work.terms.options.fresh:
+                    earlier = state.report(report_name(name))
+                    if earlier and request.options.fresh:
                         earlier = replace(earlier, digest="")
-                    reports[name] = await comparer.compare(approved, claim, change, earlier)
+                    rounds[name] = await comparer.compare(approved, line, change, earlier)
         except InputError as error:
-            if order := work.claimed_by.get(claim):
-                # A mistyped command is answered, and leaves the other claims as they were.
-                work.answer(order, "error", message=str(error))
+            if comment:
+                # A mistyped command is answered, and leaves the other comparisons as they were.
+                replies.append((comment, reply_text("error", message=str(error))))
             else:
-                reports.setdefault(name, _refused(record.state, name, claim, pull.head, str(error)))
-    return list(reports.values())
+                rounds.setdefault(name, Round(_refused(state, name, line, pull.head, str(error))))
+    return list(rounds.values()), tuple(replies)
 
 
-async def mark_built(services: Services, record: StateSaver) -> None:
-    """Once the pull request is merged, and after its own plans are recorded as merged."""
-    pull = record.snapshot.thread.pull
-    comparisons = (report.comparison for report in record.state.reports)
-    built = {comparison.plan for comparison in comparisons if comparison and comparison.covers_every_step}
-    if not (pull and pull.merged and built and services.records):
-        return
-    known = await services.records.records(record.snapshot.scope, "merged", "built", "open")
-    due = [each for each in known if each.plan in built and each.state == "merged"]
-    for number in sorted({each.number for each in due}):
-        kept = [replace(each, state="built") if each in due else each for each in known if each.number == number]
-        await services.records.keep_records(record.snapshot.scope, number, kept)
-
-
-def _refused(state: ThreadState, plan: str, claim: PlanLine, head: str, why: str) -> Report:
+def _refused(state: ThreadState, plan: str, line: PlanLine, head: str, why: str) -> Report:
     earlier = state.report(report_name(plan)) or Report(subject=report_name(plan))
-    comparison = Comparison(plan=plan, claim=claim)
+    comparison = Comparison(plan=plan, claim=line)
     hold = NotReviewed("unreadable", why)
     return replace(earlier.next_round(False), kind="implementation", revision=head, comparison=comparison, hold=hold)

@@ -1,211 +1,181 @@
-"""Works out, from the state of a thread and its unanswered commands, what to review and what to reply."""
+"""Works out, from the state of a thread and its unanswered commands, what to review and what holds it back."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from planharden.config.commands import VERBS, parse_commands
-from planharden.config.options import OPTIONS
 from planharden.config.repository import SKIP_LABEL
 from planharden.errors import InputError
 from planharden.findings import holds
 from planharden.findings.report import NotReviewed
-from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import PlanLine
 from planharden.plan.subject import Subject
 from planharden.ports.github import Comment, ThreadReader
-from planharden.reading import plans
 from planharden.reading.plans import Candidate
 from planharden.reading.snapshot import ThreadSnapshot
 from planharden.render.comments import reply_text
 from planharden.review.request import ReviewRequest, locks_after
 from planharden.state.thread import ThreadState
 from planharden.text.strings import counted
-from planharden.threads.commands.pending import PendingCommand
-from planharden.threads.issue_trust import issue_subject
+from planharden.threads.candidates import Candidates, find_candidates
+from planharden.threads.commands.verb import CommandReplies, PendingCommand
 from planharden.verify import which_plans
 
-_SETTLING = ("accept", "answer", "dismiss", "skip", "apply", "next")
 
-
-@dataclass
+@dataclass(frozen=True, kw_only=True)
 class Work:
-    orders: list[PendingCommand]
-    terms: ReviewRequest
-    # Whether to go on from the review to the loop.
-    loops: bool
-    named: tuple[str, ...]
-    vouched: str
-    pasted: int
-    candidates: list[Candidate] = field(default_factory=list)
-    # The plans that the pull request is to be compared with, and the commands that have just named some.
-    claims: list[PlanLine] = field(default_factory=list)
-    claimed_by: dict[PlanLine, PendingCommand] = field(default_factory=dict)
+    """What one update must do."""
+
+    request: ReviewRequest
+    commands: Sequence[PendingCommand]
+    candidates: Candidates
+    # The plans that the pull request is to be compared with, each with the comment that has just named it.
+    plan_lines: Mapping[PlanLine, Comment | None]
     hold: NotReviewed | None = None
-    # False for a closed thread that nobody asked about.
-    active: bool = True
-    replies: dict[Comment, list[str]] = field(default_factory=dict)
+    # False for a closed thread that nobody asked about, whose summary and check are left alone.
+    active: bool
+    # False where the stored reports are of these very texts, and only commands that need no review are waiting.
+    reviews: bool = False
+    # Whether to go on from the review to the loop, and whether a command asks for the comparison.
+    loops: bool
+    verifies: bool
+    # To the commands that cannot be carried out as they were written.
+    replies: CommandReplies
 
-    @property
-    def asked(self) -> bool:
-        return self.terms.asked
-
-    @property
-    def settles(self) -> bool:
-        return bool(self.given(*_SETTLING)) or self.terms.thread_resolved
-
-    @property
+    @cached_property
     def subjects(self) -> dict[str, Subject]:
-        return {c.name: c.subject for c in self.candidates if isinstance(c.subject, Subject)}
+        return {c.name: c.subject for c in self.candidates.found if isinstance(c.subject, Subject)}
 
     @property
-    def is_about_the_commit(self) -> bool:
-        return bool(self.claims) or any(candidate.kind == "plan" for candidate in self.candidates)
+    def has_subject(self) -> bool:
+        return bool(self.candidates.found or self.plan_lines)
 
     @property
-    def is_quiet(self) -> bool:
-        return bool(self.subjects) and all(subject.wayfinder.quiet for subject in self.subjects.values())
+    def held_for(self) -> str:
+        return self.hold.reason if self.hold else ""
+
+    @property
+    def shows_progress(self) -> bool:
+        """Whether the check run is to say that a review is under way."""
+        is_about_the_commit = bool(self.plan_lines) or any(each.kind == "plan" for each in self.candidates.found)
+        return is_about_the_commit and not self.hold
 
     def label(self, candidate: Candidate) -> str:
-        return f"{candidate.name}: " if len(self.candidates) > 1 else ""
-
-    def answer(self, order: PendingCommand, template: str, **values: object) -> None:
-        self.say(order, reply_text(template, **values))
-
-    def say(self, order: PendingCommand, text: str) -> None:
-        if text not in self.replies.setdefault(order.comment, []):
-            self.replies[order.comment].append(text)
-
-    def given(self, *verbs: str) -> list[PendingCommand]:
-        return [order for order in self.orders if order.command.verb.name in verbs and not order.command.error]
+        return f"{candidate.name}: " if len(self.candidates.found) > 1 else ""
 
 
 async def decide(
     github: ThreadReader,
     snapshot: ThreadSnapshot,
     state: ThreadState,
-    orders: list[PendingCommand],
+    commands: Sequence[PendingCommand],
     given: ReviewRequest,
 ) -> Work:
-    """`given` are the terms of the command line, or of an event."""
-    if given.draft and (snapshot.thread.pull or snapshot.config.wayfinder_kind(snapshot.thread.labels) == "map"):
-        raise InputError(
-            f"{snapshot.thread.repository}#{snapshot.thread.number} is not a ticket, so it takes no draft."
-        )
-    reviews = [order for order in orders if order.command.verb.reviews and not order.command.error]
-    verbs = {order.command.verb.name for order in reviews}
-    loops = "" in verbs or (state.awaiting_loop and "review" not in verbs)
-    terms = _terms(orders, reviews, state, given)
-    work = Work(orders, terms, loops, state.named, state.vouched, state.pasted)
-    for order in orders:
-        if order.command.error:
-            work.answer(order, "error", message=order.command.error)
-        elif order.command.verb.name == "help":
-            work.answer(order, "help", verbs=VERBS.values(), options=OPTIONS.values())
-    verifies = _add_claims(snapshot, state, work)
-    work.active = snapshot.thread.is_open or work.asked or work.settles or terms.recheck
-    work.active |= verifies
-    work.claims = work.claims if work.active else []
-    if work.active or (_is_ticket(snapshot) and not snapshot.thread.abandoned):
-        await _add_candidates(github, snapshot, state, work, reviews)
+    """`given` is the request of the command line, or of an event."""
+    thread = snapshot.thread
+    if given.draft and snapshot.kind in ("pull", "map"):
+        raise InputError(f"{thread.name} is not a ticket, so it takes no draft.")
+    valid = [pending for pending in commands if not pending.command.error]
+    reviews = [pending for pending in valid if pending.verb.needs == "review"]
+    request = replace(_request(reviews, state, given), has_commands=bool(commands) or given.thread_resolved)
+    settles = request.thread_resolved or any(pending.verb.needs == "findings" for pending in valid)
+    comparisons = [pending for pending in valid if pending.verb.needs == "comparison"]
+    plan_lines, refused = _plan_lines(snapshot, state, comparisons)
+    verifies = len(refused) < len(comparisons)
+    active = thread.is_open or request.asked or settles or verifies or request.recheck
+
+    candidates = Candidates((), state.named, state.vouched, state.pasted)
+    if active or (snapshot.kind == "ticket" and not thread.abandoned):
+        candidates = await find_candidates(github, snapshot, state, request, reviews, settles)
+    if active and plan_lines:
+        rest = [
+            c for c in candidates.found if c.name in candidates.named or not which_plans.only_ticked(snapshot, c.name)
+        ]
+        candidates = replace(candidates, found=rest)
+    verbs = {pending.verb.name for pending in reviews}
+    errors = [*((p.comment, p.command.error) for p in commands if p.command.error), *refused]
+    work = Work(
+        request=request,
+        commands=commands,
+        candidates=candidates,
+        plan_lines=plan_lines if active else {},
+        active=active,
+        loops="" in verbs or (state.awaiting_loop and "review" not in verbs),
+        verifies=verifies,
+        replies=tuple((comment, reply_text("error", message=message)) for comment, message in errors),
+    )
     # A closed ticket is reviewed if it closed with a resolution.
-    work.active |= any(subject.wayfinder.has_resolution for subject in work.subjects.values())
-    if work.claims:
-        ticked = [c for c in work.candidates if c.name not in work.named and which_plans.only_ticked(snapshot, c.name)]
-        work.candidates = [candidate for candidate in work.candidates if candidate not in ticked]
-    if work.candidates or work.claims:
+    active |= any(subject.wayfinder.has_resolution for subject in work.subjects.values())
+    hold = None
+    if work.has_subject:
         # The Re-run button vouches for no diff.
-        resumed = terms.rerun and not work.claims and _critics_were_called(state, work)
-        asked = work.asked or verifies
-        work.hold = await hold_for(github, snapshot, asked, state.auto_rounds, resumed) or work.hold
-    for order in reviews:
-        missing = [path for path in order.command.paths if path not in work.named]
-        if missing or not (work.candidates or work.claims):
-            work.answer(order, "no_plan", missing=missing, thread=snapshot.thread)
-    return work
+        resumed = request.rerun and not work.plan_lines and _critics_were_called(state, work)
+        hold = await _hold(github, snapshot, request.asked or verifies, state.auto_rounds, resumed) or candidates.hold
+    if not (hold and hold.reason in ("skipped", "config")):
+        # Where nothing can be posted, no critic is paid.
+        hold = holds.BARRED.get(thread.barrier, hold)
+    only_commands = request.has_commands and not (request.asked or verifies or request.rerun)
+    is_current = only_commands and _is_reviewed(snapshot, state, work)
+    return replace(work, active=active, hold=hold, reviews=active and not is_current)
 
 
-def _add_claims(snapshot: ThreadSnapshot, state: ThreadState, work: Work) -> bool:
-    """Whether a command asks for the comparison. Of two claims on one plan the first holds, so the newest leads."""
-    work.claims, asked = which_plans.standing_plan_lines(snapshot, state), False
-    for order in work.given("verify"):
+def has_same_texts(state: ThreadState, work: Work) -> bool:
+    digests = {report.subject: report.digest for report in state.reports}
+    return all(digests.get(name) == subject.digest for name, subject in work.subjects.items())
+
+
+def _is_reviewed(snapshot: ThreadSnapshot, state: ThreadState, work: Work) -> bool:
+    """Whether the stored reports are of this commit and these texts, so that a command can go by them."""
+    names = {candidate.name for candidate in work.candidates.found}
+    of_commit = [r for r in state.reports if r.is_about_the_commit] if snapshot.thread.pull else []
+    return (
+        has_same_texts(state, work)
+        and names <= {report.subject for report in state.reports}
+        and all(r.revision == snapshot.head and (r.comparison or r.subject in names) for r in of_commit)
+        and {r.comparison.claim for r in of_commit if r.comparison} == set(work.plan_lines)
+        and (state.problems is not None or not names)
+    )
+
+
+def _plan_lines(
+    snapshot: ThreadSnapshot, state: ThreadState, commands: Sequence[PendingCommand]
+) -> tuple[dict[PlanLine, Comment | None], list[tuple[Comment, str]]]:
+    """Of two lines about one plan the first holds, so the newest leads. Also gives why a command is refused."""
+    lines: dict[PlanLine, Comment | None] = dict.fromkeys(which_plans.standing_plan_lines(snapshot, state))
+    refused = []
+    for pending in commands:
         try:
-            if claim := which_plans.commanded_plan_line(snapshot, order.command.text, work.claims):
-                work.claims.insert(0, claim)
-                work.claimed_by[claim] = order
-            asked = True
+            if line := which_plans.commanded_plan_line(snapshot, pending.command.text, list(lines)):
+                lines = {line: pending.comment} | {other: by for other, by in lines.items() if other != line}
         except InputError as error:
-            work.answer(order, "error", message=str(error))
-    return asked
+            refused.append((pending.comment, str(error)))
+    return lines, refused
 
 
 def _critics_were_called(state: ThreadState, work: Work) -> bool:
     """On these very texts, with a failure. The button may belong to an older commit, so it vouches for no new text."""
     reports = [(state.report(name), subject) for name, subject in work.subjects.items()]
-    called = [r for r, subject in reports if r and r.digest == subject.digest and r.hold in (None, holds.TOO_SHORT)]
+    called = [r for r, subject in reports if r and r.digest == subject.digest and r.held_for in (None, "too-short")]
     return len(called) == len(reports) and any(report.failures for report in called)
 
 
-def _is_ticket(snapshot: ThreadSnapshot) -> bool:
-    return not snapshot.thread.pull and snapshot.config.wayfinder_kind(snapshot.thread.labels) == "ticket"
-
-
-def _terms(
-    orders: list[PendingCommand], reviews: list[PendingCommand], state: ThreadState, given: ReviewRequest
-) -> ReviewRequest:
+def _request(reviews: Sequence[PendingCommand], state: ThreadState, given: ReviewRequest) -> ReviewRequest:
     """Where commands have piled up, the last one's options hold. `run` takes those of the panel that it starts."""
     waiting = [] if given.asked or not state.awaiting else [state.awaiting]
-    options = [given.options, *waiting, *(o.command.options for o in reviews if o.command.verb.name != "run")][-1]
-    fresh = [order.comment.id for order in reviews if order.command.options.fresh]
+    options = [given.options, *waiting, *(p.command.options for p in reviews if p.verb.name != "run")][-1]
+    fresh = [pending.comment.id for pending in reviews if pending.command.options.fresh]
     return replace(
         given,
         options=options,
         asked=given.asked or bool(reviews),
-        confirmed=given.confirmed or any(order.command.verb.name == "run" for order in reviews),
-        settling=bool(orders) or given.thread_resolved,
-        locks=locks_after(state.locks, tuple(lock for order in reviews for lock in order.command.options.locks)),
+        confirmed=given.confirmed or any(pending.verb.name == "run" for pending in reviews),
+        locks=locks_after(state.locks, tuple(lock for pending in reviews for lock in pending.command.options.locks)),
         # The comment's id, so that a job which runs again finds the replies that it has paid for.
         generation=[given.generation or state.generation, *fresh][-1],
     )
 
 
-async def _add_candidates(
-    github: ThreadReader, snapshot: ThreadSnapshot, state: ThreadState, work: Work, reviews: list[PendingCommand]
-) -> None:
-    if snapshot.thread.pull or work.asked or work.settles:
-        named = [*(path for order in reviews for path in order.command.paths), *state.named]
-        work.candidates = await plans.plan_files(github, snapshot, named)
-        found = {candidate.name for candidate in work.candidates}
-        work.named = tuple(sorted({path for path in named if subject_of(path)[0] in found}))
-    # `run` and the settling commands are about whatever was reviewed last.
-    resuming = not work.given("", "review") and (work.settles or bool(reviews))
-    pasted = _pasted_plan(snapshot, work, reviews, resuming and state.report(plans.PASTED) is not None)
-    # On a ticket, the text below the command is its draft resolution.
-    pasted = [] if _is_ticket(snapshot) else pasted
-    if not snapshot.thread.pull:
-        bare = work.asked and not (pasted or resuming) and not (reviews and all(o.command.paths for o in reviews))
-        known = resuming and any(report.kind not in ("plan", "pasted") for report in state.reports)
-        found_own = await issue_subject(
-            github, snapshot, work.terms, state.vouched, bare or (known and work.asked), known
-        )
-        work.candidates[:0] = filter(None, [found_own.candidate])
-        work.hold, work.vouched = found_own.hold, found_own.vouched
-    work.candidates += pasted
-
-
-def _pasted_plan(
-    snapshot: ThreadSnapshot, work: Work, reviews: list[PendingCommand], resuming: bool
-) -> list[Candidate]:
-    """A few words below the command are a remark, unless there is nothing else that could be meant."""
-    sources = [order.comment for order in reviews if order.command.pasted]
-    sources += [comment for comment in snapshot.comments + snapshot.inline if resuming and comment.id == work.pasted]
-    texts = [command.pasted for comment in sources[-1:] for command in parse_commands(comment.body) if command.pasted]
-    has_other = bool(work.candidates or (snapshot.thread.body and not snapshot.thread.pull))
-    pasted = [plans.of_text("pasted", plans.PASTED, text) for text in texts]
-    pasted = [c for c in pasted if not (has_other and isinstance(c.subject, Subject) and c.subject.is_too_short)]
-    work.pasted = sources[-1].id if pasted else work.pasted
-    return pasted
-
-
-async def hold_for(
+async def _hold(
     github: ThreadReader, snapshot: ThreadSnapshot, asked: bool, auto_rounds: int, resumed: bool
 ) -> NotReviewed | None:
     """`asked` means that someone with write permission asked for this review; `resumed`, for the rest of it."""
@@ -226,8 +196,7 @@ async def hold_for(
     if pull and pull.fork:
         return holds.FORK
     # A map changes with every decision for as long as it lives, so its rounds are no sign of a review that never ends.
-    is_map = not pull and snapshot.config.wayfinder_kind(snapshot.thread.labels) == "map"
-    if auto_rounds >= snapshot.config.max_auto_rounds and not is_map:
+    if auto_rounds >= snapshot.config.max_auto_rounds and snapshot.kind != "map":
         rounds = counted(snapshot.config.max_auto_rounds, "automatic round")
         return NotReviewed(
             "paused", f"Reviews are paused after {rounds}. Comment `/harden` to review this text and go on."

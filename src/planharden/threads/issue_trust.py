@@ -12,6 +12,7 @@ from planharden.reading.related_issues import RelatedIssues, may_label
 from planharden.reading.snapshot import ThreadSnapshot
 from planharden.reading.wayfinder import assemble_map, assemble_ticket
 from planharden.review.request import ReviewRequest, text_digest
+from planharden.threads.commands.table import GRAMMAR
 
 
 @dataclass(frozen=True)
@@ -23,21 +24,21 @@ class IssueSubject:
 
 
 async def issue_subject(
-    github: ThreadReader, snapshot: ThreadSnapshot, terms: ReviewRequest, vouched: str, asked: bool, known: bool
+    github: ThreadReader, snapshot: ThreadSnapshot, request: ReviewRequest, vouched: str, asked: bool, known: bool
 ) -> IssueSubject:
     """`known` means that a command is about its earlier review."""
     thread, digest = snapshot.thread, text_digest(snapshot.thread.title, snapshot.thread.body)
     kind = snapshot.config.wayfinder_kind(thread.labels)
     if asked and (kind or thread.body.strip()):
-        return IssueSubject(await _candidate(github, snapshot, terms, quiet=False), None, digest)
+        return IssueSubject(await _candidate(github, snapshot, request, quiet=False), None, digest)
     labels = await _labels_that_count(github, snapshot)
     if not (labels or known):
         return IssueSubject(vouched=vouched)
-    by_event = terms.voucher if terms.vouched == digest and terms.label in ("", *labels) else ""
+    by_event = request.voucher if request.vouched == digest and request.label in ("", *labels) else ""
     trusted = digest == vouched or await may_label(github, thread.author) or await may_label(github, by_event)
     quiet = not known and not any(map(snapshot.config.always_answers, labels))
     hold = None if labels and trusted else holds.EDITED
-    return IssueSubject(await _candidate(github, snapshot, terms, quiet), hold, vouched if hold else digest)
+    return IssueSubject(await _candidate(github, snapshot, request, quiet), hold, vouched if hold else digest)
 
 
 async def _labels_that_count(github: ThreadReader, snapshot: ThreadSnapshot) -> list[str]:
@@ -47,15 +48,15 @@ async def _labels_that_count(github: ThreadReader, snapshot: ThreadSnapshot) -> 
     return [label for label in labels if label in labellings and await may_label(github, labellings[label].login)]
 
 
-async def _candidate(github: ThreadReader, snapshot: ThreadSnapshot, terms: ReviewRequest, quiet: bool) -> Candidate:
-    kind, related = snapshot.config.wayfinder_kind(snapshot.thread.labels), RelatedIssues(github, snapshot)
-    if kind is None and not terms.draft:
+async def _candidate(github: ThreadReader, snapshot: ThreadSnapshot, request: ReviewRequest, quiet: bool) -> Candidate:
+    kind, related = snapshot.config.wayfinder_kind(snapshot.thread.labels), RelatedIssues(github, snapshot, GRAMMAR)
+    if kind is None and not request.draft:
         return plans.issue_body(snapshot)
     try:
         if kind == "map":
             subject = await assemble_map(related)
         else:
-            subject = await assemble_ticket(related, terms.draft, quiet, terms.link_wait)
+            subject = await assemble_ticket(related, request.draft, quiet, request.link_wait)
     except UnreadableError as error:
         return Candidate(f"issue {snapshot.thread.number}", kind or "ticket", NotReviewed("unreadable", str(error)))
     return Candidate(subject.name, subject.kind, subject)

@@ -15,14 +15,35 @@ from planharden.state.thread import ThreadState
 from planharden.threads.decide import Work
 
 
-async def publish_comments(
+async def publish(
+    github: GitHub, snapshot: ThreadSnapshot, work: Work, state: ThreadState, summary: Summary
+) -> ThreadState:
+    has_sticky = markers.sticky_of(snapshot.comments) is not None
+    if not snapshot.thread.barrier:
+        is_due = has_sticky or (_has_news(summary, work) and not work.request.recheck)
+        return await _write_comments(github, snapshot, work, state, summary) if is_due else state
+    if has_sticky and snapshot.thread.barrier == "locked":
+        # A lock forbids new comments. An old one that may still be edited should not go on showing an old verdict.
+        with unless_refused():
+            return await _write_comments(github, snapshot, work, state, summary)
+    return state
+
+
+def _has_news(summary: Summary, work: Work) -> bool:
+    """Whether a first comment is called for. Silence on a ticket means that nothing was found, so a failure speaks."""
+    if work.subjects and all(subject.wayfinder.quiet for subject in work.subjects.values()):
+        return any(r.counting or (not r.complete and r.held_for != "no-key") for r in summary.reports)
+    return bool(summary.reports or summary.proposed) and work.held_for != "draft"
+
+
+async def _write_comments(
     github: GitHub, snapshot: ThreadSnapshot, work: Work, state: ThreadState, summary: Summary
 ) -> ThreadState:
     """Old suggestions go first, so that two never overlap; then the sticky comment, which holds every finding."""
-    quiet = not work.orders and work.hold is not None and work.hold.reason in ("draft", "skipped")
-    quiet |= bool(snapshot.thread.barrier) or work.terms.recheck
+    quiet = not work.commands and work.held_for in ("draft", "skipped")
+    quiet |= bool(snapshot.thread.barrier) or work.request.recheck
     page = Destination(
-        work.subjects, snapshot.files, snapshot.inline, summary.links, snapshot.config.max_inline, bool(work.orders)
+        work.subjects, snapshot.files, snapshot.inline, summary.links, snapshot.config.max_inline, bool(work.commands)
     )
     layout = lay_out(state, page, may_post=not quiet)
     await _update_inline(github, layout)

@@ -1,19 +1,17 @@
-"""Looks at a thread with no database and no queue. Earlier runs may have been dropped, so it makes up for them."""
+"""Updates a thread with no database and no queue. Earlier runs may have been dropped, so it makes up for them."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from planharden.findings import holds
 from planharden.ports.github import Comment, GitHub
 from planharden.reading.snapshot import ThreadSnapshot, read_snapshot
 from planharden.render import markers
-from planharden.render.links import Links
-from planharden.render.summary import Summary
 from planharden.review.request import ReviewRequest, text_digest
 from planharden.review.services import Services
 from planharden.state.thread import ThreadState
 from planharden.threads import update
-from planharden.threads.commands.pending import PendingCommand, acknowledge, has_reply, pending_commands, unheard
+from planharden.threads.commands.pending import acknowledge, pending_commands, unheard
+from planharden.threads.commands.verb import PendingCommand
 
 
 class MarkedStates:
@@ -38,21 +36,25 @@ class MarkedStates:
 
 
 async def update_without_database(
-    github: GitHub, services: Services, store: MarkedStates, terms: ReviewRequest, called_for: bool, comment: int
-) -> Summary:
+    github: GitHub, services: Services, store: MarkedStates, request: ReviewRequest, called_for: bool, comment: int
+) -> update.Updated:
     """`called_for` means that the App would look at this event, or with a `comment`, if it carried it out."""
     snapshot = await read_snapshot(github)
     if not store.has(snapshot.scope, snapshot.thread.number):
         await store.save(snapshot.scope, snapshot.thread.number, _recovered(snapshot))
     state = await store.load(snapshot.scope, snapshot.thread.number) or ThreadState()
-    orders = [] if snapshot.thread.barrier else await pending_commands(github, snapshot, state)
+    commands = [] if snapshot.thread.barrier else await pending_commands(github, snapshot, state)
     if not snapshot.thread.barrier:
-        waiting = [order.comment for order in orders if not has_reply(snapshot, order)]
-        for each in dict.fromkeys(waiting + unheard(snapshot, state, orders)):
+        waiting = [
+            pending.comment
+            for pending in commands
+            if not markers.has_reply(snapshot.comments + snapshot.inline, str(pending.comment.id))
+        ]
+        for each in dict.fromkeys(waiting + unheard(snapshot, state, commands)):
             await acknowledge(github, services.interruptions, each.id, bool(each.path))
-    if (called_for and not comment) or _is_owed(snapshot, state, orders):
-        return await update.update_thread(github, replace(services, states=store), terms)
-    return Summary(reports=state.reports, links=Links(snapshot.thread), problems=snapshot.problems)
+    if (called_for and not comment) or _is_owed(snapshot, state, commands):
+        return await update.update_thread(github, replace(services, states=store), request)
+    return update.Updated(update.summary_of(snapshot, state))
 
 
 def _recovered(snapshot: ThreadSnapshot) -> ThreadState:
@@ -68,16 +70,16 @@ def _recovered(snapshot: ThreadSnapshot) -> ThreadState:
     return replace(state, answered=newest(snapshot.comments), answered_inline=newest(snapshot.inline))
 
 
-def _is_owed(snapshot: ThreadSnapshot, state: ThreadState, orders: list[PendingCommand]) -> bool:
+def _is_owed(snapshot: ThreadSnapshot, state: ThreadState, commands: list[PendingCommand]) -> bool:
     """Whether a run that anyone could have started must look, as it may have taken the place of one that had to.
 
     It never pays for critics on a text that they were already called for.
     """
-    if orders:
+    if commands:
         return True
     if snapshot.thread.pull:
         present = [r for r in state.reports if r.is_about_the_commit and r.revision == snapshot.head]
-        return not any(report.failures or report.narrowed or report.hold == holds.STOPPED for report in present)
+        return not any(report.failures or report.narrowed or report.held_for == "stopped" for report in present)
     if markers.sticky_of(snapshot.comments):
         return state.vouched != text_digest(snapshot.thread.title, snapshot.thread.body)
     return any(map(snapshot.config.always_answers, snapshot.thread.labels))

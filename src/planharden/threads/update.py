@@ -1,20 +1,20 @@
-"""Looks at one pull request or issue: reviews what has changed, stores the result, then shows it.
+"""Brings one pull request or issue up to date: read, decide, work, save, publish.
 
-Every step reads before it writes, so the whole can run again from the top after any failure.
+Every stage reads before it writes, so the whole can run again from the top after any failure.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
 
 from planharden.concurrently import together
 from planharden.config.repository import RepoConfig
-from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
-from planharden.findings import holds
-from planharden.ports.github import GitHub, GitHubError, unless_refused
+from planharden.open_plans.check import check_open_plans
+from planharden.open_plans.records import conclude
+from planharden.ports.github import GitHub, GitHubError
 from planharden.reading.related_issues import RelatedIssues
+from planharden.reading.repository import on_demand
 from planharden.reading.snapshot import ThreadSnapshot, read_config, read_snapshot
-from planharden.render import markers
 from planharden.render.comments import reply_text
 from planharden.render.links import Links
 from planharden.render.summary import Summary
@@ -22,30 +22,146 @@ from planharden.review.request import ReviewRequest
 from planharden.review.services import Services
 from planharden.state.thread import ThreadState
 from planharden.threads.check_run import HeadCheck, close_failed
-from planharden.threads.commands.pending import pending_commands, react, reply, with_answered
-from planharden.threads.comparisons import mark_built
-from planharden.threads.decide import Work, decide
-from planharden.threads.plan_records import conclude
+from planharden.threads.commands.apply import commit_edits, find_lost_commit
+from planharden.threads.commands.pending import listener, pending_commands, post_replies, react, reply, with_answered
+from planharden.threads.commands.run import run_commands
+from planharden.threads.commands.settle import dismiss_resolved
+from planharden.threads.commands.table import GRAMMAR
+from planharden.threads.commands.verb import CommandContext, CommandReplies
+from planharden.threads.comparisons import compare_with_plans
+from planharden.threads.decide import Work, decide, has_same_texts
 from planharden.threads.proposed_config import proposed_problems
-from planharden.threads.publish import publish_comments
+from planharden.threads.publish import publish
+from planharden.threads.reviews import (
+    harden_candidates,
+    review_candidates,
+    review_context,
+    with_nothing_to_review,
+    with_rounds,
+)
 from planharden.threads.save import StateSaver
-from planharden.threads.visit import work_through
 
 _TRIES_AT_A_MOVING_HEAD = 5
 
 
-async def update_thread(github: GitHub, services: Services, terms: ReviewRequest | None = None) -> Summary:
+@dataclass(frozen=True)
+class Updated:
+    """What the thread now shows, and the jobs that should follow."""
+
+    summary: Summary
+    # The number of the map whose own summary now needs an update, or 0.
+    map: int = 0
+    # The pull requests whose summaries must be rechecked, as a collision with this one has begun or ended.
+    others: tuple[int, ...] = ()
+    # The job ran out of time, and left its commands open for another.
+    unfinished: bool = False
+
+
+async def update_thread(github: GitHub, services: Services, request: ReviewRequest) -> Updated:
     for _ in range(_TRIES_AT_A_MOVING_HEAD):
-        if summary := await _visit(github, services, terms or ReviewRequest()):
-            return summary
+        if updated := await _update(github, services, request):
+            return updated
     raise InputError("The pull request kept changing while it was being reviewed.")
 
 
-async def preview(github: GitHub, services: Services, terms: ReviewRequest) -> Summary:
-    """The review that `look` would show, with nothing written to GitHub."""
-    record = await StateSaver.of(await read_snapshot(github), services.states)
-    work = await decide(github, record.snapshot, record.state, [], terms)
-    return _summary(record, await work_through(github, services, record, work))
+async def _update(github: GitHub, services: Services, request: ReviewRequest) -> Updated | None:
+    """Gives None if the head moved meanwhile, in which case no review was shown."""
+    snapshot = await read_snapshot(github)
+    thread, pull, saver = snapshot.thread, snapshot.thread.pull, StateSaver(services.states, snapshot)
+    state = await saver.load()
+
+    # Where nothing can be posted, commands stay open.
+    commands = [] if thread.barrier or request.recheck else await pending_commands(github, snapshot, state)
+    work = await decide(github, snapshot, state, commands, request)
+    if request.recheck and not (work.subjects and has_same_texts(state, work)):
+        # The job for the push that changed them is still to come, and will look at everything.
+        return Updated(summary_of(snapshot, state))
+
+    check = HeadCheck(github, snapshot, frozen=request.recheck and not thread.is_open)
+    async with check.given_up_on_refusal():
+        state = await saver.save(check.noted(await check.close_abandoned(state, work), work))
+        _, (state, replies) = await together(
+            check.open(work), _work(github, services, snapshot, state, work, saver.save)
+        )
+        await post_replies(github, snapshot, replies)
+        if pull and pull.merged:
+            await saver.file_merged_plans(state)
+
+        # Commands count as answered only once their result is shown, so that a retry still acts on them.
+        unfinished = request.may_continue and services.is_out_of_time
+        answered = [] if unfinished else commands
+        summary = summary_of(snapshot, state)
+        if work.active:
+            summary = replace(summary, proposed=await proposed_problems(github, snapshot))
+            if await _head_has_moved(github, snapshot, summary):
+                # A maintainer's word on a fork covers the commit that they saw, and no later one.
+                await saver.save(with_answered(state, answered if pull and pull.fork else []))
+                return None
+            state = await publish(github, snapshot, work, with_answered(state, answered), summary)
+            state = await check.complete(state, summary)
+        state = await saver.save(with_answered(state, answered))
+        for comment in {pending.comment for pending in answered} - {comment for comment, _ in replies}:
+            await react(github, comment, "rocket")
+
+        others = await conclude(services.records, snapshot, state)
+        return Updated(summary, await _map_to_update(github, snapshot, work), others, unfinished)
+
+
+async def _work(
+    github: GitHub,
+    services: Services,
+    snapshot: ThreadSnapshot,
+    state: ThreadState,
+    work: Work,
+    save: Callable[[ThreadState], Awaitable[ThreadState]],
+) -> tuple[ThreadState, CommandReplies]:
+    """Reviews, and carries out the commands. Only a stage that asks for the repository has it fetched."""
+    listen = listener(services.interruptions, snapshot, state, work.commands)
+    calls = services.calls(snapshot.scope, snapshot.config.concurrency, work.request.generation, listen)
+    async with on_demand(github, snapshot, services.repositories) as repository:
+        tools = CommandContext(
+            github=github,
+            snapshot=snapshot,
+            subjects=work.subjects,
+            has_subject=work.has_subject,
+            repository=repository,
+            calls=calls,
+            model=services.policy.model,
+        )
+        context, replies = None, work.replies
+        if work.reviews and work.has_subject:
+            context = await review_context(github, services, work, tools, listen)
+            reviews = await review_candidates(github, services.states, snapshot, state, work, context)
+            comparisons, refusals = await compare_with_plans(services, state, work, tools)
+            state = await save(with_rounds(snapshot, state, work, reviews + comparisons, context))
+            state = await check_open_plans(services, snapshot, state, work.subjects, context)
+            replies += refusals
+        elif work.reviews:
+            state = with_nothing_to_review(snapshot, state, work)
+
+        settled = await run_commands("settle", work.commands, await find_lost_commit(github, snapshot, state), tools)
+        state = settled.state
+        if work.active:
+            state = await dismiss_resolved(github, snapshot, state, told=work.request.thread_resolved)
+        if context and work.loops:
+            state = await harden_candidates(await save(state), work, context)
+        applied = await run_commands("apply", work.commands, state, tools)
+        state, replies = applied.state, replies + settled.replies + applied.replies
+        if applied.edits:
+            state, said = await commit_edits(github, applied.edits, state, tools, note=save)
+            replies += ((applied.edits[-1][0], said),)
+        answered = await run_commands("answer", work.commands, await save(state), tools)
+        return await save(answered.state), replies + answered.replies
+
+
+async def preview(github: GitHub, services: Services, request: ReviewRequest) -> Summary:
+    """Gives the review that `update_thread` would show, with nothing written to GitHub."""
+    snapshot = await read_snapshot(github)
+    saver = StateSaver(services.states, snapshot)
+    state = await saver.load()
+    work = await decide(github, replace(snapshot, thread=replace(snapshot.thread, barrier="")), state, [], request)
+    state, _ = await _work(github, services, snapshot, state, work, saver.save)
+    return summary_of(snapshot, state)
 
 
 async def abandon(github: GitHub, services: Services, comment: int) -> None:
@@ -62,99 +178,22 @@ async def abandon(github: GitHub, services: Services, comment: int) -> None:
         await reply(github, await github.comments(), f"failed:{comment}", reply_text("failed"))
 
 
-async def _visit(github: GitHub, services: Services, terms: ReviewRequest) -> Summary | None:
-    """None if the head moved meanwhile, in which case no review was shown."""
-    snapshot = await read_snapshot(github)
-    record = await StateSaver.of(snapshot, services.states)
-    # Where nothing can be posted, commands stay open and no critic is paid.
-    barred = holds.BARRED.get(snapshot.thread.barrier)
-    orders = [] if barred or terms.recheck else await pending_commands(github, snapshot, record.state)
-    work = await decide(github, snapshot, record.state, orders, terms)
-    if terms.recheck and not _is_up_to_date(record, work):
-        return _summary(record, ())
-    if barred and not (work.hold and work.hold.reason in ("skipped", "config")):
-        work.hold = barred
-    check = HeadCheck(github, snapshot, record, frozen=terms.recheck and not snapshot.thread.is_open)
-    try:
-        return await _review_and_show(github, services, record, work, check)
-    except GitHubError as error:
-        if not error.transient:
-            await check.give_up()
-        raise
+def summary_of(snapshot: ThreadSnapshot, state: ThreadState) -> Summary:
+    problems = (*snapshot.problems, *(state.problems or ()))
+    return Summary(reports=state.reports, links=Links(snapshot.thread), problems=problems)
 
 
-def _is_up_to_date(record: StateSaver, work: Work) -> bool:
-    """If not, the job for the push that changed it is still to come, and will look at everything."""
-    reports = {report.subject: report.digest for report in record.state.reports}
-    same = all(reports.get(name) == subject.digest for name, subject in work.subjects.items())
-    return same and bool(work.subjects)
-
-
-async def _review_and_show(
-    github: GitHub, services: Services, record: StateSaver, work: Work, check: HeadCheck
-) -> Summary | None:
-    snapshot, pull, active = record.snapshot, record.snapshot.thread.pull, work.active
-    await check.close_abandoned(active)
-    problems: Sequence[Problem] = ()
-    if active:
-        opening = check.open(in_progress=not work.hold and work.is_about_the_commit)
-        _, problems = await together(opening, work_through(github, services, record, work))
-    for comment, texts in work.replies.items():
-        await reply(github, snapshot.comments + snapshot.inline, str(comment.id), "\n\n".join(texts), comment)
-    if pull and pull.merged:
-        await record.file_merged_plans()
-
-    # Commands count as answered only once their result is shown, so that a retry still acts on them.
-    answered = [] if work.terms.to_be_continued() else work.orders
-    state, summary = with_answered(record.state, answered), _summary(record, problems)
-    summary = replace(summary, proposed=await proposed_problems(github, snapshot) if active else ())
-    # The list of files is that of the newest head, so even "no plan" may be about another commit.
-    decides = active and bool(summary.reports or snapshot.config.fail_on != "never")
-    if decides and pull and (now := (await github.thread()).pull) and now.head != pull.head:
-        # A maintainer's word on a fork covers the commit that they saw, and no later one.
-        await record.save(state if pull.fork else record.state)
-        return None
-    if active:
-        state = await _publish(github, snapshot, work, state, summary)
-        await check.complete(summary)
-    await record.save(replace(state, checking=record.state.checking))
-    for comment in {order.comment for order in answered} - set(work.replies):
-        await react(github, comment, "rocket")
-    others = await conclude(services, record)
-    await mark_built(services, record)
-    return replace(summary, map=await _map_to_update(github, snapshot, work), others=others)
-
-
-async def _publish(
-    github: GitHub, snapshot: ThreadSnapshot, work: Work, state: ThreadState, summary: Summary
-) -> ThreadState:
-    has_sticky = markers.sticky_of(snapshot.comments) is not None
-    if not snapshot.thread.barrier:
-        is_due = has_sticky or (_has_news(summary, work) and not work.terms.recheck)
-        return await publish_comments(github, snapshot, work, state, summary) if is_due else state
-    if has_sticky and snapshot.thread.barrier == "locked":
-        # A lock forbids new comments. An old one that may still be edited should not go on showing an old verdict.
-        with unless_refused():
-            return await publish_comments(github, snapshot, work, state, summary)
-    return state
-
-
-def _has_news(summary: Summary, work: Work) -> bool:
-    """Whether a first comment is called for. Silence on a ticket means that nothing was found, so a failure speaks."""
-    if work.is_quiet:
-        return any(r.counting or (not r.complete and r.hold != holds.NO_KEY) for r in summary.reports)
-    return bool(summary.reports or summary.proposed) and work.hold != holds.DRAFT
+async def _head_has_moved(github: GitHub, snapshot: ThreadSnapshot, summary: Summary) -> bool:
+    """The list of files is that of the newest head, so even "no plan" may be about another commit."""
+    if not (snapshot.thread.pull and (summary.reports or snapshot.config.fail_on != "never")):
+        return False
+    now = (await github.thread()).pull
+    return now is not None and now.head != snapshot.head
 
 
 async def _map_to_update(github: GitHub, snapshot: ThreadSnapshot, work: Work) -> int:
     """A job writes to its own thread only, so a ticket's map gets a job of its own."""
-    kind = None if snapshot.thread.pull else snapshot.config.wayfinder_kind(snapshot.thread.labels)
     found = [subject.wayfinder.map for subject in work.subjects.values() if subject.kind == "ticket"]
-    if kind and not found:
-        found = [await RelatedIssues(github, snapshot).find_map()]
+    if snapshot.kind in ("map", "ticket") and not found:
+        found = [await RelatedIssues(github, snapshot, GRAMMAR).find_map()]
     return next((m.number for m in found if m and m.repository == snapshot.thread.repository), 0)
-
-
-def _summary(record: StateSaver, problems: Sequence[Problem]) -> Summary:
-    snapshot = record.snapshot
-    return Summary(reports=record.state.reports, links=Links(snapshot.thread), problems=(*snapshot.problems, *problems))

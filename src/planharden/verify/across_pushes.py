@@ -40,9 +40,8 @@ def _is_same(new: Finding, old: Finding) -> bool:
     if new.about != old.about or new.about not in (EXTRA, EXCLUDED):
         return new.about == old.about
     near = any(a.path == b.path and abs(a.line - b.line) <= _NEAR_LINES for a in new.evidence for b in old.evidence)
-    titles = [finding.title.partition(": ")[2] for finding in (new, old)]
     same_exclusion = new.about == EXCLUDED and new.start_line == old.start_line
-    return near or same_exclusion or titles[0] == titles[1] or alike(*titles)
+    return near or same_exclusion or new.key == old.key or alike(new.key, old.key)
 
 
 def _continued(old: Finding, new: Finding) -> Finding:

@@ -120,7 +120,7 @@ class Assessed:
             remedy = "Move it to a change of its own, or dismiss this with the reason."
             found = self._at_goal(EXTRA, f"No step asks for this: {title}", why, remedy)
         if not any(f.about == found.about and f.evidence[:1] == places[:1] for f in self.findings):
-            self.findings.append(replace(found, evidence=places))
+            self.findings.append(replace(found, evidence=places, key=title))
 
     def add_gaps(self, too_large: Sequence[Unread]) -> None:
         if too_large:

@@ -11,7 +11,7 @@ from planharden.concurrently import all_of
 from planharden.findings import holds
 from planharden.findings.comparison import VERIFY, Comparison, Unread, report_name
 from planharden.findings.finding import Finding
-from planharden.findings.report import LedgerEntry, NotReviewed, Report, Status
+from planharden.findings.report import LedgerEntry, NotReviewed, Report, Round, Status
 from planharden.model.budget import expected_cost
 from planharden.model.calls import ModelCalls
 from planharden.plan.multi_file import subject_of
@@ -29,7 +29,8 @@ from planharden.verify.diff import Diff, FileDiff, diff_lines
 from planharden.verify.diff_chunks import Piece, Reading, divide, named_by, named_paths, pieces_of, reading_request
 from planharden.verify.plan_rewrites import REWRITTEN, rewriting
 
-_TOO_LARGE = "too large"
+_TOO_LARGE, _NO_PATCH = "too large", "binary or too large"
+_DIVIDED = "The diff is too large to read whole, so each step was read with the files nearest to it."
 _GENERATED = re.compile(r"(?:\.lock|-lock\.(?:json|yaml)|(?:^|/)go\.sum|\.min\.(?:js|css)|\.(?:js|css)\.map)$")
 _BINARY = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|ico|pdf|woff2?|[ot]tf|mp[34]|wav|zip|gz|jar|wasm)$", re.IGNORECASE)
 
@@ -59,8 +60,7 @@ class CodeChange:
 
 @dataclass(frozen=True)
 class Comparer:
-    # Or why no model may be called.
-    line: ModelCalls | NotReviewed
+    calls: ModelCalls | NotReviewed
     model: str
     language: str = ""
     # Whether a comparison that failed is tried again on the same diff.
@@ -68,7 +68,7 @@ class Comparer:
 
     async def compare(
         self, approved: Approved, claim: PlanLine, change: CodeChange, earlier: Report | None = None
-    ) -> Report:
+    ) -> Round:
         """Raises InputError if the claim names a step that the plan lacks."""
         plan = approved.plan
         earlier = earlier or Report(subject=report_name(plan.name), round=0)
@@ -87,24 +87,25 @@ class Comparer:
             ticked=wanted.ticked,
             unread=tuple(unread),
         )
-        was, same = earlier.comparison, earlier.digest == digest
+        was, same, called = earlier.comparison, earlier.digest == digest, False
         if was and was.plan_digest not in ("", plan.digest):
             # Code that has not changed keeps a finding open only against the same plan.
             earlier = replace(
                 earlier, findings=tuple(replace(f, evidence=()) if f.counts else f for f in earlier.findings)
             )
-        if was and same and not (earlier.failures and self.retries and isinstance(self.line, ModelCalls)):
+        if was and same and not (earlier.failures and self.retries and isinstance(self.calls, ModelCalls)):
             rows = tuple(replace(row, places=diff.again(row.places)) for row in was.rows)
             report = replace(earlier, comparison=replace(comparison, rows=rows, unread=was.unread), hold=None)
         else:
             report = replace(earlier.next_round(not same), comparison=comparison)
-            if isinstance(self.line, NotReviewed):
-                report = replace(report, hold=self.line)
+            if isinstance(self.calls, NotReviewed):
+                report = replace(report, hold=self.calls)
             else:
-                report = await self._ask(replace(report, digest=digest), approved, wanted, diff, pieces, self.line)
+                report = await self._ask(replace(report, digest=digest), approved, wanted, diff, pieces, self.calls)
+                called = report.usage.calls > 0
         # A plan that is new in the change has no earlier text to depart from, and a finished one may be deleted.
         rewritten = rewriting(plan, [f for f in own if f.status not in ("added", "removed")], change.base)
-        return replace(
+        report = replace(
             report,
             subject=report_name(plan.name),
             kind="implementation",
@@ -112,30 +113,30 @@ class Comparer:
             findings=carried_over(report.findings, rewritten, diff, report.round, lambda about: about != REWRITTEN),
             notices=(*approved.notices, *(f"The change deletes `{f.path}`." for f in own if f.status == "removed")),
         )
+        return Round(report, called)
 
     async def _ask(
-        self, report: Report, approved: Approved, wanted: Checklist, diff: Diff, pieces: list[Piece], line: ModelCalls
+        self, report: Report, approved: Approved, wanted: Checklist, diff: Diff, pieces: list[Piece], calls: ModelCalls
     ) -> Report:
         assert report.comparison
         readings, unread = await asyncio.to_thread(divide, wanted.items, pieces), report.comparison.unread
-        dismissed, calls = [finding for finding in approved.settled if finding.is_settled], line.share()
+        dismissed, calls = [finding for finding in approved.settled if finding.is_settled], calls.share()
         requests = [
             reading_request(r, approved.plan, _unseen([r], pieces, unread), dismissed, self.model, self.language)
             for r in readings
         ]
         estimate = sum(expected_cost(request, cached=False) for request in requests)
         if not calls.promise(estimate):
-            return replace(report, digest="", hold=holds.diff_over_budget(estimate, line.budget.unpromised))
+            return replace(report, digest="", hold=holds.diff_over_budget(estimate, calls.budget.unpromised))
         answers = await all_of(
-            _answer(calls, VERIFY + f" {n}" * (len(readings) > 1), reading, request)
+            _answer(calls, f"{VERIFY} {n}" if len(readings) > 1 else VERIFY, reading, request)
             for n, (reading, request) in enumerate(zip(readings, requests, strict=True), 1)
         )
         calls.finish()
-        line.budget.asked_critics |= calls.usage.calls > 0
 
         unread += tuple(Unread(sendable(path), _TOO_LARGE) for path in _unseen(readings, pieces, ()))
-        heard = list(zip(readings, answers, strict=True))
-        assessed = await asyncio.to_thread(_assess, approved.plan, diff, wanted, heard, pieces, unread)
+        answered = list(zip(readings, answers, strict=True))
+        assessed = await asyncio.to_thread(_assess, approved.plan, diff, wanted, answered, pieces, unread)
         failure = next((answer for answer in answers if isinstance(answer, LedgerEntry)), None)
         standing = {REWRITTEN} | assessed.undecided | assessed.uncheckable
         findings = carried_over(
@@ -153,8 +154,7 @@ class Comparer:
             dropped=tuple(assessed.dropped),
             ledger=(failure or entry,),
             usage=calls.usage,
-            announcements=("The diff is too large to read whole, so each step was read with the files nearest to it.",)
-            * any(len(reading.pieces) < len(pieces) for reading in readings),
+            announcements=(_DIVIDED,) if any(len(reading.pieces) < len(pieces) for reading in readings) else (),
         )
 
 
@@ -170,13 +170,13 @@ def _assess(
     plan: Subject,
     diff: Diff,
     wanted: Checklist,
-    heard: Sequence[tuple[Reading, Assessment | LedgerEntry]],
+    answered: Sequence[tuple[Reading, Assessment | LedgerEntry]],
     pieces: Sequence[Piece],
     unread: Sequence[Unread],
 ) -> Assessed:
-    too_large = [each for each in unread if each.why.endswith(_TOO_LARGE)]
+    too_large = [each for each in unread if each.why in (_TOO_LARGE, _NO_PATCH)]
     assessed = Assessed(plan, diff)
-    asked = {item.key: (reading, answer) for reading, answer in heard for item in reading.items}
+    asked = {item.key: (reading, answer) for reading, answer in answered for item in reading.items}
     for item in wanted.items:
         reading, answer = asked.get(item.key, (None, None))
         if reading is None:
@@ -186,7 +186,7 @@ def _assess(
             assessed.add_verdict(item, verdict, not hidden and set(named_by(item, pieces)) <= set(reading.pieces))
         else:
             assessed.add_unanswered(item, "The model gave no valid answer.")
-    for addition in (each for _, answer in heard if isinstance(answer, Assessment) for each in answer.unplanned):
+    for addition in (each for _, answer in answered if isinstance(answer, Assessment) for each in answer.unplanned):
         assessed.add_addition(addition)
     assessed.add_gaps(too_large)
     return assessed
@@ -207,7 +207,7 @@ def _read(change: CodeChange, plan: Subject) -> tuple[Diff, list[FileDiff], list
         elif not file.patch and _BINARY.search(file.path) and file.status != "removed":
             unread.append(Unread(sendable(file.path), "binary"))
         elif not (is_own or file.patch) and file.edited and file.status != "removed":
-            unread.append(Unread(sendable(file.path), f"binary or {_TOO_LARGE}"))
+            unread.append(Unread(sendable(file.path), _NO_PATCH))
         else:
             read = FileDiff(sendable(file.path), file.status, file.previous_path, diff_lines(file.patch))
             (own if is_own else files).append(read)

@@ -42,6 +42,7 @@ _FAULTS = ("no-key", "permission", "locked", "archived", "budget", "unreadable")
 class RunOutcome:
     summary: Summary
     status: int
+    map: int = 0
 
 
 async def review_event(actions: ActionsJob, progress: Progress, hold: NotReviewed | None) -> RunOutcome:
@@ -55,7 +56,7 @@ async def review_event(actions: ActionsJob, progress: Progress, hold: NotReviewe
             notify("PLANHARDEN_SIGNING_KEY is not set, so a marker that any workflow posts is believed.")
         runner = _Runner(cli, actions)
         outcome = await runner.run(event)
-        if (number := outcome.summary.map) and not event.job.get("passed_on"):
+        if (number := outcome.map) and not event.job.get("passed_on"):
             if actions.planharden_map == "later":
                 set_output(actions, "map", number)
             else:
@@ -92,16 +93,17 @@ class _Runner:
         job = event.job
         terms = request_for(job, min(_LINK_WAIT, self.cli.settings.planharden_debounce_seconds))
         comment = 0 if terms.rerun else job["comment"]
-        summary = await stateless.update_without_database(
+        updated = await stateless.update_without_database(
             github, self.cli.services, self.store, terms, event.matters, comment
         )
+        summary = updated.summary
         if any(report.failures or (report.hold and report.hold.reason in _FAULTS) for report in summary.reports):
-            return RunOutcome(summary, 3)
+            return RunOutcome(summary, 3, updated.map)
         if github.can_check or not job["is_pull"]:
             # The verdict is the check run's to give: a red job would outlast the dismissal that turns that green.
-            return RunOutcome(summary, int(bool(summary.reports and summary.problems)))
+            return RunOutcome(summary, int(bool(summary.reports and summary.problems)), updated.map)
         config, _ = await read_config(github)
-        return RunOutcome(summary, int(check_state(summary, config.fail_on).conclusion == "failure"))
+        return RunOutcome(summary, int(check_state(summary, config.fail_on).conclusion == "failure"), updated.map)
 
     async def _persist(self, job: Job, work: Callable[[GitHub], Awaitable[T]]) -> T:
         waits = list(WAITS)

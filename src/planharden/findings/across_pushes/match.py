@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from planharden.findings.finding import COLLISION, SEVERITIES, STALE, Finding, position
+from planharden.findings.finding import SEVERITIES, Finding, position
 from planharden.findings.from_critics.merge import alike
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Subject
@@ -36,25 +36,6 @@ def join(earlier: Sequence[Finding], fresh: Sequence[Finding], digest: str) -> t
     return carried, new
 
 
-def without_passed_checks(findings: Sequence[Finding], failing: Collection[str], ran: Collection[str]) -> list[Finding]:
-    """A check is exact, so what it no longer reports is fixed. `failing` are the ids that it still reports."""
-
-    def passed(finding: Finding) -> bool:
-        return finding.by_check and finding.counts and finding.critics[0] in ran and finding.id not in failing
-
-    return [replace(finding, state="fixed", edit=None) if passed(finding) else finding for finding in findings]
-
-
-def with_checked(
-    earlier: Sequence[Finding], found: Sequence[Finding], ran: Collection[str], digest: str, round_: int
-) -> list[Finding]:
-    """The findings once these checks have found this and no more."""
-    unchecked = [replace(f, held_in="") if f.by_check and f.critics[0] in ran else f for f in earlier]
-    findings, new = join(unchecked, found, digest)
-    failing = [finding.id for finding in findings if finding.held_in]
-    return without_passed_checks(findings, failing, ran) + [replace(finding, round=round_) for finding in new]
-
-
 def awaits_recheck(finding: Finding, digest: str) -> bool:
     return finding.counts and not finding.by_check and finding.held_in != digest
 
@@ -77,10 +58,7 @@ def rechecked(finding: Finding, fixed: Collection[str], still: Mapping[str, str]
 def _likeness(new: Finding, old: Finding) -> int:
     """Zero for different findings. Two problems in one sentence stay two."""
     if new.by_check or old.by_check:
-        same_quote = new.quote == old.quote
-        same_place = same_quote or (new.anchor == old.anchor and new.critics != ("secret",))
-        same_place = same_place or new.critics[0] in (COLLISION, STALE)
-        return (1 + same_quote) * ((new.critics, new.title) == (old.critics, old.title) and same_place)
+        return _likeness_by_key(new, old) if new.critics == old.critics else 0
     same_words = _fold(new.title) == _fold(old.title) or alike(new.title, old.title)
     shorter, longer = sorted((_fold(new.quote), _fold(old.quote)), key=len)
     same_quote = (
@@ -93,6 +71,16 @@ def _likeness(new: Finding, old: Finding) -> int:
     same_concern = same_concern and (old.must_address or not new.must_address)
     same_edit = new.edit is not None and new.edit == old.edit
     return 4 * same_edit + 3 * (same_words and (same_quote or new.anchor == old.anchor)) + kin * same_concern
+
+
+def _likeness_by_key(new: Finding, old: Finding) -> int:
+    """A key stands for one finding wherever it is placed. With none, the title and the place must both be the same."""
+    same_quote = new.quote == old.quote
+    if new.key or old.key:
+        is_same = new.key == old.key
+    else:
+        is_same = new.title == old.title and (same_quote or (new.anchor == old.anchor and new.critics != ("secret",)))
+    return 1 + same_quote if is_same else 0
 
 
 def _continued(old: Finding, new: Finding) -> Finding:

@@ -53,7 +53,7 @@ class RelevantRecords:
 
     @property
     def reason(self) -> str:
-        nearest = f", the nearest of {self.related} related" * (self.related > len(self.shown))
+        nearest = f", the nearest of {self.related} related" if self.related > len(self.shown) else ""
         return f"{len(self.shown)} of {counted(len(self.binding), 'accepted record')}{nearest}"
 
     def unseen(self, entry: LedgerEntry | None) -> tuple[Excerpt, ...]:
@@ -70,7 +70,7 @@ async def load_records(subject: Subject, context: ReviewContext, earlier: Report
     is_off = False in (config.checks.get("decisions"), config.critics.get(DECISIONS))
     # A repository's own critic of that name may have another job.
     is_off = is_off or any(c.name == DECISIONS and c.activation != "records" for c in context.setup.critics)
-    if is_off or subject.is_wayfinder or (isinstance(context.line, NotReviewed) and not earlier.ledger and not cited):
+    if is_off or subject.is_wayfinder or (isinstance(context.calls, NotReviewed) and not earlier.ledger and not cited):
         return RelevantRecords(unknown=frozenset(cited))
     notices: list[str] = []
     try:
@@ -166,10 +166,11 @@ async def _linked_maps(subject: Subject, related_issues: RelatedIssues, notices:
     lines = [line for document in subject.documents for line in document.lines if "#" in line or "/issues/" in line]
     lines.sort(key=lambda line: not _ABOUT_A_MAP.search(line))
     linked = list(dict.fromkeys(reference for line in lines for reference in references(line, repository)))
-    # A related_issues of its own, so that what is withheld from one plan is not reported of another.
-    related_issues = RelatedIssues(related_issues.github, related_issues.snapshot)
+    # A copy, so that what is withheld from one plan is not reported of another.
+    related_issues = replace(related_issues, withheld=False)
     maps = await asyncio.gather(*map(related_issues.linked_map, linked[:_MOST_LINKS]))
-    notices += [_WITHHELD] * related_issues.withheld
+    if related_issues.withheld:
+        notices.append(_WITHHELD)
     return [DecisionRecord(issue.name_in(repository), _decisions_so_far(issue), "map") for issue in maps if issue]
 
 

@@ -87,19 +87,20 @@ class Worker:
         if job.get("tries", 0) >= GIVEN_UP:
             return await self._after(job, _Failure(_CRASHING), job["tries"], job_limits)
         services, terms = self.services.within(job_limits), self._terms(job, job_limits)
-        summary, tries = await self._persist(
+        updated, tries = await self._persist(
             job, job.get("tries", 0), job_limits.guard, lambda github: update.update_thread(github, services, terms)
         )
-        if isinstance(summary, _Failure):
-            return await self._after({**job, "spent": job_limits.spent}, summary, tries, job_limits)
+        if isinstance(updated, _Failure):
+            return await self._after({**job, "spent": job_limits.spent}, updated, tries, job_limits)
+        summary = updated.summary
         if self.history:
             await self.history.reviewed(job, summary, job_limits)
         verdict = summary.verdict if summary.reports else "no plan"
         log.info("looked", verdict=verdict, seconds=round(time.monotonic() - job_limits.began, 2))
-        if terms.to_be_continued():
+        if updated.unfinished:
             return [{**job, "continues": job.get("continues", 0) + 1, "spent": job_limits.spent, "wait": 0, "tries": 0}]
-        following = [job_for_map(job, summary.map)] * bool(summary.map) + [
-            job_to_recheck(job, n) for n in summary.others
+        following = [job_for_map(job, updated.map)] * bool(updated.map) + [
+            job_to_recheck(job, n) for n in updated.others
         ]
         return [] if job.get("passed_on") else following
 
@@ -121,7 +122,7 @@ class Worker:
     def _terms(self, job: Job, job_limits: JobLimits) -> ReviewRequest:
         return replace(
             request_for(job, min(_LINK_WAIT, self.debounce)),
-            to_be_continued=lambda: job_limits.out_of_time and job.get("continues", 0) < _CONTINUATIONS,
+            may_continue=job.get("continues", 0) < _CONTINUATIONS,
         )
 
     def _again(self, job: Job, failure: _Failure, tries: int) -> list[Job]:

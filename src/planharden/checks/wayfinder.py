@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
+from planharden.checks.check import EVERY_SUBJECT, Check
 from planharden.findings.finding import Finding, Severity, position
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Document, Subject
@@ -84,3 +85,6 @@ def _finding(body: Document, line: int, severity: Severity, title: str, why: str
         explanation=why,
         suggestion=fix,
     )
+
+
+CHECKS = [Check(lambda subject, _: map_problems(subject), subjects=EVERY_SUBJECT)]
