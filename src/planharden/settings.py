@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, TypeVar
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -48,7 +48,8 @@ class Settings(BaseSettings):
     github_token: Key = _UNSET
     anthropic_api_key: Key = _UNSET
     anthropic_base_url: Address = "https://api.anthropic.com"
-    planharden_provider: Literal["anthropic", "bedrock", "vertex"] = "anthropic"
+    # A name in wiring.PROVIDERS.
+    planharden_provider: str = "anthropic"
     # Other programs use these names too, so they are checked only once their provider is chosen.
     aws_region: str = ""
     aws_bearer_token_bedrock: SecretStr = _UNSET
@@ -83,11 +84,6 @@ class Settings(BaseSettings):
     def allowed_accounts(self) -> list[str]:
         """In lower case. With none, every account is served."""
         return self.planharden_allowed_accounts.lower().replace(",", " ").split()
-
-    @property
-    def has_model(self) -> bool:
-        """A cloud may find its credentials on the machine, so choosing one is enough."""
-        return bool(self.anthropic_api_key) or self.planharden_provider != "anthropic"
 
     def private_key(self) -> str:
         if self.github_private_key or not self.github_private_key_path:
@@ -150,11 +146,11 @@ def for_command_line() -> Settings:
         redirected = getattr(settings, address.lower()) != Settings.model_fields[address.lower()].default
         if redirected and os.environ.get(credential) and not os.environ.get(address):
             raise InputError(f"{address} comes from .env but {credential} does not. Set both in the same place.")
-    if settings.planharden_provider != "anthropic":
-        # A cloud's credentials may come from the machine, so .env is never trusted with where they go.
-        address = f"ANTHROPIC_{settings.planharden_provider.upper()}_BASE_URL"
-        if getattr(settings, address.lower()) and not os.environ.get(address):
-            raise InputError(f"{address} comes from .env. Set it in the environment.")
+    for name, field in Settings.model_fields.items():
+        # Another provider's credentials may come from the machine, so .env is never trusted with where they go.
+        is_address = name.endswith(f"{settings.planharden_provider}_base_url") and name != "anthropic_base_url"
+        if is_address and getattr(settings, name) != field.default and not os.environ.get(name.upper()):
+            raise InputError(f"{name.upper()} comes from .env. Set it in the environment.")
     return settings
 
 

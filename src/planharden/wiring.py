@@ -1,27 +1,26 @@
 """Joins flows to adapters. Each adapter is imported when first needed: the model's SDK alone takes seconds."""
 
 import asyncio
-import importlib
 import importlib.util
 import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from planharden import limits
+from planharden.claude.wire import BLOCKS
 from planharden.errors import InputError
 from planharden.findings.holds import NO_KEY
 from planharden.git.cache import Cache
 from planharden.panel.own_critics import Policy
 from planharden.ports.github import GitHub
-from planharden.ports.model import ModelError, Progress, Reply, Request
+from planharden.ports.model import Adapter, ModelError, Progress, Reply, ReplyFormat, Request
 from planharden.review.services import Services
 from planharden.settings import ActionsJob, Settings, process_environment
 from planharden.store.memory import Memory
 
 if TYPE_CHECKING:
-    from planharden.claude.client import Claude
     from planharden.claude.providers import Cloud
     from planharden.github.access import App
     from planharden.github.workflow import Workflow
@@ -30,59 +29,91 @@ if TYPE_CHECKING:
 
 
 class ProviderError(InputError, ModelError):
-    """The chosen cloud cannot be called as things are set up. The message says what to change."""
+    """The chosen provider cannot be called as things are set up. The message says what to change."""
 
     def __init__(self, message: str) -> None:
         ModelError.__init__(self, "rejected")
         self.args = (message,)
 
 
-class LazyModel:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._claude: Claude | None = None
+@dataclass(frozen=True)
+class Provider:
+    # Only this may load an SDK. It runs in a thread.
+    build: Callable[[Settings], Adapter]
+    reply_format: ReplyFormat
+    # The settings that hold its address and its key. One that may find credentials on the machine names no key.
+    address: str
+    key: str = ""
+    # Raises ProviderError if the settings cannot work.
+    check: Callable[[Settings], None] = lambda settings: None
 
-    async def load(self) -> "Claude":
-        if self._claude is None:
-            require_provider(self._settings)
-            module = await asyncio.to_thread(importlib.import_module, "planharden.claude.client")
-            key = self._settings.anthropic_api_key.get_secret_value()
-            address, cloud = self._settings.anthropic_base_url, _cloud(self._settings)
-            self._claude = self._claude or module.Claude(key, address, cloud=cloud)
-        return self._claude
 
-    async def send(self, request: Request, started: Callable[[], None]) -> Reply:
-        return await (await self.load()).send(request, started)
+def _claude(settings: Settings, cloud: "Cloud | None" = None) -> Adapter:
+    from planharden.claude.client import Claude
 
-    async def probe(self, model: str) -> None:
-        """Raises ModelError unless this model can be used with these credentials."""
-        if not self._settings.has_model:
-            raise ModelError("bad-key")
-        await (await self.load()).probe(model)
+    return Claude(settings.anthropic_api_key.get_secret_value(), settings.anthropic_base_url, cloud=cloud)
 
-    async def close(self) -> None:
-        if self._claude:
-            await self._claude.close()
+
+def _bedrock(settings: Settings) -> Adapter:
+    from planharden.claude.providers import Bedrock
+
+    keys = settings.aws_access_key_id, settings.aws_secret_access_key, settings.aws_session_token
+    secrets = (each.get_secret_value().strip() for each in (settings.aws_bearer_token_bedrock, *keys))
+    return _claude(settings, Bedrock(settings.aws_region, settings.anthropic_bedrock_base_url or "", *secrets))
+
+
+def _vertex(settings: Settings) -> Adapter:
+    from planharden.claude.providers import Vertex
+
+    place = settings.cloud_ml_region, settings.anthropic_vertex_project_id, settings.anthropic_vertex_base_url or ""
+    return _claude(settings, Vertex(*place, settings.planharden_vertex_access_token.get_secret_value()))
+
+
+def _check_bedrock(settings: Settings) -> None:
+    _require(settings, "boto3", "aws_region")
+    if bool(settings.aws_access_key_id) != bool(settings.aws_secret_access_key):
+        raise ProviderError("Set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither.")
+    if settings.planharden_web_search:
+        raise ProviderError("Bedrock has no web search. Unset PLANHARDEN_WEB_SEARCH.")
+
+
+def _check_vertex(settings: Settings) -> None:
+    _require(settings, "google.auth", "cloud_ml_region", "anthropic_vertex_project_id")
+
+
+PROVIDERS = {
+    "anthropic": Provider(_claude, BLOCKS, "ANTHROPIC_BASE_URL", key="ANTHROPIC_API_KEY"),
+    "bedrock": Provider(_bedrock, BLOCKS, "ANTHROPIC_BEDROCK_BASE_URL", check=_check_bedrock),
+    "vertex": Provider(_vertex, BLOCKS, "ANTHROPIC_VERTEX_BASE_URL", check=_check_vertex),
+}
+
+
+def provider_of(settings: Settings) -> Provider:
+    if settings.planharden_provider not in PROVIDERS:
+        *others, last = map(repr, PROVIDERS)
+        raise InputError(f"PLANHARDEN_PROVIDER: Input should be {', '.join(others)} or {last}.")
+    return PROVIDERS[settings.planharden_provider]
+
+
+def has_model(settings: Settings) -> bool:
+    key = provider_of(settings).key
+    return not key or bool(getattr(settings, key.lower()))
 
 
 def require_provider(settings: Settings) -> None:
-    """Loads no SDK, so that it can be asked at start."""
+    provider_of(settings).check(settings)
+
+
+def _require(settings: Settings, module: str, *names: str) -> None:
     provider = settings.planharden_provider
-    if provider == "anthropic":
-        return
-    bedrock = provider == "bedrock"
-    if not _is_installed("boto3" if bedrock else "google.auth"):
+    if not _is_installed(module):
         raise ProviderError(
             f"PLANHARDEN_PROVIDER={provider} needs an extra. In planharden's folder, run: pip install '.[{provider}]'"
         )
-    for name in ("aws_region",) if bedrock else ("cloud_ml_region", "anthropic_vertex_project_id"):
+    for name in names:
         # A region becomes part of a host's name, where a dot would send the credentials elsewhere.
         if not re.fullmatch(r"[a-z0-9-]+" if name.endswith("region") else r"[a-z0-9.:-]+", getattr(settings, name)):
             raise ProviderError(f"PLANHARDEN_PROVIDER={provider} needs a valid {name.upper()}.")
-    if bedrock and bool(settings.aws_access_key_id) != bool(settings.aws_secret_access_key):
-        raise ProviderError("Set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither.")
-    if bedrock and settings.planharden_web_search:
-        raise ProviderError("Bedrock has no web search. Unset PLANHARDEN_WEB_SEARCH.")
 
 
 def _is_installed(module: str) -> bool:
@@ -92,26 +123,30 @@ def _is_installed(module: str) -> bool:
         return False
 
 
-def _cloud(settings: Settings) -> "Cloud | None":
-    from planharden.claude.providers import Bedrock, Vertex
+class LazyModel:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._loading = settings, asyncio.Lock()
+        self._adapter: Adapter | None = None
+        self.reply_format = provider_of(settings).reply_format
 
-    if settings.planharden_provider == "bedrock":
-        return Bedrock(
-            settings.aws_region,
-            settings.anthropic_bedrock_base_url or "",
-            settings.aws_bearer_token_bedrock.get_secret_value().strip(),
-            settings.aws_access_key_id.get_secret_value().strip(),
-            settings.aws_secret_access_key.get_secret_value().strip(),
-            settings.aws_session_token.get_secret_value().strip(),
-        )
-    if settings.planharden_provider == "vertex":
-        return Vertex(
-            settings.cloud_ml_region,
-            settings.anthropic_vertex_project_id,
-            settings.anthropic_vertex_base_url or "",
-            settings.planharden_vertex_access_token.get_secret_value(),
-        )
-    return None
+    async def load(self) -> Adapter:
+        async with self._loading:
+            if self._adapter is None:
+                require_provider(self._settings)
+                self._adapter = await asyncio.to_thread(provider_of(self._settings).build, self._settings)
+        return self._adapter
+
+    async def send(self, request: Request, started: Callable[[], None]) -> Reply:
+        return await (await self.load()).send(request, started)
+
+    async def probe(self, model: str) -> None:
+        if not has_model(self._settings):
+            raise ModelError("bad-key")
+        await (await self.load()).probe(model)
+
+    async def close(self) -> None:
+        if self._adapter:
+            await self._adapter.close()
 
 
 @asynccontextmanager
@@ -149,7 +184,7 @@ def server_services(settings: Settings, sql: "Sql") -> Services:
 
 def _services(settings: Settings, store: "Memory | Database") -> Services:
     return Services(
-        model=LazyModel(settings) if settings.has_model else NO_KEY,
+        model=LazyModel(settings) if has_model(settings) else NO_KEY,
         policy=Policy(
             model=settings.planharden_model,
             judge_model=settings.planharden_judge_model,

@@ -172,10 +172,10 @@ async def test_a_long_delivery_log_is_read_a_part_at_a_time(app, github, repo):
 
 
 def with_model(app, send, **policy):
-    services = app.worker.services
+    services, model = app.worker.services, SimpleNamespace(send=send, reply_format=app.claude.reply_format)
     return replace(
         app.worker,
-        services=replace(services, model=SimpleNamespace(send=send), policy=replace(services.policy, **policy)),
+        services=replace(services, model=model, policy=replace(services.policy, **policy)),
     )
 
 
@@ -196,7 +196,7 @@ async def test_an_error_in_one_plan_leaves_no_call_running_to_be_paid_twice(app,
     sent, failed = [], asyncio.Event()
 
     async def slow(request, started):
-        sent.append(request.digest)
+        sent.append(app.claude.reply_format.key(request))
         await failed.wait()
         await asyncio.sleep(0.2)
         return await app.claude.send(request, started)

@@ -7,7 +7,7 @@ import pytest
 
 from planharden.ports.model import ModelError
 from planharden.settings import Settings
-from planharden.wiring import LazyModel
+from planharden.wiring import LazyModel, has_model
 from tests.fakes.model import StreamError, Text, ToolUse
 from tests.fakes.model.clouds import TOKEN, FakeCloud
 from tests.harness.plans import PATH, PLAN, usual_findings
@@ -64,7 +64,7 @@ def test_an_error_in_mid_stream_is_retried(cli, cloud, script):
 
 async def test_the_probe_of_a_cloud_costs_one_token(cli, cloud, model):
     model.respond = lambda call: Text("Hi")
-    assert Settings().has_model
+    assert has_model(Settings())
     assert await probe(cloud.id_of("claude-sonnet-5-6")) == "usable"
     assert [call.body["max_tokens"] for call in model.calls] == [1]
     assert await probe("no-such-model") == "unknown-model"
@@ -77,7 +77,7 @@ async def test_the_probe_of_the_hosted_api_is_free(cli, model):
     assert model.calls == []
     for key in ("another-dummy", ""):
         cli.set(ANTHROPIC_API_KEY=key)
-        assert (Settings().has_model, await probe("claude-sonnet-5-6")) == (bool(key), "bad-key")
+        assert (has_model(Settings()), await probe("claude-sonnet-5-6")) == (bool(key), "bad-key")
 
 
 @only("bedrock")

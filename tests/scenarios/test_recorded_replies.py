@@ -13,20 +13,22 @@ from planharden.evaluation.cases import load_cases
 from planharden.evaluation.prepare import prepare
 from planharden.evaluation.trials import run_trial
 from planharden.findings.report import Usage
-from planharden.ports.model import Reply
+from planharden.ports.model import Reply, ReplyFormat, ToolCall
 from planharden.settings import Settings
 
 CASES = {case.name: case for case in load_cases(resources.CASES)}
 
 
 class Recorded:
+    reply_format = ReplyFormat("recorded")
+
     def __init__(self, replies):
         self.replies = replies
 
     async def send(self, request, started):
-        reply = self.replies[request.caller][len(request.turns) // 2]
-        uses = [{"type": "tool_use", "id": f"use_{n}"} | use for n, use in enumerate(reply.get("tools", ()))]
-        return Reply(uses or [{"type": "text", "text": json.dumps(reply)}], Usage(calls=1))
+        reply = self.replies[request.caller][len(request.turns)]
+        calls = tuple(ToolCall(f"use_{n}", use["name"], use["input"]) for n, use in enumerate(reply.get("tools", ())))
+        return Reply(json.dumps(reply), calls, usage=Usage(calls=1))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from planharden.claude import wire
 from planharden.git.worktree import WorkingTree
 from planharden.panel.tools import REPOSITORY_TOOLS
 from planharden.ports.repository import RepositoryError
@@ -34,7 +35,7 @@ def use(tmp_path):
 
 
 def test_definitions_are_strict_and_require_every_field():
-    for tool in REPOSITORY_TOOLS:
+    for tool in map(wire.tool, REPOSITORY_TOOLS):
         schema = tool["input_schema"]
         assert tool["strict"] and schema["additionalProperties"] is False
         assert schema["required"] == list(schema["properties"])

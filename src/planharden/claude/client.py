@@ -12,11 +12,12 @@ import httpx2
 from anthropic.types import Message
 
 from planharden import limits
+from planharden.claude import wire
 from planharden.claude.failures import Failure, of_error, of_stop_reason
 from planharden.claude.providers import Client, Cloud, Vertex, lacks_credentials
 from planharden.findings.report import Usage
 from planharden.model.prices import priced
-from planharden.ports.model import ModelError, Reply, Request
+from planharden.ports.model import ModelError, Reply, Request, Turn
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +43,8 @@ class Patience:
 
 
 class Claude:
+    reply_format = wire.BLOCKS
+
     def __init__(
         self,
         api_key: str,
@@ -92,7 +95,7 @@ class Claude:
             outcome = Failure("timeout")
         if isinstance(outcome, Failure):
             raise ModelError(outcome.kind, sum(spent, Usage()))
-        return Reply(_content(outcome), sum(spent, Usage()))
+        return replace(_reply(outcome), usage=sum(spent, Usage()))
 
     async def _with_retries(
         self, request: Request, started: Callable[[], None], spent: list[Usage], deadline: float
@@ -106,7 +109,7 @@ class Claude:
                 # The service pauses a long search, and goes on when it is sent its own turn back.
                 if len(request.turns) >= _MOST_PAUSES:
                     return Failure("timeout")
-                request = replace(request, turns=(*request.turns, {"role": "assistant", "content": _content(outcome)}))
+                request = replace(request, turns=(*request.turns, Turn(_reply(outcome))))
                 continue
             failures.append(outcome.kind)
             wait = outcome.wait
@@ -155,24 +158,23 @@ def _parameters(request: Request, room: int, search: dict[str, Any]) -> dict[str
         output["format"] = {"type": "json_schema", "schema": anthropic.transform_schema(request.schema)}
     marker = _CACHED if request.cache else {}
     opening = [{"type": "text", "text": request.shared, **marker}, {"type": "text", "text": request.instruction}]
-    messages = [{"role": "user", "content": opening}, *request.turns]
-    if request.turns and request.turns[-1]["role"] == "user":
+    messages: list[dict[str, Any]] = [{"role": "user", "content": opening}, *wire.messages(request.turns)]
+    if request.turns and request.turns[-1].results:
         # A second marker moves with the conversation, so that each turn reads the one before from the cache.
-        *results, last = request.turns[-1]["content"]
-        messages[-1] = {"role": "user", "content": [*results, last | _CACHED]}
+        messages[-1]["content"][-1] |= _CACHED
     optional = {
         "output_config": output,
-        "tools": [search] if request.web_search else list(request.tools),
+        "tools": [search] if request.web_search else [wire.tool(each) for each in request.tools],
         "tool_choice": {"type": "none"} if request.must_answer else None,
     }
     fixed = {"model": request.model, "max_tokens": room, "system": request.system, "messages": messages}
     return fixed | {name: value for name, value in optional.items() if value}
 
 
-def _content(message: Message) -> list[dict[str, Any]]:
+def _reply(message: Message) -> Reply:
     blocks = [block.to_dict(exclude_none=True) for block in message.content]
     # The API may send an empty text block, and refuses to be sent one.
-    return [block for block in blocks if block["type"] != "text" or block["text"]]
+    return wire.BLOCKS.load([block for block in blocks if block["type"] != "text" or block["text"]])
 
 
 def _usage(message: Message | None) -> Usage:

@@ -13,7 +13,7 @@ from planharden.evaluation.prepare import Specimen
 from planharden.evaluation.trials import Mode, modes_of, run_trial
 from planharden.findings.report import NotReviewed, Usage
 from planharden.model.budget import expected_cost
-from planharden.ports.model import Model, ModelError, Reply, Request
+from planharden.ports.model import Model, ModelError, Reply, ReplyFormat, Request
 from planharden.review.services import Services
 from planharden.store.memory import Memory
 
@@ -84,6 +84,7 @@ async def estimate(specimens: Sequence[Specimen], modes: Sequence[Mode], service
 
 @dataclass
 class _Rehearsal:
+    reply_format = ReplyFormat("rehearsal")
     costs: list[float] = field(default_factory=list)
     _cached: set[str] = field(default_factory=set)
 
@@ -91,4 +92,4 @@ class _Rehearsal:
         self.costs.append(expected_cost(request, cached=request.system + request.shared in self._cached))
         self._cached.add(request.system + request.shared)
         nothing: dict[str, list[object]] = {name: [] for name in (request.schema or {}).get("properties", ())}
-        return Reply([{"type": "text", "text": json.dumps(nothing)}], Usage())
+        return Reply(json.dumps(nothing))

@@ -5,14 +5,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
+from planharden.claude.wire import BLOCKS
 from planharden.errors import InputError
 from planharden.findings.report import Usage
 from planharden.model.budget import tokens
 from planharden.model.prices import priced
 from planharden.panel.prompts import render_prompt
-from planharden.ports.model import Reply, Request
+from planharden.ports.model import Reply, Request, ToolCall
 
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 
@@ -23,6 +23,8 @@ class Unanswered(BaseException):
 
 @dataclass
 class Exchange:
+    # Files are named by these keys, and answers to an earlier export must still be found.
+    reply_format = BLOCKS
     answers: Path | None
     export: Path | None
     run: int
@@ -35,7 +37,7 @@ class Exchange:
             answer = self.answers / f"{name}.json" if self.answers else None
             if answer and answer.exists():
                 text = answer.read_text(encoding="utf-8-sig", errors="replace").strip()
-                return Reply(_content(text, len(request.turns)), self._estimate(request, text))
+                return Reply(text, _tool_calls(text, len(request.turns)), usage=self._estimate(request, text))
             if self.export:
                 self.export.mkdir(parents=True, exist_ok=True)
                 readable = render_prompt("exported", request=request, stem=name, as_json=_as_json)
@@ -48,8 +50,8 @@ class Exchange:
     def _name(self, request: Request) -> str:
         """The turns of one conversation share a stem. No part of it says which case it is."""
         caller, opening = re.split(r"[^a-z-]", request.caller)[0], replace(request, turns=(), must_answer=False)
-        stem = f"{self.run}-{caller}-{opening.digest[:8]}"
-        return stem + (f".turn{len(request.turns) // 2 + 1}-{request.digest[:4]}" if request.turns else "")
+        stem = f"{self.run}-{caller}-{BLOCKS.key(opening)[:8]}"
+        return stem + (f".turn{len(request.turns) + 1}-{BLOCKS.key(request)[:4]}" if request.turns else "")
 
     def _estimate(self, request: Request, text: str) -> Usage:
         """From the size of the text, and so without the model's thinking."""
@@ -60,16 +62,12 @@ class Exchange:
         return priced(usage + Usage(**{f"{kind}_tokens": prefix}), request.model)
 
 
-def _content(text: str, turn: int) -> list[dict[str, Any]]:
+def _tool_calls(text: str, turn: int) -> tuple[ToolCall, ...]:
     try:
         uses = json.loads(fenced[1] if (fenced := _FENCED.fullmatch(text)) else text)["tools"]
-        blocks = [
-            {"type": "tool_use", "id": f"use_{turn}_{n}", "name": str(use["name"]), "input": dict(use["input"])}
-            for n, use in enumerate(uses)
-        ]
+        return tuple(ToolCall(f"use_{2 * turn}_{n}", str(u["name"]), dict(u["input"])) for n, u in enumerate(uses))
     except (ValueError, KeyError, TypeError):
-        blocks = []
-    return blocks or [{"type": "text", "text": text}]
+        return ()
 
 
 def _as_json(value: object) -> str:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from planharden.findings.from_critics.schema import AnswerT, MalformedError, json_in, read_answer
 from planharden.findings.report import Usage
 from planharden.model.budget import RunBudget, cost, expected_cost
-from planharden.ports.model import Model, ModelError, Progress, Reply, Request
+from planharden.ports.model import Model, ModelError, Progress, Reply, Request, ToolResult, Turn
 from planharden.ports.store import Replies
 from planharden.text.masking import masked, masked_json
 
@@ -65,19 +65,19 @@ class ModelCalls:
 
     async def converse(self, name: str, request: Request, read: Callable[[str], T], tools: Toolbox | None = None) -> T:
         """Each tool turn and the valid answer are stored as they arrive. A failure never is."""
-        request, name = replace(request, caller=name), self.label + name
+        request, name, form = replace(request, caller=name), self.label + name, self.model.reply_format
         self.progress(name, "waiting")
         try:
             while True:
-                key = f"{request.digest}:{self.generation}"
+                key = f"{form.key(request)}:{self.generation}"
                 stored = await self.replies.get(self.scope, key)
-                reply = Reply(stored, Usage(stored_replies=1)) if stored else await self._send(name, request)
-                self.usage += reply.usage
-                if reply.tool_uses and (tools is None or request.must_answer):
+                reply = form.load(stored) if stored else await self._send(name, request)
+                self.usage += Usage(stored_replies=1) if stored else reply.usage
+                if reply.tool_calls and (tools is None or request.must_answer):
                     raise MalformedError
-                answer = [] if reply.tool_uses else [read(reply.text)]
-                if not stored and (content := _for_the_store(reply, request)):
-                    await self.replies.put(self.scope, key, content)
+                answer = [] if reply.tool_calls else [read(reply.text)]
+                if not stored:
+                    await self._keep(key, request, reply)
                 if answer or tools is None:
                     self.progress(name, "done")
                     return answer[0]
@@ -85,6 +85,14 @@ class ModelCalls:
         except (ModelError, MalformedError) as error:
             self.progress(name, "failed")
             raise error if isinstance(error, ModelError) else ModelError("malformed") from None
+
+    async def _keep(self, key: str, request: Request, reply: Reply) -> None:
+        """Stores an answer's masked text, or a whole tool turn. That cannot be masked, so with a secret it is left."""
+        if not reply.tool_calls:
+            reply = Reply(json.dumps(json_in(reply.text)) if request.schema else masked(reply.text))
+        content = self.model.reply_format.dump(reply)
+        if not reply.tool_calls or masked_json(content) == content:
+            await self.replies.put(self.scope, key, content)
 
     async def _send(self, name: str, request: Request) -> Reply:
         prefix = (request.model, request.system, request.shared)
@@ -126,26 +134,14 @@ class ModelCalls:
         self._promised = amount
 
 
-def _for_the_store(reply: Reply, request: Request) -> list[dict[str, Any]]:
-    """Of an answer, only its masked text is needed."""
-    if reply.tool_uses:
-        # The API refuses a replayed turn that was changed, so one that holds a secret is not kept at all.
-        return reply.content if masked_json(reply.content) == reply.content else []
-    text = json.dumps(json_in(reply.text)) if request.schema else masked(reply.text)
-    return [{"type": "text", "text": text}]
-
-
 async def _with_results(request: Request, reply: Reply, tools: Toolbox) -> Request:
-    """The conversation only grows: the API refuses a replayed turn once anything before it has changed."""
-    turn = len(request.turns) // 2 + 1
-    allowed = reply.tool_uses[: _TOOLS_PER_TURN if turn <= _TOOL_TURNS else 0]
-    outputs = await asyncio.gather(*(tools(use["name"], use["input"]) for use in allowed))
-    outputs += [(_TOO_MANY if allowed else "Not run.", True)] * (len(reply.tool_uses) - len(allowed))
-    results = [
-        {"type": "tool_result", "tool_use_id": use["id"], "content": text, "is_error": failed}
-        for use, (text, failed) in zip(reply.tool_uses, outputs, strict=True)
-    ]
-    results[-1]["content"] += _LAST_TURN * (turn >= _TOOL_TURNS)
-    turns = ({"role": "assistant", "content": reply.content}, {"role": "user", "content": results})
+    """Adds a turn and changes none, as a provider may refuse a replayed turn once anything before it has changed."""
+    turn, calls = len(request.turns) + 1, reply.tool_calls
+    allowed = calls[: _TOOLS_PER_TURN if turn <= _TOOL_TURNS else 0]
+    outputs = await asyncio.gather(*(tools(call.name, call.arguments) for call in allowed))
+    outputs += [(_TOO_MANY if allowed else "Not run.", True) for _ in calls[len(allowed) :]]
+    *results, last = (ToolResult(call.id, *output) for call, output in zip(calls, outputs, strict=True))
+    if turn >= _TOOL_TURNS:
+        last = last._replace(text=last.text + _LAST_TURN)
     # Forbidding tools costs the cache, so the critic is first only told to stop.
-    return replace(request, turns=(*request.turns, *turns), must_answer=turn > _TOOL_TURNS)
+    return replace(request, turns=(*request.turns, Turn(reply, (*results, last))), must_answer=turn > _TOOL_TURNS)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from planharden.findings.report import Usage
 from planharden.model.budget import cost, expected_cost
-from planharden.ports.model import Model, ModelError, Reply, Request
+from planharden.ports.model import Model, ModelError, Reply, ReplyFormat, Request
 from planharden.ports.store import Spending, ThreadStates
 from planharden.state.jobs import Call
 from planharden.state.thread import ThreadState
@@ -33,6 +33,10 @@ class LimitedModel:
     spending: Spending
     job_limits: JobLimits
     daily_budget: float
+
+    @property
+    def reply_format(self) -> ReplyFormat:
+        return self.model.reply_format
 
     async def send(self, request: Request, started: Callable[[], None]) -> Reply:
         """A call that is cut off by a crash stays counted at its expected cost, since it may have been billed."""

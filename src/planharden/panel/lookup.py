@@ -1,22 +1,16 @@
 """The optional web look-up. Its query leaves the building, so it may name a general topic and nothing of the plan."""
 
 import re
-from typing import Any
 
 from planharden.plan.subject import Subject
+from planharden.ports.model import Tool
 
-LOOK_UP: dict[str, Any] = {
-    "name": "look_up",
-    "description": "Looks a general, public topic up on the web, such as how a library or a service behaves. "
+LOOK_UP = Tool(
+    "look_up",
+    "Looks a general, public topic up on the web, such as how a library or a service behaves. "
     "Use your own general words: a topic that repeats the plan's wording or its names is refused.",
-    "strict": True,
-    "input_schema": {
-        "type": "object",
-        "properties": {"topic": {"type": "string"}},
-        "required": ["topic"],
-        "additionalProperties": False,
-    },
-}
+    {"topic": {"type": "string"}},
+)
 _LONGEST_TOPIC = 200
 _RUN = 4
 # Chinese, Japanese and Korean are taken a character at a time.

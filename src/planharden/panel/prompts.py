@@ -18,7 +18,7 @@ from planharden.panel.own_critics import Setup
 from planharden.panel.selection import Judgement, Selection
 from planharden.panel.signals import Sighting
 from planharden.plan.subject import Subject
-from planharden.ports.model import Request
+from planharden.ports.model import Request, Tool
 from planharden.resources import templates_in
 from planharden.text.strings import shorten
 
@@ -31,10 +31,10 @@ class Prefix:
 
     system: str
     shared: str
-    tools: tuple[dict[str, Any], ...]
+    tools: tuple[Tool, ...]
 
 
-def critic_prefix(subject: Subject, setup: Setup, context: str, tools: tuple[dict[str, Any], ...]) -> Prefix:
+def critic_prefix(subject: Subject, setup: Setup, context: str, tools: tuple[Tool, ...]) -> Prefix:
     system = render_prompt("critic_system", categories=CATEGORIES, language=setup.config.language)
     shared = render_prompt("critic_material", subject=subject, context=context, house_rules=setup.house_rules)
     return Prefix(system, shared, tools)

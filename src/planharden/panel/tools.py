@@ -1,15 +1,13 @@
 """The read-only tools that critics are given."""
 
-from typing import Any
+from planharden.ports.model import Tool
 
 
-def _tool(name: str, description: str, **fields: tuple[str, str]) -> dict[str, Any]:
-    properties = {field: {"type": kind, "description": said} for field, (kind, said) in fields.items()}
-    schema = {"type": "object", "properties": properties, "required": list(fields), "additionalProperties": False}
-    return {"name": name, "description": description, "strict": True, "input_schema": schema}
+def _tool(name: str, description: str, **fields: tuple[str, str]) -> Tool:
+    return Tool(name, description, {key: {"type": kind, "description": said} for key, (kind, said) in fields.items()})
 
 
-REPOSITORY_TOOLS: tuple[dict[str, Any], ...] = (
+REPOSITORY_TOOLS: tuple[Tool, ...] = (
     _tool(
         "list_files",
         "Lists the files and folders directly in one folder of the repository, with each folder's number of files.",

@@ -3,10 +3,43 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 from planharden.findings.report import Usage
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    # The JSON Schema of each, by its name. All are required, and no other is allowed.
+    parameters: dict[str, dict[str, str]]
+
+
+class ToolCall(NamedTuple):
+    id: str
+    name: str
+    arguments: dict[str, Any]
+
+
+class ToolResult(NamedTuple):
+    call_id: str
+    text: str
+    failed: bool
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    # JSON that only its adapter reads, to send its own turn back, such as signed thinking.
+    opaque: Any = None
+    usage: Usage = field(default_factory=Usage, repr=False)
+
+
+class Turn(NamedTuple):
+    reply: Reply
+    results: tuple[ToolResult, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,9 +52,9 @@ class Request:
     # None asks for prose.
     schema: dict[str, Any] | None
     effort: str = "medium"
-    tools: tuple[dict[str, Any], ...] = ()
-    # The conversation after the first message: the model's turns and our tool results.
-    turns: tuple[dict[str, Any], ...] = ()
+    tools: tuple[Tool, ...] = ()
+    # The conversation after the instruction.
+    turns: tuple[Turn, ...] = ()
     must_answer: bool = False
     # Writing to the cache costs extra, so only a prefix that will be read again is marked.
     cache: bool = False
@@ -29,25 +62,27 @@ class Request:
     # Whose call it is, such as "editor". It is not sent.
     caller: str = ""
 
-    @property
-    def digest(self) -> str:
-        sent = {name: value for name, value in vars(self).items() if name != "caller"}
-        return hashlib.sha256(json.dumps(sent, sort_keys=True).encode()).hexdigest()
-
 
 @dataclass(frozen=True)
-class Reply:
-    # The API's content blocks, untouched: it refuses a replayed turn that differs from what it sent.
-    content: list[dict[str, Any]]
-    usage: Usage
+class ReplyFormat:
+    """Says how a provider's replies are stored, and under which keys. Any new provider can use it as it is."""
 
-    @property
-    def text(self) -> str:
-        return "".join(block["text"] for block in self.content if block["type"] == "text")
+    provider: str
 
-    @property
-    def tool_uses(self) -> list[dict[str, Any]]:
-        return [block for block in self.content if block["type"] == "tool_use"]
+    def key(self, request: Request) -> str:
+        sent = {name: value for name, value in vars(request).items() if name != "caller"} | self.describe(request)
+        return hashlib.sha256(json.dumps(sent, sort_keys=True).encode()).hexdigest()
+
+    def describe(self, request: Request) -> dict[str, Any]:
+        """Gives the JSON that joins or replaces the request's fields in its key."""
+        return {"provider": self.provider, "turns": [(self.dump(reply), results) for reply, results in request.turns]}
+
+    def dump(self, reply: Reply) -> list[dict[str, Any]]:
+        return [{"text": reply.text, "tool_calls": [list(call) for call in reply.tool_calls], "opaque": reply.opaque}]
+
+    def load(self, stored: list[dict[str, Any]]) -> Reply:
+        [reply] = stored
+        return Reply(reply["text"], tuple(ToolCall(*call) for call in reply["tool_calls"]), reply["opaque"])
 
 
 # Our own words for each failure. What the provider said may be private, and stays in the log.
@@ -79,8 +114,18 @@ class ModelError(Exception):
 
 
 class Model(Protocol):
+    @property
+    def reply_format(self) -> ReplyFormat: ...
+
     async def send(self, request: Request, started: Callable[[], None]) -> Reply:
         """Calls `started` once the reply streams, from when its prompt can be read from the cache."""
+
+
+class Adapter(Model, Protocol):
+    async def probe(self, model: str) -> None:
+        """Raises ModelError unless this model can be used with these credentials."""
+
+    async def close(self) -> None: ...
 
 
 Progress = Callable[[str, str], None]

@@ -57,7 +57,7 @@ class RoundInput:
     _look_ups: dict[str, asyncio.Task[str]] = field(default_factory=dict)
 
     async def use_tool(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
-        if name == LOOK_UP["name"] and self.context.policy.web_search:
+        if name == LOOK_UP.name and self.context.policy.web_search:
             return await self._look_up(str(arguments.get("topic", "")))
         if self.repository is None:
             return "There is no such tool.", True

@@ -26,7 +26,7 @@ _MATCHES_PER_FILE = 10
 _AROUND_MATCH = 100
 _MOST_COMPARED = 2_000
 _TYPES = {"string": str, "integer": int}
-_FIELDS = {tool["name"]: tool["input_schema"]["properties"] for tool in REPOSITORY_TOOLS}
+_FIELDS = {tool.name: tool.parameters for tool in REPOSITORY_TOOLS}
 
 
 class _Refused(Exception):

@@ -18,7 +18,7 @@ from planharden.store.sql import reach
 
 _OLDEST_GIT = (2, 32)
 _MODEL_REMEDIES = {
-    "bad-key": "Create a key with the provider, and set it as ANTHROPIC_API_KEY.",
+    "bad-key": "Create a key with the provider, and set it as {key}.",
     "unknown-model": "Set {setting} to a model that this account may use.",
     "rejected": "Set {setting} to a model that this account may use.",
     "spend-limit": "Raise the limit, or add credit, with the provider.",
@@ -34,8 +34,9 @@ class Result:
 
 
 async def models(settings: Settings) -> list[Result]:
-    if not settings.has_model:
-        return [Result("FAIL", "Model", "There is no key, so only the free checks run.", "Set ANTHROPIC_API_KEY.")]
+    provider = wiring.provider_of(settings)
+    if not wiring.has_model(settings):
+        return [Result("FAIL", "Model", "There is no key, so only the free checks run.", f"Set {provider.key}.")]
     model, results = wiring.LazyModel(settings), []
     for subject, setting in (("Model", "PLANHARDEN_MODEL"), ("Judge's model", "PLANHARDEN_JUDGE_MODEL")):
         name = getattr(settings, setting.lower())
@@ -43,8 +44,12 @@ async def models(settings: Settings) -> list[Result]:
             await model.probe(name)
             results.append(Result("ok", subject, name))
         except ModelError as error:
-            remedy = _MODEL_REMEDIES.get(error.kind, "Check the network and ANTHROPIC_BASE_URL, then try again.")
-            results.append(Result("FAIL", subject, f"{name}: {error}.", remedy.format(setting=setting)))
+            remedy = _MODEL_REMEDIES.get(error.kind, f"Check the network and {provider.address}, then try again.")
+            if error.kind == "bad-key" and not provider.key:
+                remedy = f"Check this machine's credentials for {settings.planharden_provider}."
+            results.append(
+                Result("FAIL", subject, f"{name}: {error}.", remedy.format(setting=setting, key=provider.key))
+            )
         except InputError as error:
             return [Result("FAIL", subject, str(error))]
     await model.close()

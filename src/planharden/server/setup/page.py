@@ -130,8 +130,8 @@ class SetupPage:
             wrong=wrong,
             port=request.url.port or 8000,
             fixed_server=self._fixed_server,
-            has_model=self._settings.has_model,
-            has_stored_key=credentials.with_stored(self._settings).has_model,
+            has_model=wiring.has_model(self._settings),
+            has_stored_key=wiring.has_model(credentials.with_stored(self._settings)),
         )
 
     def _refusal(self, token: str) -> Response | None:
