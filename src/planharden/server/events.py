@@ -1,5 +1,6 @@
 """Decides from a webhook's payload alone whether there is anything to look at."""
 
+from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
 from planharden.config.repository import SKIP_LABEL, RepoConfig, plain_label
@@ -49,6 +50,28 @@ class Job(TypedDict):
     removed: NotRequired[list[int]]
 
 
+@dataclass(frozen=True)
+class Removal:
+    repositories: list[int]
+
+
+class Push:
+    """The default branch has moved."""
+
+
+@dataclass(frozen=True)
+class Review:
+    request: ReviewRequest
+    comment: int
+    continues: int
+    spent: float
+    passed_on: bool
+
+
+class Recheck(Review):
+    """Nobody is waiting for this review, so its failure is not announced."""
+
+
 ACTIONS = {
     "pull_request": {
         "opened",
@@ -75,6 +98,8 @@ ACTIONS = {
 
 # The fewest that any version of GitHub lists of a push.
 _COMMITS_LISTED = 20
+# How long a ticket that was just labelled may wait for the link to its map.
+_LINK_WAIT = 3
 _ISSUE_EVENTS = ("issues", "sub_issues", "issue_dependencies")
 # The receiver cannot know a repository's own labels, so only the usual ones wait.
 _TYPED_LABELS = set(RepoConfig().ticket_labels) - set(RepoConfig().labels)
@@ -105,8 +130,20 @@ def jobs_for(event: str, delivery: str, payload: dict[str, Any]) -> list[Job]:
     return [_about_an_issue(job, event, payload) if event in _ISSUE_EVENTS else job]
 
 
-def request_for(job: Job, link_wait: float) -> ReviewRequest:
-    """`link_wait` is how long a ticket that was just labelled may wait for the link to its map."""
+def needs_acknowledging(job: Job) -> bool:
+    return bool(job["comment"]) and not job.get("acknowledged")
+
+
+def task_of(job: Job, debounce: float) -> Removal | Push | Review:
+    if "removed" in job:
+        return Removal(job["removed"])
+    if job.get("pushed"):
+        return Push()
+    kind, request = Recheck if job.get("recheck") else Review, request_for(job, debounce)
+    return kind(request, job["comment"], job.get("continues", 0), job.get("spent", 0), job.get("passed_on", False))
+
+
+def request_for(job: Job, debounce: float) -> ReviewRequest:
     return ReviewRequest(
         thread_resolved=job.get("thread_resolved", False),
         rerun=job.get("rerun", False),
@@ -114,7 +151,7 @@ def request_for(job: Job, link_wait: float) -> ReviewRequest:
         voucher=job.get("voucher", ""),
         vouched=job.get("vouched", ""),
         label=job.get("label", ""),
-        link_wait=link_wait if job.get("voucher") and not job.get("later") else 0,
+        link_wait=min(_LINK_WAIT, debounce) if job.get("voucher") and not job.get("later") else 0,
     )
 
 

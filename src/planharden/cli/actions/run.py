@@ -33,7 +33,6 @@ _LONGEST_WAIT = 120
 RUN_SECONDS = 25 * 60.0
 # The runner kills a cancelled step after ten seconds.
 _LAST_WORD_SECONDS = 7
-_LINK_WAIT = 3
 # Nobody chose these, so someone must hear of them.
 _FAULTS = ("no-key", "permission", "locked", "archived", "budget", "unreadable")
 
@@ -91,7 +90,7 @@ class _Runner:
 
     async def _look(self, github: GitHub, event: Event) -> RunOutcome:
         job = event.job
-        terms = request_for(job, min(_LINK_WAIT, self.cli.settings.planharden_debounce_seconds))
+        terms = request_for(job, self.cli.settings.planharden_debounce_seconds)
         comment = 0 if terms.rerun else job["comment"]
         updated = await stateless.update_without_database(
             github, self.cli.services, self.store, terms, event.matters, comment

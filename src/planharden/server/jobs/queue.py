@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import structlog
 from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
 
-from planharden.server.events import Job
+from planharden.server.events import Job, needs_acknowledging
 from planharden.server.jobs import debounce
 from planharden.server.jobs.worker import GIVEN_UP, Worker
 
@@ -80,7 +80,7 @@ class Queue:
         return handle.workflow_id
 
     def _options(self, job: Job, name: str = "") -> EnqueueOptions:
-        name = name or (_ACKNOWLEDGE if job["comment"] and not job.get("acknowledged") else _ADMIT)
+        name = name or (_ACKNOWLEDGE if needs_acknowledging(job) else _ADMIT)
         options = _options(name, str(job["installation"]) if name == _ADMIT else _thread(job))
         if name == _ADMIT:
             # Not the delivery id: redelivering an event whose job failed must run it again.

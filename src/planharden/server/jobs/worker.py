@@ -18,9 +18,8 @@ from planharden.model.job_limits import JobLimits
 from planharden.open_plans import stale
 from planharden.ports.github import GitHub, GitHubError, NotInstalledError
 from planharden.ports.repository import RepositoryError
-from planharden.review.request import ReviewRequest
 from planharden.review.services import Services
-from planharden.server.events import Job, job_for_map, job_to_recheck, request_for
+from planharden.server.events import Job, Push, Recheck, Removal, Review, job_for_map, job_to_recheck, task_of
 from planharden.server.jobs.history import JobHistory
 from planharden.server.jobs.lease import Lease
 from planharden.store.housekeeping import Housekeeping
@@ -40,7 +39,6 @@ _HOUR = 3600
 # For how many hours a job is tried again while GitHub cannot even be told of its failure.
 _HOURS_OF_OUTAGE = 24
 _CONTINUATIONS = 3
-_LINK_WAIT = 3
 _CRASHING = "The process died each time that it ran this job."
 
 
@@ -78,31 +76,36 @@ class Worker:
 
     async def look(self, job: Job) -> list[Job]:
         """Gives the jobs that are to follow."""
-        if "removed" in job:
-            return await self._forget(job, job["removed"])
-        if job.get("pushed"):
-            return await self._after_a_push(job)
-        deadline = time.monotonic() + self.job_seconds
-        job_limits = JobLimits(job["installation"], deadline, job.get("spent", 0), self._guard())
-        if job.get("tries", 0) >= GIVEN_UP:
-            return await self._after(job, _Failure(_CRASHING), job["tries"], job_limits)
-        services, terms = self.services.within(job_limits), self._terms(job, job_limits)
+        match task_of(job, self.debounce):
+            case Removal(repositories):
+                return await self._forget(job, repositories)
+            case Push():
+                return await self._after_a_push(job)
+            case Review() as review:
+                return await self._review(job, review)
+
+    async def _review(self, job: Job, review: Review) -> list[Job]:
+        job_limits = JobLimits(job["installation"], time.monotonic() + self.job_seconds, review.spent, self._guard())
+        if (tries := job.get("tries", 0)) >= GIVEN_UP:
+            return await self._after(job, review, _Failure(_CRASHING), tries, job_limits)
+        services, may_continue = self.services.within(job_limits), review.continues < _CONTINUATIONS
+        request = replace(review.request, may_continue=may_continue)
         updated, tries = await self._persist(
-            job, job.get("tries", 0), job_limits.guard, lambda github: update.update_thread(github, services, terms)
+            job, tries, job_limits.guard, lambda github: update.update_thread(github, services, request)
         )
         if isinstance(updated, _Failure):
-            return await self._after({**job, "spent": job_limits.spent}, updated, tries, job_limits)
+            return await self._after({**job, "spent": job_limits.spent}, review, updated, tries, job_limits)
         summary = updated.summary
         if self.history:
             await self.history.reviewed(job, summary, job_limits)
         verdict = summary.verdict if summary.reports else "no plan"
         log.info("looked", verdict=verdict, seconds=round(time.monotonic() - job_limits.began, 2))
         if updated.unfinished:
-            return [{**job, "continues": job.get("continues", 0) + 1, "spent": job_limits.spent, "wait": 0, "tries": 0}]
-        following = [job_for_map(job, updated.map)] * bool(updated.map) + [
-            job_to_recheck(job, n) for n in updated.others
-        ]
-        return [] if job.get("passed_on") else following
+            return [{**job, "continues": review.continues + 1, "spent": job_limits.spent, "wait": 0, "tries": 0}]
+        if review.passed_on:
+            return []
+        rechecks = [job_to_recheck(job, number) for number in updated.others]
+        return [job_for_map(job, updated.map), *rechecks] if updated.map else rechecks
 
     async def _after_a_push(self, job: Job) -> list[Job]:
         scope, tries = str(job["repository_id"]), job.get("tries", 0)
@@ -119,35 +122,26 @@ class Worker:
     def _guard(self) -> Guard:
         return self.lease.guard() if self.lease else lambda: None
 
-    def _terms(self, job: Job, job_limits: JobLimits) -> ReviewRequest:
-        return replace(
-            request_for(job, min(_LINK_WAIT, self.debounce)),
-            may_continue=job.get("continues", 0) < _CONTINUATIONS,
-        )
-
     def _again(self, job: Job, failure: _Failure, tries: int) -> list[Job]:
         if not failure.transient or tries > len(self.waits):
             return []
         return [{**job, "tries": tries, "wait": max(failure.wait, self.waits[tries - 1])}]
 
-    async def _after(self, job: Job, failure: _Failure, tries: int, job_limits: JobLimits) -> list[Job]:
+    async def _after(self, job: Job, review: Review, failure: _Failure, tries: int, job_limits: JobLimits) -> list[Job]:
         if failure.uninstalled:
             return await self._forget(job, [job["repository_id"]])
         again = self._again(job, failure, tries)
         if self.history:
             await self.history.failed(job, failure.reason, job_limits, for_good=not again)
-        if again:
+        if again or isinstance(review, Recheck):
             return again
-        if job.get("recheck"):
-            # Nobody is waiting, and what the thread shows is still that of its last review.
-            return []
         told, _ = await self._persist(
-            job, 0, job_limits.guard, lambda github: update.abandon(github, self.services, job["comment"])
+            job, 0, job_limits.guard, lambda github: update.abandon(github, self.services, review.comment)
         )
         log.error("job failed", reason=failure.reason)
         hours = tries - (GIVEN_UP if tries >= GIVEN_UP else len(self.waits))
         if isinstance(told, _Failure) and told.transient and hours < _HOURS_OF_OUTAGE:
-            return [{**job, "tries": tries + (tries >= GIVEN_UP), "wait": _HOUR}]
+            return [{**job, "tries": tries + 1 if tries >= GIVEN_UP else tries, "wait": _HOUR}]
         return []
 
     async def _persist(
@@ -185,7 +179,8 @@ class Worker:
         except Exception as error:  # noqa: BLE001 - logged, and tried again
             _as_failure(error)
             tries = job.get("tries", 0) + 1
-            return [{**job, "removed": repositories, "tries": tries, "wait": _HOUR}] * (tries <= _HOURS_OF_OUTAGE)
+            again: Job = {**job, "removed": repositories, "tries": tries, "wait": _HOUR}
+            return [again] if tries <= _HOURS_OF_OUTAGE else []
         log.info("uninstalled", installation=installation)
         return []
 
@@ -199,8 +194,8 @@ def _as_failure(error: Exception, settling: float = 0) -> _Failure:
         case NotInstalledError():
             return _Failure(str(error), uninstalled=True)
         case GitHubError():
-            is_unclear = not 400 <= error.status < 500
-            failure = _Failure(str(error), error.transient, min(max(error.wait, settling * is_unclear), 2 * _HOUR))
+            least = 0 if 400 <= error.status < 500 else settling
+            failure = _Failure(str(error), error.transient, min(max(error.wait, least), 2 * _HOUR))
         case StoreError() | RepositoryError():
             failure = _Failure(str(error), transient=True)
         case LeaseLostError():
