@@ -27,6 +27,8 @@ log = structlog.get_logger()
 class SetupPage:
     def __init__(self, settings: Settings, start: Callable[[Settings], Awaitable[None]]) -> None:
         self.token = secrets.token_urlsafe(24)
+        # An unknown provider is refused now, and not when the page is shown.
+        wiring.provider_of(settings)
         self._settings = settings
         self._start = start
         # Each `state` that was sent to GitHub, and the server that it was sent to.
