@@ -117,8 +117,8 @@ class SetupPage:
         self._received.clear()
         install = f"{app.url}/installations/new"
         log.info("set up", install=install)
-        path = credentials.credentials_path(settings)
-        return page("setup_done", name=app.name, install=install, path=path, problem=problem, settings=settings)
+        path, has_model = credentials.credentials_path(settings), wiring.has_model(settings)
+        return page("setup_done", name=app.name, install=install, path=path, problem=problem, has_model=has_model)
 
     @property
     def _fixed_server(self) -> str:
