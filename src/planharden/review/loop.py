@@ -61,7 +61,7 @@ class _Loop:
         if stop := await self._reason_not_to_edit():
             return stop
         guards = self.context.guards
-        findings = await asyncio.to_thread(lambda: [triaged(f, self.working, guards) for f in self.report.findings])
+        findings = await asyncio.to_thread(triaged, self.report.findings, self.working, guards)
         wanted = [finding for finding in sorted(findings, key=rank) if finding.suggestible]
         _, failed = gather(self.working, wanted)
         for index, finding in enumerate(wanted):
@@ -96,7 +96,7 @@ class _Loop:
 
     def result(self, first: Report, stop: Stop) -> Hardened:
         findings = on_the_original(self.original, first, self.report, self.applied, self.changes)
-        findings = [triaged(finding, self.original, self.context.guards) for finding in findings]
+        findings = triaged(findings, self.original, self.context.guards)
         # A lock that came late, or a finding that came back, takes an edit out of the result.
         offered = {finding.id for finding in findings if finding.suggestible}
         changes = [change for change in self.changes if not offered.isdisjoint(change.findings)]

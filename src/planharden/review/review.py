@@ -82,7 +82,7 @@ def _finished(report: Report, subject: Subject, checked: Checked, context: Revie
         subject=subject.name,
         kind=subject.kind,
         revision=subject.revision,
-        findings=tuple(sorted((triaged(finding, subject, context.guards) for finding in report.findings), key=rank)),
+        findings=tuple(sorted(triaged(report.findings, subject, context.guards), key=rank)),
         texts={seen: texts for seen, texts in report.texts.items() if seen in needed}
         | {subject.digest: texts_of(subject)},
         frame=subject.frame,

@@ -50,7 +50,7 @@ async def run_editor(panel: PanelResult, inputs: RoundInput) -> EditorResult:
     # Before the editor, so that it knows which findings need a decision written up.
     guards = replace(inputs.context.guards, known=inputs.technologies)
     placed = [item for item in verified if isinstance(item, Finding)]
-    findings = labelled(await asyncio.to_thread(lambda: [triaged(item, inputs.subject, guards) for item in placed]))
+    findings = labelled(await asyncio.to_thread(triaged, placed, inputs.subject, guards))
     edited = await _edit(findings, inputs, may_recheck=panel.hold is None and not panel.stopped)
     funnel = Funnel(
         raised=len(claims),

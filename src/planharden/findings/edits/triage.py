@@ -1,11 +1,12 @@
 """Tells a safe edit from a decision. An edit may become a decision, and never the reverse."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from planharden.findings.edits.combine import Change, gather
 from planharden.findings.edits.safety import concern, touched_exclusion
-from planharden.findings.finding import Finding, WriteUp, rank
+from planharden.findings.finding import Edit, Finding, WriteUp, rank
 from planharden.findings.report import Report
 from planharden.plan.subject import Subject
 
@@ -24,7 +25,18 @@ class Guards:
         return "|" + "|".join(sorted(self.protected))
 
 
-def triaged(finding: Finding, subject: Subject, guards: Guards) -> Finding:
+def triaged(findings: Iterable[Finding], subject: Subject, guards: Guards) -> list[Finding]:
+    """Examining an edit parses the whole plan, so one that several findings offer is examined once."""
+
+    @cache
+    def examined(path: str, edit: Edit) -> str:
+        document = subject.document(path)
+        return concern(edit, document, guards.protected, guards.known) if document else ""
+
+    return [_triaged(finding, subject, guards, examined) for finding in findings]
+
+
+def _triaged(finding: Finding, subject: Subject, guards: Guards, examined: Callable[[str, Edit], str]) -> Finding:
     document = subject.document(finding.path)
     if finding.vetted == guards.key or finding.state not in ("open", "skipped") or document is None:
         return finding
@@ -34,7 +46,7 @@ def triaged(finding: Finding, subject: Subject, guards: Guards) -> Finding:
     reason = (
         finding.concern
         or ("it touches what the plan excludes" if excluded and not finding.by_check else "")
-        or (concern(edit, document, guards.protected, guards.known) if edit else "")
+        or (examined(finding.path, edit) if edit else "")
         or _BY_CATEGORY.get(finding.category, "")
     )
     return replace(finding, concern=reason, exclusion=excluded, vetted=guards.key)
