@@ -1,4 +1,4 @@
-"""Every fixed limit. Past one comes a refusal that names it; nothing is cut silently."""
+"""The main fixed limits are here. Others are constants beside the code that applies them."""
 
 from datetime import timedelta
 

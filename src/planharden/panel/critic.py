@@ -15,13 +15,13 @@ from planharden.config import yamlfile
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.findings.finding import DECISIONS
+from planharden.plan.formats.front_matter import FRONT_MATTER
 from planharden.text.decode import decode
 from planharden.text.masking import masked
 
 Signal = Literal["writes-data", "stores-field"]
 Activation = Literal["always", "judged", "keywords", "records"]
 
-_FRONT_MATTER = re.compile(r"(\s*)---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 _NAME = r"^[a-z0-9][a-z0-9-]{0,39}$"
 
 
@@ -82,11 +82,11 @@ def parse_critic(path: str, data: bytes, built_in: Sequence[Critic] = ()) -> Cri
         text, _ = decode(data, "the file", limits.CONFIG_BYTES)
     except UnreadableError as error:
         raise ConfigError(Problem(path, 1, str(error))) from None
-    parts = _FRONT_MATTER.fullmatch(text)
+    parts = FRONT_MATTER.match(text)
     if not parts:
         raise ConfigError(Problem(path, 1, "a critic starts with front matter between two `---` lines"))
     front = yamlfile.load(_FrontMatter, parts[2], path, first_line=parts[1].count("\n") + 2)
-    name, brief = front.name or PurePosixPath(path).stem.lower(), parts[3].strip()
+    name, brief = front.name or PurePosixPath(path).stem.lower(), text[parts.end() :].strip()
     if not re.match(_NAME, name):
         raise ConfigError(Problem(path, 1, "give it a `name` of lower-case letters, digits and hyphens"))
     if not brief:

@@ -42,10 +42,13 @@ def next_step(report: Report, take: str, decide: str) -> str:
     """`take` and `decide` say how each is done where this is shown."""
     if report.verdict == "rethink":
         return "Rework the approach; edits to this plan will not get there."
-    steps = [take] * any(finding.suggestible for finding in report.findings) + [decide] * bool(open_decisions([report]))
-    steps += ["mend what the checks found"] * any(f.triage == "note" and f.severity != "low" for f in report.counting)
-    steps += ["run it again to finish the review"] * (report.verdict_once_edited == "incomplete")
-    text = ", then ".join(steps) or "build it"
+    steps = [
+        (take, any(finding.suggestible for finding in report.findings)),
+        (decide, bool(open_decisions([report]))),
+        ("mend what the checks found", any(f.triage == "note" and f.severity != "low" for f in report.counting)),
+        ("run it again to finish the review", report.verdict_once_edited == "incomplete"),
+    ]
+    text = ", then ".join(step for step, is_due in steps if is_due) or "build it"
     return f"{text[0].upper()}{text[1:]}."
 
 

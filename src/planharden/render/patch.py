@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from planharden.findings.edits.combine import Change
-from planharden.findings.edits.locate import growth
+from planharden.findings.edits.locate import growth, trimmed
 from planharden.findings.edits.write_file import new_lines, saved_lines, unended, with_ends
 from planharden.findings.finding import Edit
 from planharden.plan.subject import Document
@@ -250,12 +250,8 @@ def _joined(pieces: Iterable[_Piece]) -> list[_Piece]:
 
 def _narrowed(lines: Sequence[str], piece: _Piece) -> _Piece | None:
     """The end is trimmed first, since context below a change is what git insists on."""
-    start, stop, after = piece.start, piece.stop, piece.after
-    while start < stop and after and lines[stop - 1] == after[-1]:
-        stop, after = stop - 1, after[:-1]
-    while start < stop and after and lines[start] == after[0]:
-        start, after = start + 1, after[1:]
-    return _Piece(start, stop, after) if start < stop or after else None
+    edit = trimmed(Edit(piece.start + 1, tuple(lines[piece.start : piece.stop]), tuple(piece.after)), keep=0)
+    return _Piece(edit.start_line - 1, edit.end_line, edit.after) if edit.before or edit.after else None
 
 
 def _grouped(pieces: Sequence[_Piece], context: int, start: int, stop: int) -> list[_Hunk]:

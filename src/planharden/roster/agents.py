@@ -11,12 +11,12 @@ from planharden import limits
 from planharden.config import yamlfile
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
+from planharden.plan.formats.front_matter import FRONT_MATTER
 from planharden.roster.table import Name, Table
 from planharden.roster.wording import Wording, word_stems
 from planharden.text.decode import decode
 
 AGENTS_FOLDER = ".claude/agents/"
-_FRONT_MATTER = re.compile(r"(\s*)---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _PLAIN_DESCRIPTION = re.compile(r"^description:[ \t]+(\w.*)$", re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?](?:\s|\\n)")
 
@@ -44,7 +44,7 @@ def parse_agent(path: str, data: bytes) -> Agent:
         text, _ = decode(data, "the file", limits.CONFIG_BYTES)
     except UnreadableError as error:
         raise ConfigError(Problem(path, 1, str(error))) from None
-    parts = _FRONT_MATTER.match(text)
+    parts = FRONT_MATTER.match(text)
     if not parts:
         raise ConfigError(Problem(path, 1, "an agent starts with front matter between two `---` lines"))
     first_line = parts[1].count("\n") + 2

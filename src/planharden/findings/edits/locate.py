@@ -19,12 +19,12 @@ def resolve_edit(document: Document, old: str, new: str) -> Edit | None:
     return _resolve(document.lines, old.replace("\r\n", "\n"), new.replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def trimmed(edit: Edit) -> Edit:
-    """Without the lines that it leaves as they are, but for one to hang an insertion on."""
+def trimmed(edit: Edit, keep: int = 1) -> Edit:
+    """Without the lines that it leaves as they are, but for `keep` to hang an insertion on."""
     start, before, after = edit.start_line, edit.before, edit.after
-    while len(before) > 1 and after and before[-1] == after[-1]:
+    while len(before) > keep and after and before[-1] == after[-1]:
         before, after = before[:-1], after[:-1]
-    while len(before) > 1 and after and before[0] == after[0]:
+    while len(before) > keep and after and before[0] == after[0]:
         start, before, after = start + 1, before[1:], after[1:]
     return replace(edit, start_line=start, before=before, after=after)
 

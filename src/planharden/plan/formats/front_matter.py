@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from planharden.plan.outline.vocabulary import role_of
 from planharden.plan.types import Anchor, Span
 
+# For files whose front matter must be closed: the space above it, and its YAML.
+FRONT_MATTER = re.compile(r"(\s*)---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _KEY = re.compile(r"([^\W\d][\w -]{0,40}):(?:\s+(.*)|\s*)")
 _ITEM = re.compile(r"(\s*)- (.*)")
 _TITLE_KEYS = ("content", "title", "name", "description", "task", "text")
