@@ -1,5 +1,6 @@
 """Where each finding and each change goes: an old comment, a new one, or the summary's patch."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -12,7 +13,6 @@ from planharden.plan.subject import Subject
 from planharden.ports.github import ChangedFile, Comment, InlineComment
 from planharden.render import markers
 from planharden.render.comments import fitted
-from planharden.render.hunks import Hunks
 from planharden.render.inline import InlineContent, suggestion_key
 from planharden.render.links import Links
 from planharden.render.patch import suggested_and_patched
@@ -163,3 +163,39 @@ class _Planner:
 
 def _lines(change: Change) -> tuple[int, int]:
     return change.edit.start_line, change.edit.end_line
+
+
+_HEADER = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@")
+
+
+@dataclass
+class Hunk:
+    first: int
+    last: int
+    # Lines that have a deleted line just above them.
+    below_deletion: set[int] = field(default_factory=set)
+
+
+class Hunks:
+    """One comment outside a hunk, or across two, makes GitHub refuse the whole review."""
+
+    def __init__(self, patch: str) -> None:
+        self._hunks: list[Hunk] = []
+        for line in patch.split("\n"):
+            if header := _HEADER.match(line):
+                self._hunks.append(Hunk(int(header[1]), int(header[1]) - 1))
+            elif self._hunks and line[:1] in (" ", "+"):
+                self._hunks[-1].last += 1
+            elif self._hunks and line[:1] == "-":
+                self._hunks[-1].below_deletion.add(self._hunks[-1].last + 1)
+
+    def visible_part(self, start: int, end: int) -> tuple[int, int] | None:
+        parts = ((max(start, hunk.first), min(end, hunk.last)) for hunk in self._hunks)
+        return next((part for part in parts if part[0] <= part[1]), None)
+
+    def can_suggest(self, start: int, end: int) -> bool:
+        """GitHub cannot apply a suggestion whose range has a deleted line inside it."""
+        return any(
+            hunk.first <= start and end <= hunk.last and hunk.below_deletion.isdisjoint(range(start + 1, end + 1))
+            for hunk in self._hunks
+        )

@@ -9,7 +9,6 @@ from rich.text import Text
 from planharden.findings.edits.triage import write_up_of
 from planharden.findings.finding import Finding
 from planharden.findings.report import Report, Run, Verdict
-from planharden.render import loop_phrases as runs
 from planharden.render import phrases
 from planharden.render.escape import printable
 from planharden.text.strings import shorten
@@ -40,15 +39,17 @@ def terminal_decision(finding: Finding, position: str) -> RenderableType:
 
 def terminal_run(report: Report, run: Run, written: bool) -> RenderableType:
     take = "read the edits, which are written" if written else "take the edits with --write"
-    facts = runs.facts(report, run) | {"Next": runs.next_step(report, take, "settle the decisions with --interactive")}
-    rounds = {f"Round {number}": runs.round_line(log) for number, log in enumerate(run.rounds, 1)}
+    facts = phrases.facts(report, run) | {
+        "Next": phrases.next_step(report, take, "settle the decisions with --interactive")
+    }
+    rounds = {f"Round {number}": phrases.round_line(log) for number, log in enumerate(run.rounds, 1)}
     rows = [(Text(name, "dim"), inert_text(value)) for name, value in (rounds | facts).items()]
-    return Group(Text(), Text(runs.headline(run), "bold"), hanging(rows))
+    return Group(Text(), Text(phrases.headline(run), "bold"), hanging(rows))
 
 
 def _write_up(finding: Finding) -> Iterator[RenderableType]:
     write_up = write_up_of(finding)
-    yield Text.assemble(("Your decision", "bold magenta"), inert_text(f", because {runs.why_a_decision(finding)}."))
+    yield Text.assemble(("Your decision", "bold magenta"), inert_text(f", because {phrases.why_a_decision(finding)}."))
     rows = [
         ("Excluded", finding.exclusion),
         *([("Before", write_up.before), ("After", write_up.after)] if finding.write_up else []),
@@ -56,7 +57,7 @@ def _write_up(finding: Finding) -> Iterator[RenderableType]:
         *(("For", pro) for pro in write_up.pros),
         *(("Against", con) for con in write_up.cons),
         ("Next", write_up.next_action),
-        ("Advice", runs.recommendation(write_up)),
+        ("Advice", phrases.recommendation(write_up)),
     ]
     yield hanging([(Text(name, "dim"), inert_text(text)) for name, text in rows if text], indent=0)
 
@@ -139,7 +140,7 @@ def _finding(finding: Finding, with_edit: bool = True) -> Iterator[RenderableTyp
 
 def _folded(report: Report) -> Iterator[RenderableType]:
     lists = {
-        "Dismissed": [f"{f.id} {f.title}: {runs.settlement(f)}" for f in report.findings if f.is_settled],
+        "Dismissed": [f"{f.id} {f.title}: {phrases.settlement(f)}" for f in report.findings if f.is_settled],
         "Broken premises": [
             f'{b.ticket} assumes "{b.premise}", but {b.resolved or "this"} says "{b.resolution}"' for b in report.breaks
         ],

@@ -8,10 +8,9 @@ from planharden.errors import UnreadableError
 from planharden.plan.formats.front_matter import FrontMatter, read_front_matter
 from planharden.plan.formats.markdown import markdown_blocks
 from planharden.plan.formats.visible_text import is_html
-from planharden.plan.outline.captions import with_captions_as_headings
 from planharden.plan.outline.files import find_files
 from planharden.plan.outline.goal import Intent
-from planharden.plan.outline.sections import anchor_of, arrange
+from planharden.plan.outline.sections import anchor_of, arrange, with_captions_as_headings
 from planharden.plan.outline.steps import find_steps
 from planharden.plan.outline.units import find_keyed, unnamed_criteria
 from planharden.plan.types import Anchor, Block, Plan, TooDeepError
