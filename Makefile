@@ -20,7 +20,7 @@ docs: $(VENV)/.dev
 	$(BIN)/planharden check-config --schema >deploy/planharden.schema.json
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -q -n auto
+	$(BIN)/python -m pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

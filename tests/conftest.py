@@ -62,11 +62,17 @@ def skip_without(found, notice):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(notice)
 
 
-@pytest.fixture
-def postgres():
+@pytest.fixture(scope="session")
+def _postgres_server():
     skip_without(programs(), MISSING)
     with Postgres() as server:
         yield server
+
+
+@pytest.fixture
+def postgres(_postgres_server):
+    _postgres_server.reset()
+    return _postgres_server
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -1,4 +1,4 @@
-"""A Postgres server of the test's own, on a loopback port."""
+"""A Postgres server of the tests' own, on a loopback port."""
 
 import os
 import shutil
@@ -31,15 +31,25 @@ class Postgres:
         with socket.create_server(("127.0.0.1", 0)) as free:
             self._port = free.getsockname()[1]
         self.password = "dummy-database-password"
-        self.url = f"postgresql://test:{self.password}@127.0.0.1:{self._port}/postgres"
+        self.url = f"postgresql://test:{self.password}@127.0.0.1:{self._port}/test"
         self._run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8", "data")
-        self.start()
+        self.reset()
         return self
 
     def __exit__(self, *_):
-        if (self._folder / "data/postmaster.pid").exists():
+        if self._is_running():
             self.stop()
         shutil.rmtree(self._folder)
+
+    def _is_running(self):
+        return (self._folder / "data/postmaster.pid").exists()
+
+    def reset(self):
+        """Leaves the server running, with an empty database at `url` to which nobody is connected."""
+        if not self._is_running():
+            self.start()
+        statements = ("-c", "DROP DATABASE IF EXISTS test WITH (FORCE)", "-c", "CREATE DATABASE test")
+        self._run("psql", "-v", "ON_ERROR_STOP=1", *statements, self.url.removesuffix("test") + "postgres")
 
     def start(self):
         options = f"-h 127.0.0.1 -p {self._port} -k '' -c fsync={self._durable}"

@@ -1,5 +1,8 @@
 """The subset of JSON Schema that structured outputs accept, and the values that fit a schema."""
 
+import functools
+import json
+
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
@@ -19,7 +22,7 @@ def problems(schemas):
     """Yield what is wrong with one request's schemas. The limits apply to all of them together."""
     optional = unions = 0
     for root in schemas:
-        if malformed := best_match(Draft202012Validator(Draft202012Validator.META_SCHEMA).iter_errors(root)):
+        if malformed := _malformation(json.dumps(root)):
             yield f"invalid schema: {malformed.message}"
             return
         for node in _nodes(root):
@@ -33,6 +36,12 @@ def problems(schemas):
         yield f"too many optional properties: {optional}, limit {MAX_OPTIONAL}"
     if unions > MAX_UNIONS:
         yield f"too many union-typed properties: {unions}, limit {MAX_UNIONS}"
+
+
+@functools.cache
+def _malformation(schema_text):
+    """Nearly every request repeats an earlier one's schema, and the meta-schema is slow to apply."""
+    return best_match(Draft202012Validator(Draft202012Validator.META_SCHEMA).iter_errors(json.loads(schema_text)))
 
 
 def _nodes(node):
