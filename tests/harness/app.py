@@ -1,10 +1,13 @@
 """The App in this process: signed webhooks go in, and their jobs run before `settle` returns.
 
-Only the durable queue is left out; tests.harness.server runs that.
+Jobs wait and give way by the server's own rules. Only the durable queue is left out; tests.harness.server runs that.
 """
 
+import functools
+import tempfile
 from contextlib import asynccontextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import httpx
 from starlette.applications import Starlette
@@ -12,6 +15,8 @@ from starlette.routing import Route
 
 from planharden import wiring
 from planharden.claude.client import Claude, Patience
+from planharden.server.events import needs_acknowledging
+from planharden.server.jobs import debounce
 from planharden.server.jobs.worker import Worker
 from planharden.server.webhook import Webhook
 from planharden.settings import Settings
@@ -20,6 +25,36 @@ from tests.fakes.model import Stall
 
 QUICK = Patience(first_wait=0.01, silence=60, deadline=120)
 IMPATIENT = replace(QUICK, silence=2.0)
+WINDOW = Settings.model_fields["planharden_debounce_seconds"].default
+DATABASE = "planharden.sqlite"
+
+
+def needs_acknowledging(job):
+    return needs_acknowledging(job)
+
+
+@dataclass
+class Waiting:
+    job: dict
+    # When the burst that it belongs to began.
+    began: float
+    due: float
+
+    def heir(self, newer):
+        """Finds the first of the newer jobs that is for the same thread and stands for this one."""
+        for each in newer:
+            same_thread = all(each.job[key] == self.job[key] for key in ("repository_id", "number"))
+            if same_thread and not needs_acknowledging(each.job) and debounce.stands_for(each.job, self.job):
+                return each
+        return None
+
+
+@functools.cache
+def migrated_database():
+    """Gives the bytes of an empty database, as copying one is far quicker than migrating."""
+    with tempfile.TemporaryDirectory() as folder:
+        wiring.server_database(Settings(planharden_data_dir=folder)).close()
+        return Path(folder, DATABASE).read_bytes()
 
 
 class App:
@@ -48,6 +83,8 @@ class App:
             planharden_writes_per_minute=1e6,
             **self.settings,
         )
+        settings.data_dir.mkdir(parents=True)
+        (settings.data_dir / DATABASE).write_bytes(migrated_database())
         self.sql = wiring.server_database(settings)
         services = replace(wiring.server_services(settings, self.sql), model=self.claude)
         self.database = services.states
@@ -68,15 +105,25 @@ class App:
         statuses = [
             (await self.client.post("/webhook", content=d.body, headers=d.headers)).status_code for d in deliveries
         ]
-        while self.jobs:
-            job = self.jobs.pop(0)
-            if job["comment"] and not job.get("acknowledged"):
-                self.jobs[:0] = await self.worker.acknowledge(job)
-            else:
-                following = await self.worker.look(job)
-                queued = [each["number"] for each in self.jobs]
-                self.jobs += [each for each in following if each.get("recheck") or each["number"] not in queued]
+        await self._run_jobs()
         return statuses
+
+    async def _run_jobs(self):
+        """Runs the jobs one at a time as they fall due, by a clock that moves only when nothing is due."""
+        now, waiting = 0, []
+        while self.jobs:
+            # Tests add to `jobs` and take from it, even while a job is running.
+            known = {id(each.job): each for each in waiting}
+            waiting = [known.get(id(job)) or Waiting(job, now, now + debounce.delay(job, WINDOW)) for job in self.jobs]
+            index = min(range(len(waiting)), key=lambda at: waiting[at].due)
+            first, job = waiting.pop(index), self.jobs.pop(index)
+            now = first.due
+            if needs_acknowledging(job):
+                self.jobs += await self.worker.acknowledge(job)
+            elif (heir := first.heir(waiting[index:])) and debounce.may_give_way(job, WINDOW, now - first.began):
+                heir.began = first.began
+            else:
+                self.jobs += await self.worker.look(job)
 
     async def settle(self):
         """Delivers everything that has happened, the echoes of the App's own writes included."""
