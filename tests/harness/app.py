@@ -22,6 +22,7 @@ from planharden.server.webhook import Webhook
 from planharden.settings import Settings
 from planharden.store.housekeeping import Housekeeping
 from tests.fakes.model import Stall
+from tests.harness.plans import PATH, PLAN
 
 QUICK = Patience(first_wait=0.01, silence=60, deadline=120)
 IMPATIENT = replace(QUICK, silence=2.0)
@@ -167,6 +168,13 @@ def check(pull):
     [run] = [run for run in pull.check_runs if run.head_sha == pull.head]
     assert run.status == "completed"
     return run
+
+
+async def assert_reviews_plans(app, repo):
+    """Shows, after a test has seen nothing happen, that the App would have reviewed a plan."""
+    pull = repo.open_pull({PATH: PLAN})
+    await app.settle()
+    assert (check(pull).conclusion, len(ours(pull, "summary"))) == ("success", 1)
 
 
 def shown(pull):

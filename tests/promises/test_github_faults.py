@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.harness.app import check, ours, replies, sticky, thread_of
+from tests.harness.app import assert_reviews_plans, check, ours, replies, sticky, thread_of
 from tests.harness.plans import CHANGED, DOUBLE_REFUND, MENDED, OWNERSHIP, PATH, PLAN, RESTYLE, usual_findings
 
 GATE = {".github/planharden.yml": "fail_on: needs-work\n"}
@@ -161,6 +161,7 @@ async def test_an_issue_that_may_not_be_commented_on_costs_nothing(app, github, 
     repo.open_issue(PLAN, labels=["harden"])
     await app.settle()
     assert (model.calls, github.writes) == ([], [])
+    await assert_reviews_plans(app, repo)
 
 
 async def test_losing_sight_of_a_pull_request_in_mid_review_leaves_no_check_pending(app, github, repo):
@@ -260,6 +261,8 @@ async def test_an_issue_that_ended_before_its_job_costs_nothing(app, github, mod
     ENDINGS[ending](repo.open_issue(PLAN, labels=["harden"]))
     await app.settle()
     assert (model.calls, github.writes) == ([], [])
+    repo.archived = False
+    await assert_reviews_plans(app, repo)
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
@@ -321,6 +324,7 @@ async def test_deliveries_twice_and_in_reverse_end_as_they_do_in_order(app, gith
         await app.settle()
         shown.append(seen(pull))
     assert shown[0] == shown[1]
+    assert ("1 fixed" in sticky(pull), "1 dismissed" in sticky(pull), len(replies(pull))) == (True, True, 1)
 
 
 @pytest.mark.parametrize("write", ["/check-runs$", "/comments$", "/reviews$"])
@@ -368,6 +372,7 @@ async def test_after_an_emptied_database_every_delivery_again_changes_nothing(ap
     usual_findings(script)
     thread = await story(app, repo, lambda: None)
     await app.settle()
+    assert (len(ours(thread, "summary")), bool(model.calls)) == (1, True)
     before = seen(thread)
     app.lose_database()
     model.calls.clear()

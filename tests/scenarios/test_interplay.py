@@ -125,6 +125,7 @@ async def test_a_command_before_an_apply_is_not_carried_out_again(app, github, r
     pull.comment("/harden apply all")
     await app.settle()
     assert not any("fixed already" in text for text in replies(pull))
+    assert ("Committed" in replies(pull)[-1], len(pull.commits), "Keep it small." in pull.read(PATH)) == (True, 2, True)
 
 
 async def test_apply_names_an_edit_that_it_could_not_suggest(app, repo, script):
@@ -189,9 +190,11 @@ async def test_a_dismissed_edit_is_not_suggested_in_anothers_name(app, repo, scr
     script.editor = {"fixed": [{"id": "F2", "reason": "It is handled now."}]}
     pull.comment("/harden")
     await app.settle()
+    assert any("signed-in" in c.suggestion for c in suggestions(pull))
     pull.comment("/harden dismiss F1 The gateway checks the owner.")
     await app.settle()
     assert not any("signed-in" in c.suggestion for c in suggestions(pull))
+    assert "1 dismissed" in sticky(pull)
 
 
 async def test_a_finding_about_the_loops_own_edit_is_not_called_fixed(app, repo, script):
@@ -217,6 +220,9 @@ async def test_a_stop_in_the_thread_counts_before_its_delivery(app, model, repo,
     pull.comment("/harden stop")
     await app.settle()
     assert model.calls == []
+    pull.comment("/harden review")
+    await app.settle()
+    assert OWNERSHIP["title"] in sticky(pull)
 
 
 async def test_a_resolution_counts_though_its_delivery_is_lost(app, github, repo, script):

@@ -17,9 +17,12 @@ async def test_a_labelled_issue_is_reviewed_and_its_body_left_alone(app, github,
 
 
 async def test_another_label_does_nothing(app, github, model, repo):
-    repo.open_issue(PLAN, labels=["bug"])
+    issue = repo.open_issue(PLAN, labels=["bug"])
     await app.settle()
     assert (github.writes, model.calls) == ([], [])
+    issue.label("harden")
+    await app.settle()
+    assert len(ours(issue, "summary")) == 1
 
 
 async def test_a_labelled_issue_with_no_text_is_told_so(app, model, repo):
@@ -39,9 +42,13 @@ async def test_a_stranger_is_refused_once_and_costs_nothing(app, model, repo):
 
 @pytest.mark.parametrize("body", ["> /harden", "<!-- planharden:reply v1 1 -->\n\n/harden"])
 async def test_what_is_no_command_is_dropped_without_asking_github(app, github, repo, body):
-    repo.open_issue(PLAN).comment(body)
+    issue = repo.open_issue(PLAN)
+    issue.comment(body)
     await app.settle()
     assert list(github.requests) == []
+    issue.comment("/harden review")
+    await app.settle()
+    assert len(ours(issue, "summary")) == 1
 
 
 async def test_with_no_plan_the_reply_says_how_to_name_one(app, model, repo):

@@ -127,11 +127,12 @@ async def test_a_late_removal_event_deletes_nothing_once_the_app_is_back(app, gi
     assert await scopes(app) == {str(repo.id)}
 
 
-async def test_an_app_uninstalled_during_a_review_stops_and_keeps_nothing(app, github, repo):
+async def test_an_app_uninstalled_during_a_review_stops_and_keeps_nothing(app, github, model, repo):
     github.on("POST", "/comments$", github.uninstall)
     pull = repo.open_pull({PATH: PLAN})
     assert await app.worker.look(*await queued(app)) == []
     assert (pull.comments, await scopes(app)) == ([], set())
+    assert any(map(critics_of, model.calls))
 
 
 def test_uninstalling_empties_the_git_cache(github, model, script, repo, tmp_path):

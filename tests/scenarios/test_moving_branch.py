@@ -17,6 +17,7 @@ async def pull(app, repo):
     repo.commit(FILES)
     opened = repo.open_pull({PATH: RECEIPTS})
     await app.settle()
+    assert check(opened).conclusion == "success"
     return opened
 
 

@@ -75,11 +75,13 @@ async def test_two_that_are_opened_together_see_each_other(app, github, repo, sc
 
 
 async def test_a_readme_a_lock_file_or_a_mention_is_no_reason_to_ask(app, model, repo, first):
+    others = []
     for name in "ab":
         step = ("Note it", ["Modify: `README.md`", "Modify: `uv.lock`"], "It is much like `app/orders.py`.")
-        repo.open_pull({f"docs/plans/{name}.md": plan(f"Plan {name}", step)})
+        others.append(repo.open_pull({f"docs/plans/{name}.md": plan(f"Plan {name}", step)}))
     await app.settle()
     assert calls_of(model, "collision") == []
+    assert tallies(first, *others) == ["0 open, 0 fixed"] * 3
 
 
 @pytest.mark.parametrize(
@@ -132,9 +134,10 @@ async def test_a_plan_that_no_critic_has_read_reaches_no_other(app, model, repo,
 
 async def test_it_can_be_switched_off(app, model, repo, first):
     repo.commit({".github/planharden.yml": "checks: {collision: false}\n"})
-    repo.open_pull({"docs/plans/receipts.md": RECEIPTS})
+    second = repo.open_pull({"docs/plans/receipts.md": RECEIPTS})
     await app.settle()
     assert calls_of(model, "collision") == []
+    assert tallies(first, second) == ["0 open, 0 fixed"] * 2
 
 
 async def test_a_dismissal_lasts_when_the_other_plan_is_renamed(app, first, second):

@@ -223,9 +223,10 @@ def test_a_plan_too_large_for_the_budget_is_refused_before_any_call(cli, model):
 
 async def test_a_first_round_takes_few_requests(app, github, repo, script):
     script.finds("security", OWNERSHIP)
-    repo.open_pull({PATH: PLAN})
+    pull = repo.open_pull({PATH: PLAN})
     await app.settle()
     assert (len(github.reads) <= 12, len(github.writes) <= 5) == (True, True)
+    assert OWNERSHIP["title"] in sticky(pull)
 
 
 async def test_a_retry_keeps_the_judges_choice(app, model, repo, script):

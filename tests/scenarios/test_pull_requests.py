@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.harness.app import check, ours, sticky, visible
+from tests.harness.app import assert_reviews_plans, check, ours, sticky, visible
 from tests.harness.golden import assert_golden
 from tests.harness.plans import OWNERSHIP, PATH, PLAN, usual_findings
 from tests.harness.script import finding
@@ -89,6 +89,7 @@ async def test_no_plan_means_no_comment_and_no_call(app, github, model, repo, ch
     repo.open_pull(change)
     await app.settle()
     assert (github.writes, model.calls) == ([], [])
+    await assert_reviews_plans(app, repo)
 
 
 async def test_a_plan_is_found_on_a_later_page(app, repo):

@@ -41,6 +41,9 @@ async def test_only_a_trusted_bot_gives_commands_and_no_bot_is_answered_back(app
     issue.comment("/harden review", author=bot)
     await app.settle()
     assert (len(ours(issue, "")), bool(model.calls)) == (comments, bool(comments))
+    issue.comment("/harden review")
+    await app.settle()
+    assert len(ours(issue, "summary")) == 1
 
 
 async def test_a_plan_pushed_by_a_bot_is_reviewed(app, repo):

@@ -170,6 +170,7 @@ async def test_a_merge_that_covers_every_step_finishes_the_plan(app, planned, st
 
     records = await app.database.records(str(planned.id), "merged", "built")
     assert {record.plan: record.state for record in records} == {PATH: state, "docs/plans/other.md": "merged"}
+    assert check(pull).conclusion == "success"
 
 
 async def test_a_plan_that_is_merged_with_its_code_is_built(app, repo, script):

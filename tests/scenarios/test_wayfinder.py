@@ -144,6 +144,7 @@ async def test_a_ticket_closed_without_a_resolution_only_updates_the_graph(app, 
 async def test_removing_the_label_stops_the_reviews(app, github, model, repo, label):
     issue = repo.open_issue(QUESTION, labels=[label, "bug"])
     await app.settle()
+    assert model.calls
     before = len(model.calls), len(github.writes)
     issue.unlabel(label)
     issue.edit(QUESTION + "\nAnd for how long?\n")
@@ -159,6 +160,9 @@ async def test_whose_label_counts(app, model, repo, by, calls):
     open_ticket(repo, author=by)
     await app.settle()
     assert len(model.calls) == calls
+    open_ticket(repo, author="maintainer")
+    await app.settle()
+    assert len(model.calls) == calls + 1
 
 
 async def test_a_strangers_template_adds_no_ticket_to_a_map_and_no_map_to_a_ticket(app, model, repo):
