@@ -30,10 +30,6 @@ WINDOW = Settings.model_fields["planharden_debounce_seconds"].default
 DATABASE = "planharden.sqlite"
 
 
-def needs_acknowledging(job):
-    return needs_acknowledging(job)
-
-
 @dataclass
 class Waiting:
     job: dict

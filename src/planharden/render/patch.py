@@ -251,7 +251,7 @@ def _joined(pieces: Iterable[_Piece]) -> list[_Piece]:
 def _narrowed(lines: Sequence[str], piece: _Piece) -> _Piece | None:
     """The end is trimmed first, since context below a change is what git insists on."""
     edit = trimmed(Edit(piece.start + 1, tuple(lines[piece.start : piece.stop]), tuple(piece.after)), keep=0)
-    return _Piece(edit.start_line - 1, edit.end_line, edit.after) if edit.before or edit.after else None
+    return _Piece(edit.start_line - 1, edit.end_line, list(edit.after)) if edit.before or edit.after else None
 
 
 def _grouped(pieces: Sequence[_Piece], context: int, start: int, stop: int) -> list[_Hunk]:
