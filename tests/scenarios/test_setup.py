@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from planharden.github.registration import api_url_of
-from planharden.server.setup.addresses import is_private_to
+from planharden.server.setup.form import is_private_to
 from tests.harness.app import check, shown
 from tests.harness.browser import check_looks
 from tests.harness.plans import PATH, PLAN, usual_findings

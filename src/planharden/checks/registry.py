@@ -9,7 +9,7 @@ from typing import get_args
 from planharden.checks.check import Check
 from planharden.checks.paths.files import RepoFiles
 from planharden.config.repository import FreeCheck
-from planharden.findings.across_pushes.checked import CheckResult
+from planharden.findings.across_pushes.match import CheckResult
 from planharden.findings.finding import Finding
 from planharden.plan.subject import Subject
 from planharden.ports.repository import Tree

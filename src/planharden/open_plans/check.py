@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from planharden.checks.paths.files import RepoFiles
-from planharden.findings.across_pushes.checked import CheckResult, with_checked
+from planharden.findings.across_pushes.match import CheckResult, with_checked
 from planharden.findings.finding import COLLISION, STALE
 from planharden.findings.report import NotReviewed, Report
 from planharden.open_plans.collisions import OtherPlans
 from planharden.open_plans.records import keep, record_of
-from planharden.open_plans.stale import staleness_of
-from planharden.open_plans.stale_finding import handed_over
+from planharden.open_plans.stale import handed_over, staleness_of
 from planharden.plan.subject import Subject
 from planharden.ports.repository import RepositoryError
 from planharden.reading.snapshot import ThreadSnapshot

@@ -6,22 +6,25 @@ from dataclasses import dataclass, replace
 
 from planharden.checks.lines import finding
 from planharden.concurrently import all_of
-from planharden.findings.across_pushes.checked import CheckResult, with_checked
-from planharden.findings.finding import COLLISION, Finding
+from planharden.findings.across_pushes.match import CheckResult, with_checked
+from planharden.findings.finding import COLLISION, Evidence, Finding
+from planharden.findings.from_critics.schema import Flag, ModelAnswer, Text
+from planharden.findings.from_critics.validate import tidy
 from planharden.findings.report import Report
 from planharden.model.calls import ModelCalls
-from planharden.open_plans.collision_prompt import CollisionRuling, collision_request, verified
+from planharden.panel.prompts import as_data, render_prompt
 from planharden.plan.subject import Subject, of_files
-from planharden.ports.model import ModelError
+from planharden.ports.model import ModelError, Request
 from planharden.ports.store import PlanRecords, ThreadStates
 from planharden.review.context import ReviewContext
 from planharden.state.plans import Collision, PlanRecord, Touch
 from planharden.state.thread import ThreadState
-from planharden.text.strings import counted
+from planharden.text.strings import counted, shorten
 
 # New pairs in one update, those that share most first.
 _MOST_ASKED = 5
 _UNREAD = "the critics have yet to read one of them"
+_SHOWN = 24_000
 
 
 @dataclass(frozen=True)
@@ -147,3 +150,52 @@ def shared(one: PlanRecord, other: PlanRecord) -> list[Touch]:
 def _key(one: PlanRecord, other: PlanRecord) -> str:
     sides = sorted((record.number, record.plan, record.digest) for record in (one, other))
     return hashlib.sha256(repr(sides).encode()).hexdigest()[:32]
+
+
+class CollisionRuling(ModelAnswer):
+    # The title is part of the key of stored replies.
+    model_config = {"title": "Ruling"}
+
+    collide: Flag
+    first_quote: Text = ""
+    second_quote: Text = ""
+    why: Text = ""
+    remedy: Text = ""
+
+
+def collision_request(plans: Sequence[Subject], shared: Sequence[Touch], language: str, model: str) -> Request:
+    first, second = (as_data(_passages(plan, shared), "plan") for plan in plans)
+    return Request(
+        model=model,
+        system=render_prompt("collision_system", language=language),
+        shared=f"# The first plan\n\n{first}\n\n# The second plan\n\n{second}",
+        instruction="Both touch:\n" + as_data("\n".join(f"{touch.kind} {touch.name}" for touch in shared), "shared"),
+        schema=CollisionRuling.model_json_schema(),
+    )
+
+
+def verified(ruling: CollisionRuling, plans: Sequence[Subject]) -> Collision:
+    """No collision unless each quote is in its plan."""
+    sides = [
+        next((Evidence(d.path, shorten(quote, 400), lines[0]) for d in plan.documents for lines in d.find(quote)), None)
+        for plan, quote in zip(plans, (ruling.first_quote, ruling.second_quote), strict=True)
+    ]
+    if not (ruling.collide and ruling.why.strip() and all(sides)):
+        return Collision()
+    return Collision(tidy(ruling.why, 800), tidy(ruling.remedy, 400), tuple(filter(None, sides)))
+
+
+def _passages(plan: Subject, shared: Sequence[Touch]) -> str:
+    """A long plan is shown by its goal, and the steps that name what is shared."""
+    whole = "\n\n".join(document.for_critics for document in plan.documents)
+    if len(whole) <= _SHOWN:
+        return whole
+    words = {touch.name.partition("*")[0].rstrip("/").rpartition("/")[2].lower() for touch in shared} - {""}
+    parts = []
+    for document in plan.documents:
+        naming = [n for n, line in enumerate(document.lines, 1) if any(word in line.lower() for word in words)]
+        anchors = (anchor for anchor in map(document.anchor_at, naming) if anchor and anchor.level != 1)
+        spans = dict.fromkeys(filter(None, (document.plan.goal, *anchors)))
+        kept = {n for span in spans for n in range(span.start_line, span.end_line + 1)}.union(naming)
+        parts += [line for n, line in enumerate(document.lines, 1) if n in kept]
+    return "\n".join(parts)[:_SHOWN]

@@ -1,27 +1,30 @@
 """Holds plans against the default branch as it moves. No model is called."""
 
-from collections.abc import Sequence, Set
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from planharden import limits
+from planharden.checks.lines import finding
 from planharden.checks.paths.files import RepoFiles, bare_path
 from planharden.checks.registry import MOST_FINDINGS
 from planharden.errors import UnreadableError
 from planharden.findings.finding import STALE, Evidence, Finding
-from planharden.open_plans.stale_finding import stale_finding, successor
 from planharden.open_plans.touches import Reliance, created_by, reliances_of
 from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject
+from planharden.plan.types import Anchor
 from planharden.ports.github import ThreadReader
 from planharden.ports.repository import Revisions
 from planharden.reading.plans import read_in
 from planharden.reading.snapshot import ThreadSnapshot, read_config
 from planharden.review.services import Services
 from planharden.state.plans import PlanRecord
+from planharden.text.strings import shorten
 
 _COMPARED_BYTES = 64 * limits.KIB
 _MOST_COMPARED = 100
+_SAME_FILE = 0.5
 
 
 @dataclass(frozen=True)
@@ -103,3 +106,67 @@ async def _renamed(path: str, revisions: Revisions, added: Sequence[str]) -> str
     )
     text = (await revisions.head.read([path], _COMPARED_BYTES)).get(path, b"")
     return successor(path, text, await revisions.trusted.read(near[:_MOST_COMPARED], _COMPARED_BYTES))
+
+
+def successor(path: str, text: bytes, candidates: Mapping[str, bytes]) -> str:
+    """The new file that has most of the old one's lines, as git judges a rename; empty if there is none."""
+    old = _lines(text)
+
+    def likeness(candidate: str) -> float:
+        new = _lines(candidates[candidate])
+        return len(old & new) / max(1, len(old), len(new)) + _SAME_FILE / 2 * (_name(candidate) == _name(path))
+
+    best = max(sorted(candidates), key=likeness, default="")
+    return best if best and likeness(best) >= _SAME_FILE else ""
+
+
+def stale_finding(uses: Sequence[Reliance], was: Evidence, now: Evidence | None, branch: str) -> Finding:
+    """`uses` are all of one file."""
+    first = uses[0]
+    steps = [step for use in uses if (step := _step_of(use))]
+    affected = "; ".join(dict.fromkeys(_named(step) for step in steps))
+    fate = f"renamed it to `{now.path}`" if now else "removed it"
+    found = finding(
+        STALE,
+        first.document,
+        first.line,
+        f"`{first.path}` is no longer on {branch}",
+        f"Since this plan was written, {branch} has {fate}." + (f" Steps affected: {affected}." if affected else ""),
+        (f"Write `{now.path}`" if now else "Say what takes its place")
+        + (f" in {', '.join(dict.fromkeys(step.key for step in steps))}." if steps else "."),
+    )
+    return replace(found, key=first.path, evidence=(was, now) if now else (was,))
+
+
+def handed_over(findings: Sequence[Finding], still: Sequence[Finding]) -> tuple[Finding, ...]:
+    """Once the pull request catches up with the branch, `missing-file` reports the same file. It is one finding."""
+    kept, standing = list(findings), {found.key for found in still}
+    for old in findings:
+        if old.critics != (STALE,) or old.state == "fixed" or old.key in standing:
+            continue
+        if new := next((found for found in kept if found.counts and _misses(found, old)), None):
+            kept = [found for found in kept if found not in (old, new)]
+            kept.append(replace(new, id=old.id, round=old.round, state=old.state, settled=old.settled))
+    return tuple(kept)
+
+
+def _misses(found: Finding, stale: Finding) -> bool:
+    return found.critics == ("missing-file",) and f"/{stale.key}".endswith(f"/{bare_path(found.key)}")
+
+
+def _step_of(use: Reliance) -> Anchor | None:
+    """A unit goes by its own id, which is the one that the plan's readers know."""
+    plan = use.document.plan
+    return next((step for step in (*plan.units, *plan.steps) if step.holds(use.line)), None)
+
+
+def _named(step: Anchor) -> str:
+    return f"{step.key} ({shorten(step.title.removeprefix(step.key).lstrip('.: '), 60)})"
+
+
+def _lines(text: bytes) -> set[bytes]:
+    return {line.strip() for line in text.split(b"\n")} - {b""}
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]

@@ -1,6 +1,7 @@
 """One call to one or more critics. Whatever goes wrong in it stays in it."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from planharden.concurrently import all_of
@@ -8,14 +9,21 @@ from planharden.errors import LeaseLostError, StoreError
 from planharden.findings.from_critics.schema import CriticAnswer
 from planharden.findings.from_critics.validate import author_of
 from planharden.panel.bundles import Bundle
-from planharden.panel.critic import Critic
-from planharden.panel.gaps import gap
+from planharden.panel.critic import Critic, Signal
 from planharden.panel.prompts import critic_request
-from planharden.plan.anchors import Place, locate
+from planharden.panel.signals import Sighting
+from planharden.plan.anchors import Place, locate, resolve
+from planharden.plan.subject import Subject
 from planharden.ports.model import MODEL_FAILURES, ModelError
 from planharden.review.prepare import RoundInput
 
 log = logging.getLogger(__name__)
+_MUST_SHOW: dict[str, tuple[Signal, str]] = {
+    "security": ("writes-data", "how the caller's right to make that write is checked"),
+    "concurrency": ("writes-data", "the mechanism that keeps that write safe when it runs twice at once"),
+    "round-trip": ("stores-field", "what reads that field back"),
+}
+_SHORTEST_SHOWING = 20
 
 
 @dataclass
@@ -94,3 +102,19 @@ async def _close_gap(
         return None
     own = [claim.model_copy(update={"critic": critic.name}) for claim in second.findings]
     return second.model_copy(update={"findings": own})
+
+
+def gap(
+    critic: str, answer: CriticAnswer, signals: Mapping[Signal, Sighting], subject: Subject
+) -> tuple[Sighting, str] | None:
+    """The step to point the critic at and what it has to show. Takes only a critic that found nothing."""
+    signal, what = _MUST_SHOW.get(critic, (None, ""))
+    if signal is None or signal not in signals:
+        return None
+    shown = any(
+        remark.critic.strip().lower() in (critic, "")
+        and len(remark.text) >= _SHORTEST_SHOWING
+        and (resolve(subject, remark.anchor) or not signals[signal].anchor)
+        for remark in answer.clean
+    )
+    return None if shown else (signals[signal], what)

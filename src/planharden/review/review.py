@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from planharden.findings import holds
 from planharden.findings.across_pushes.changes import texts_of
-from planharden.findings.across_pushes.checked import switched_off_notices, with_checked
-from planharden.findings.across_pushes.match import awaits_recheck
+from planharden.findings.across_pushes.match import awaits_recheck, switched_off_notices, with_checked
 from planharden.findings.across_pushes.relocate import catch_up
 from planharden.findings.edits.safety import unknown_sections
 from planharden.findings.edits.triage import triaged

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from planharden.checks.paths.files import RepoFiles
 from planharden.checks.registry import rests_on_the_repository, run_checks
 from planharden.checks.structure import structure_notes
-from planharden.findings.across_pushes.checked import CheckResult
+from planharden.findings.across_pushes.match import CheckResult
 from planharden.findings.report import Report
 from planharden.plan.subject import Subject
 from planharden.ports.repository import RepositoryError

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from planharden import limits
 from planharden.errors import InputError, StoreError
 from planharden.render.dashboard import annotated, chart
-from planharden.server.jobs.scores import OVERHEADS
+from planharden.server.jobs.history import OVERHEADS
 from planharden.server.pages import notice, page
 from planharden.server.setup.credentials import with_stored
 from planharden.settings import Settings

@@ -14,8 +14,8 @@ from planharden.github.deliveries import deliveries_since
 from planharden.github.registration import wanted
 from planharden.ports.github import GitHubError
 from planharden.server.doctor.machine import Result
-from planharden.server.setup.addresses import is_private_to, out_of_reach
 from planharden.server.setup.credentials import missing_credentials, names_an_app
+from planharden.server.setup.form import is_private_to, out_of_reach
 from planharden.server.webhook import signature_of
 from planharden.settings import Settings
 

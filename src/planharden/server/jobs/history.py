@@ -1,26 +1,31 @@
-"""Notes how each job ended, for the metrics and the dashboard."""
+"""Notes how each job ended, and each critic's record, for the metrics and the dashboard."""
 
 import hashlib
 import time
 import uuid
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 import structlog
 
+from planharden.findings.report import Report, Usage
 from planharden.model.budget import cost
 from planharden.model.job_limits import JobLimits
+from planharden.model.prices import priced
 from planharden.render import phrases
 from planharden.render.escape import printable
 from planharden.render.summary import Summary
 from planharden.server.events import Job
-from planharden.server.jobs.scores import score_critics
 from planharden.server.metrics import Metrics
-from planharden.state.jobs import Details, JobRun
+from planharden.state.jobs import Call, Details, JobRun, Score
 from planharden.store.history import History
 from planharden.text.masking import masked
 
 log = structlog.get_logger()
+# Calls that are no critic's own.
+OVERHEADS = ("judge", "editor", "other calls")
 
 
 @dataclass(frozen=True)
@@ -82,3 +87,31 @@ def _run(job: Job, job_limits: JobLimits) -> JobRun:
 
 def _fit(text: str) -> str:
     return printable(masked(text))[:500]
+
+
+def score_critics(reports: Sequence[Report], calls: Sequence[Call]) -> list[Score]:
+    states: defaultdict[str, list[str]] = defaultdict(list)
+    # What was settled in an earlier pull request has no round here, and was counted there.
+    for finding in (finding for report in reports for finding in report.findings if finding.round):
+        for critic in finding.critics:
+            states[critic].append(finding.state)
+    shares = _shares(calls, {entry.critic for report in reports for entry in report.ledger})
+    return [
+        Score(name, len(states[name]), states[name].count("fixed"), states[name].count("dismissed"), shares[name])
+        for name in sorted({*states, *shares})
+    ]
+
+
+def _shares(calls: Sequence[Call], critics: set[str]) -> defaultdict[str, float]:
+    """Critics that share a call share its cost. The cache is written by whichever goes first, for them all."""
+    shares: defaultdict[str, float] = defaultdict(float)
+    caching = 0.0
+    for call in (call for call in calls if call.usage.calls):
+        named = [name for name in call.caller.split(", ") if name in critics]
+        written = cost(priced(Usage(cache_write_tokens=call.usage.cache_write_tokens), call.model)) if named else 0.0
+        caching += written
+        for name in named or [call.caller if call.caller in OVERHEADS else OVERHEADS[-1]]:
+            shares[name] += (cost(call.usage) - written) / max(1, len(named))
+    for name in (called := critics.intersection(shares)):
+        shares[name] += caching / len(called)
+    return shares

@@ -1,5 +1,6 @@
 """What the setup page asks, and what is wrong with the answers."""
 
+import ipaddress
 import re
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
@@ -8,7 +9,6 @@ from pydantic import SecretStr
 
 from planharden import wiring
 from planharden.ports.model import ModelError
-from planharden.server.setup.addresses import is_private_to, out_of_reach
 from planharden.settings import Settings
 
 
@@ -76,3 +76,27 @@ def _is_address(url: str) -> bool:
         return bool(is_plain and urlsplit(url).hostname) and urlsplit(url).port != 0
     except ValueError:
         return False
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
+
+
+def out_of_reach(url: str, server_url: str) -> bool:
+    return is_loopback(url) and not is_loopback(server_url)
+
+
+def is_private_to(url: str, server_url: str) -> bool:
+    """Only for GitHub's own cloud: an Enterprise Server may be on the same network."""
+    if not re.fullmatch(r"github\.com|.+\.ghe\.com", urlsplit(server_url).hostname or ""):
+        return False
+    host = urlsplit(url).hostname or ""
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".local", ".internal", ".home.arpa"))

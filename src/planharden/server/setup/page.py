@@ -17,8 +17,7 @@ from planharden.github import registration
 from planharden.ports.github import GitHubError
 from planharden.server.pages import notice, page
 from planharden.server.setup import credentials
-from planharden.server.setup.addresses import is_loopback
-from planharden.server.setup.form import Answers, mistakes
+from planharden.server.setup.form import Answers, is_loopback, mistakes
 from planharden.settings import Settings
 
 log = structlog.get_logger()
