@@ -10,7 +10,7 @@ import pytest
 
 from planharden import resources, wiring
 from planharden.evaluation.cases import load_cases
-from planharden.evaluation.prepare import prepare
+from planharden.evaluation.prepare import prepare_case
 from planharden.evaluation.trials import run_trial
 from planharden.findings.report import Usage
 from planharden.ports.model import Reply, ReplyFormat, ToolCall
@@ -41,7 +41,7 @@ class Recorded:
     ],
 )
 async def test_no_true_finding_or_safe_edit_is_lost(name, verdict, findings, safe_edits, tmp_path):
-    recorded, specimen = json.loads(CASES[name].read("recorded.json")), await prepare(CASES[name], tmp_path)
+    recorded, specimen = json.loads(CASES[name].read("recorded.json")), await prepare_case(CASES[name], tmp_path)
     async with wiring.command_line_services(Settings(), lambda *_: None, use_model=False) as services:
         trial = await run_trial(specimen, recorded["mode"], replace(services, model=Recorded(recorded["replies"])))
     assert (trial.failure, trial.verdict, [r.stage for r in trial.remarks]) == ("", verdict, ["shown"] * findings)
@@ -52,4 +52,4 @@ async def test_no_true_finding_or_safe_edit_is_lost(name, verdict, findings, saf
 
 @pytest.mark.parametrize("name", CASES)
 async def test_each_case_can_be_read_and_its_quotes_are_in_its_plan(name, tmp_path):
-    assert not (await prepare(CASES[name], tmp_path)).subject.is_too_short
+    assert not (await prepare_case(CASES[name], tmp_path)).subject.is_too_short

@@ -13,7 +13,7 @@ from planharden.errors import InputError
 from planharden.evaluation.cases import Case, load_cases
 from planharden.evaluation.experiment import Experiment, estimate
 from planharden.evaluation.file_model import Exchange
-from planharden.evaluation.prepare import prepare
+from planharden.evaluation.prepare import prepare_case
 from planharden.evaluation.results import results_json, results_text
 from planharden.evaluation.trials import MODES, Mode, modes_of
 from planharden.findings.report import NotReviewed
@@ -59,7 +59,7 @@ def run_eval(arguments: EvalArguments) -> int:
 
 
 async def _evaluate(arguments: EvalArguments, scratch: Path, waiting: set[str]) -> Experiment:
-    modes, specimens = _modes(arguments.modes), [await prepare(case, scratch) for case in _chosen(arguments)]
+    modes, specimens = _modes(arguments.modes), [await prepare_case(case, scratch) for case in _chosen(arguments)]
     async with open_context(lambda name, state: None, _BY_FILES if arguments.by_files else None) as cli:
         hosted = cli.services.model
         if not arguments.by_files:

@@ -17,7 +17,7 @@ _REPOSITORY = "team/project"
 _AUTHOR = "maintainer"
 
 
-async def assemble(issues: Sequence[CaseIssue], config: RepoConfig) -> Subject:
+async def subject_of_issues(issues: Sequence[CaseIssue], config: RepoConfig) -> Subject:
     own = issues[0]
     thread = Thread(
         repository=_REPOSITORY,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from planharden.config.repository import RepoConfig, config_of
 from planharden.errors import InputError
-from planharden.evaluation.case_issues import assemble
+from planharden.evaluation.case_issues import subject_of_issues
 from planharden.evaluation.cases import Case, Defect
 from planharden.evaluation.change import change_of
 from planharden.git.checkout import open_checkout
@@ -43,12 +43,12 @@ class Specimen:
         return False
 
 
-async def prepare(case: Case, scratch: Path) -> Specimen:
+async def prepare_case(case: Case, scratch: Path) -> Specimen:
     root = case.unpack("repository", scratch)
     config = config_of(root)
     name = "plan.html" if (case.folder / "plan.html").exists() else "plan.md"
     if case.labels.issues:
-        subject = await assemble(case.labels.issues, config)
+        subject = await subject_of_issues(case.labels.issues, config)
     else:
         subject = read_subject("plan", f"{_PLAN_FOLDER}/{name}", case.read(name).encode())
     for quote in (quote for defect in case.labels.defects for quote in defect.quotes):

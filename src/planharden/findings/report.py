@@ -173,6 +173,8 @@ class Report:
     narrowed: bool = False
     # The critics answered while the repository could not be read.
     text_only: bool = False
+    # The checks that the configuration has switched off.
+    switched_off: tuple[str, ...] = ()
     funnel: Funnel = Funnel()
     usage: Usage = Usage()
     hold: NotReviewed | None = None

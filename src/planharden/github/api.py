@@ -26,12 +26,12 @@ _T = TypeVar("_T")
 Token = Callable[[str], Awaitable[str]]
 """Gives a token. Its argument is one that was just refused, or empty."""
 
-Turn = Callable[[], AbstractAsyncContextManager[None]]
+WriteTurn = Callable[[], AbstractAsyncContextManager[None]]
 """Is held for as long as a write lasts."""
 
 
 class Api:
-    def __init__(self, core: GitHubCore[Any], token: Token | None, turn: Turn) -> None:
+    def __init__(self, core: GitHubCore[Any], token: Token | None, turn: WriteTurn) -> None:
         self._core = core
         self._turn = turn
         self._token = token
@@ -125,7 +125,7 @@ def fixed(token: str) -> Token:
 
 
 @asynccontextmanager
-async def open_api(base_url: str, token: Token | None = None, turn: Turn = nullcontext) -> AsyncIterator[Api]:
+async def open_api(base_url: str, token: Token | None = None, turn: WriteTurn = nullcontext) -> AsyncIterator[Api]:
     """githubkit's defaults repeat POSTs, never time out and cache without bound, so each is turned off."""
     core = GitHubCore(
         UnauthAuthStrategy(),

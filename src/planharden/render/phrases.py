@@ -69,6 +69,11 @@ def notices(report: Report) -> list[str]:
         f"{counted(unverified, 'must-address finding')} did not pass verification; see Dropped." if unverified else "",
         "The panel was narrowed, so this is not a full review." if report.narrowed and not report.hold else "",
         *report.assembly,
+        *(
+            f"The `{name}` check is switched off, so what it found before stays open until it is dismissed."
+            for name in report.switched_off
+            if any(finding.by_check and name in finding.critics for finding in report.counting)
+        ),
         *report.notices,
         _ONLY_CHANGES if report.baseline and not report.hold else "",
         report.grounding,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from planharden.findings import holds
 from planharden.findings.across_pushes.changes import texts_of
-from planharden.findings.across_pushes.match import awaits_recheck, switched_off_notices, with_checked
+from planharden.findings.across_pushes.match import awaits_recheck, with_checked
 from planharden.findings.across_pushes.relocate import catch_up
 from planharden.findings.edits.safety import unknown_sections
 from planharden.findings.edits.triage import triaged
@@ -85,7 +85,8 @@ def _finished(report: Report, subject: Subject, checked: Checked, context: Revie
         texts={seen: texts for seen, texts in report.texts.items() if seen in needed}
         | {subject.digest: texts_of(subject)},
         frame=subject.frame,
-        assembly=(*subject.wayfinder.notices, *switched_off_notices(report, context.setup.config.switched_off)),
+        assembly=subject.wayfinder.notices,
+        switched_off=tuple(context.setup.config.switched_off),
         grounding=_grounding(report, checked),
         notes=(*checked.notes, *(f'No section matches the lock "{name}".' for name in unknown)),
     )
@@ -98,5 +99,7 @@ def _grounding(report: Report, checked: Checked) -> str:
     if not isinstance(checked.repo_files, str):
         return ""
     if checked.unreadable and any(entry.answered for entry in report.ledger):
-        return holds.without_repository("The free checks had the plan's text alone", checked.repo_files)
+        return holds.without_repository(
+            "The result of the free checks rests on the plan's text alone", checked.repo_files
+        )
     return holds.without_repository(holds.TEXT_ALONE, checked.repo_files)

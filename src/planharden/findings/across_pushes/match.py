@@ -154,11 +154,3 @@ def with_checked(report: Report, results: Sequence[CheckResult]) -> Report:
     ]
     findings += [replace(finding, round=report.round) for finding in new]
     return replace(report, findings=tuple(sorted(findings, key=rank)))
-
-
-def switched_off_notices(report: Report, switches: Collection[str]) -> tuple[str, ...]:
-    """Says which findings stay open only because their check, one of `switches`, no longer runs."""
-    return tuple(
-        f"The `{name}` check is switched off, so what it found before stays open until it is dismissed."
-        for name in sorted({f.critics[0] for f in report.counting if f.by_check}.intersection(switches))
-    )
