@@ -3,8 +3,11 @@ PLAN ?= examples/plans/team-invitations.md
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+PYTEST := $(BIN)/python -m pytest -q -n auto --dist worksteal
+# The scenarios that `make quick` runs beside the unit tests.
+QUICK := pull_requests issues_and_commands findings loop command_line check_config recorded_replies
 
-.PHONY: review serve doctor test lint docs lock
+.PHONY: review serve doctor test quick lint docs lock
 
 review: $(VENV)/.runtime
 	@$(BIN)/planharden review "$(PLAN)"
@@ -20,7 +23,10 @@ docs: $(VENV)/.dev
 	$(BIN)/planharden check-config --schema >deploy/planharden.schema.json
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -q -n auto --dist worksteal
+	$(PYTEST)
+
+quick: $(VENV)/.dev
+	$(PYTEST) tests/unit $(QUICK:%=tests/scenarios/test_%.py)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
