@@ -1,11 +1,10 @@
 """Turns the anchor and the quote that a critic gave into a place in the subject."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
 from planharden.plan.outline.sections import number_of
-from planharden.plan.outline.vocabulary import normal, without_markup
+from planharden.plan.outline.vocabulary import spelling
 from planharden.plan.subject import Document, Subject
 from planharden.plan.types import Anchor
 
@@ -43,20 +42,7 @@ def locate(subject: Subject, anchor: str, quote: str) -> Place | Miss:
 def resolve(subject: Subject, name: str) -> list[tuple[Document, Anchor]]:
     """Everything that answers to a key, a title or an HTML id, the most specific kind first."""
     number = number_of(name)
-    everything = [(document, anchor) for document in subject.documents for anchor in document.plan.anchors]
-    for wanted in filter(None, (_spelling(name), _spelling(number.written) if number else "")):
-        if found := [(document, anchor) for document, anchor in everything if wanted in _spellings(anchor)]:
+    for wanted in filter(None, (spelling(name), spelling(number.written) if number else "")):
+        if found := [(d, anchor) for d in subject.documents for anchor in d.by_spelling.get(wanted, ())]:
             return sorted(found, key=lambda pair: _SPECIFICITY.index(pair[1].kind))
     return []
-
-
-def _spelling(name: str) -> str:
-    spelt = normal(re.sub(r"(?<=\d)\.(?=\d)", "dot", without_markup(name))).replace(" ", "")
-    return re.sub(r"^unit(?=\d)", "u", spelt)
-
-
-def _spellings(anchor: Anchor) -> set[str]:
-    names = [anchor.key, anchor.title, anchor.title.partition(":")[0], *anchor.aliases]
-    names += [anchor.title.partition(alias)[2] for alias in anchor.aliases[:1] if alias in anchor.title[:40]]
-    names += [f"step {anchor.key[1:]}"] if anchor.kind == "step" else []
-    return set(map(_spelling, names))

@@ -11,6 +11,7 @@ from planharden.errors import UnreadableError
 from planharden.plan.formats.visible_text import is_html, visible_lines, without_styles
 from planharden.plan.multi_file import STEPS_FILE
 from planharden.plan.outline.read import read_plan
+from planharden.plan.outline.vocabulary import spelling
 from planharden.plan.quotes import Lines, QuoteIndex
 from planharden.plan.types import Anchor, Plan
 from planharden.plan.wayfinder import WayfinderContext
@@ -56,6 +57,17 @@ class Document:
 
     def is_struck(self, line: int) -> bool:
         return line in self._struck
+
+    @cached_property
+    def by_spelling(self) -> dict[str, list[Anchor]]:
+        found: dict[str, list[Anchor]] = {}
+        for anchor in self.plan.anchors:
+            names = [anchor.key, anchor.title, anchor.title.partition(":")[0], *anchor.aliases]
+            names += [anchor.title.partition(alias)[2] for alias in anchor.aliases[:1] if alias in anchor.title[:40]]
+            names += [f"step {anchor.key[1:]}"] if anchor.kind == "step" else []
+            for spelt in set(map(spelling, names)):
+                found.setdefault(spelt, []).append(anchor)
+        return found
 
     @cached_property
     def _quotes(self) -> QuoteIndex:

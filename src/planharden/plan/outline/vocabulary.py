@@ -52,6 +52,12 @@ def normal(text: str) -> str:
     return _NOT_WORDS.sub(" ", text.replace("'", "").casefold()).strip()
 
 
+def spelling(name: str) -> str:
+    """What the ways of writing one anchor's name have in common."""
+    spelt = normal(re.sub(r"(?<=\d)\.(?=\d)", "dot", without_markup(name))).replace(" ", "")
+    return re.sub(r"^unit(?=\d)", "u", spelt)
+
+
 @lru_cache(maxsize=4096)
 def role_of(heading: str, exact: bool = False) -> SectionRole:
     """With `exact`, the heading or its first part must be one of the words, not just contain one."""
