@@ -31,6 +31,8 @@ class Document:
     plan: Plan
     secrets: tuple[Secret, ...]
     saved_as: SavedAs
+    # Whether it has steps that give way to those of a tasks file.
+    steps_dropped: bool = False
 
     @cached_property
     def lines(self) -> list[str]:
@@ -146,13 +148,20 @@ def read_document(path: str, data: bytes) -> Document:
 
 
 def of_files(name: str, files: Sequence[tuple[str, bytes]], revision: str = "") -> Subject:
-    """One plan in one file or several. Where a tasks file has steps, they are the plan's only ones."""
+    """One plan in one file or several."""
     # A scaffold leaves the files that are not written yet empty.
     documents = [read_document(path, data) for path, data in [file for file in files if file[1].strip()] or files[:1]]
+    return Subject("plan", name, as_one_plan(documents), revision)
+
+
+def as_one_plan(documents: Sequence[Document]) -> tuple[Document, ...]:
+    """Where a tasks file has steps, they are the plan's only ones."""
     tasks = next((d for d in documents if d.path.lower().endswith(STEPS_FILE) and d.plan.steps), None)
-    if tasks:
-        documents = [d if d is tasks else replace(d, plan=replace(d.plan, steps=())) for d in documents]
-    return Subject("plan", name, tuple(documents), revision)
+    return tuple(_without_steps(d) if tasks and d is not tasks and d.plan.steps else d for d in documents)
+
+
+def _without_steps(document: Document) -> Document:
+    return replace(document, plan=replace(document.plan, steps=()), steps_dropped=True)
 
 
 def read_subject(kind: SubjectKind, name: str, data: bytes, revision: str = "", title: str = "") -> Subject:

@@ -7,9 +7,8 @@ from difflib import SequenceMatcher
 from planharden.errors import UnreadableError
 from planharden.findings.edits.locate import appended, apply_edits, by_words, fits, growth, shows_secret, trimmed
 from planharden.findings.finding import Edit, Finding
-from planharden.plan.multi_file import STEPS_FILE
 from planharden.plan.outline.read import read_plan
-from planharden.plan.subject import Document, Subject
+from planharden.plan.subject import Document, Subject, as_one_plan
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,21 @@ def gather(subject: Subject, findings: Sequence[Finding]) -> tuple[list[Change],
 
 def revised(subject: Subject, changes: Sequence[Change]) -> Subject:
     """Raises UnreadableError if the changes leave a document that is no longer a plan."""
-    tasks = next((d for d in subject.documents if d.path.lower().endswith(STEPS_FILE) and d.plan.steps), None)
-    documents = (_revised(d, _edits(changes, d.path), tasks is None or d is tasks) for d in subject.documents)
-    return replace(subject, documents=tuple(documents))
+    documents = [revised_document(document, _edits(changes, document.path)) for document in subject.documents]
+    return replace(subject, documents=as_one_plan(documents))
+
+
+def revised_document(document: Document, edits: Sequence[Edit]) -> Document:
+    """Raises UnreadableError if it is no longer a plan."""
+    if not edits:
+        return document
+    lines = apply_edits(document.lines, edits)
+    if not any(line.strip() for line in lines):
+        raise UnreadableError(f"{document.path} would be empty.")
+    # An empty last line exists only by its line end.
+    text = "\n".join(lines) + ("\n" if document.text.endswith("\n") or not lines[-1] else "")
+    plan = read_plan(document.path, text)
+    return replace(document, text=text, plan=replace(plan, steps=()) if document.steps_dropped else plan, secrets=())
 
 
 def compose(subject: Subject, first: Sequence[Change], then: Sequence[Change]) -> list[Change]:
@@ -115,18 +126,6 @@ def _index_below(edit: Edit, line: int) -> int:
         if start <= following < stop:
             return min(new_start + following - start, new_stop) if tag == "equal" or following == start else new_stop
     return len(edit.after)
-
-
-def _revised(document: Document, edits: Sequence[Edit], has_steps: bool) -> Document:
-    if not edits:
-        return document
-    lines = apply_edits(document.lines, edits)
-    if not any(line.strip() for line in lines):
-        raise UnreadableError(f"{document.path} would be empty.")
-    # An empty last line exists only by its line end.
-    text = "\n".join(lines) + ("\n" if document.text.endswith("\n") or not lines[-1] else "")
-    plan = read_plan(document.path, text)
-    return replace(document, text=text, plan=plan if has_steps else replace(plan, steps=()), secrets=())
 
 
 @dataclass

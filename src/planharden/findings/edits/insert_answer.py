@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from itertools import islice
 
-from planharden.findings.edits.revised import revised
+from planharden.errors import UnreadableError
+from planharden.findings.edits.combine import revised_document
 from planharden.findings.finding import Edit
 from planharden.plan.formats.fences import without_code
 from planharden.plan.formats.front_matter import read_front_matter
@@ -123,12 +124,13 @@ def _in_html(document: Document, start: int, end: int, text: str) -> Iterator[Ed
 
 def _only_adds(document: Document, edit: Edit) -> bool:
     """Whether the decision can be read, outside code, and the steps are as they were."""
-    new = revised(document, edit)
-    if new is None or _decisions(new) <= _decisions(document):
+    try:
+        new = revised_document(document, [edit])
+    except UnreadableError:
         return False
     # Within a line, the decision may become part of a step's title.
     titled = len(edit.after) > 1 and not document.is_html
-    return _steps(new, titled) == _steps(document, titled)
+    return _decisions(new) > _decisions(document) and _steps(new, titled) == _steps(document, titled)
 
 
 def _decisions(document: Document) -> int:

@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from planharden.errors import UnreadableError
+from planharden.findings.edits.combine import revised_document
 from planharden.findings.edits.new_dependency import new_dependency
 from planharden.findings.edits.new_markup import added_markup
-from planharden.findings.edits.revised import revised
 from planharden.findings.finding import Edit
 from planharden.findings.vocabulary import pattern
 from planharden.plan.anchors import resolve
@@ -63,10 +64,10 @@ def concern(edit: Edit, document: Document, protected: Collection[str], known: C
     removed, added = _differing(edit)
     if max(removed.stop - removed.start, added.stop - added.start) > MOST_LINES:
         return f"the edit touches more than {MOST_LINES} lines"
-    new = revised(document, edit)
-    if new is None:
+    try:
+        change = _Change(document, revised_document(document, [edit]), removed, added)
+    except UnreadableError:
         return "the plan could not be read after the edit"
-    change = _Change(document, new, removed, added)
     return (
         _open_fence(change)
         or _hidden_content(change)
