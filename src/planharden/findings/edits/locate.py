@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 
 from planharden.findings.finding import Edit
 from planharden.plan.subject import Document
@@ -27,6 +29,13 @@ def trimmed(edit: Edit, keep: int = 1) -> Edit:
     while len(before) > keep and after and before[0] == after[0]:
         start, before, after = start + 1, before[1:], after[1:]
     return replace(edit, start_line=start, before=before, after=after)
+
+
+def differing(before: Sequence[str], after: Sequence[str], offset: int = 0) -> tuple[slice, slice]:
+    """The lines of each that differ. Unlike `trimmed`, it matches from the top first, and may leave no line."""
+    head = sum(takewhile(bool, map(eq, before, after)))
+    tail = sum(takewhile(bool, map(eq, reversed(before[head:]), reversed(after[head:]))))
+    return slice(offset + head, offset + len(before) - tail), slice(offset + head, offset + len(after) - tail)
 
 
 def fits(edit: Edit, lines: Sequence[str]) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from planharden import limits
+from planharden.findings.edits.locate import differing
 
 _OPTIONS = {"maxNesting": 2 * limits.NESTING + 8, "inline_definitions": True}
 _BLOCKS = MarkdownIt("commonmark", _OPTIONS).enable("table").disable(["inline", "text_join"])
@@ -27,17 +28,29 @@ _TEXT = "text"
 
 def added_markup(old: str, new: str) -> str:
     """Such as "an image"; empty if the new text has no link, image or hidden text that the old one lacks."""
-    (was, old_definitions), (now, new_definitions) = _blocks(old), _blocks(new)
-    added = _parsed(now - was, new_definitions) - _parsed(was - now, old_definitions)
+    before, after = (tuple(re.split(r"\r\n?|\n", text)) for text in (old, new))
+    _, definitions, headings = _blocks(before)
+    # The parser starts afresh at an outermost heading, so only the lines between two of them need parsing again.
+    changed = differing(before, after)[0]
+    start = max((line for line in headings if line < changed.start), default=0)
+    end = min((line + 1 for line in headings if line >= changed.stop), default=len(before))
+    part = after[start : end + len(after) - len(before)]
+    (was, defined, _), (now, defines, ends) = _blocks(before[start:end]), _blocks(part)
+    new_definitions = definitions
+    # A definition bears on the whole text, and so does a block that swallows the next heading.
+    if defined or defines or (end < len(before) and len(part) - 1 not in ends):
+        was, (now, new_definitions, _) = _blocks(before)[0], _blocks(after)
+    added = _parsed(now - was, new_definitions) - _parsed(was - now, definitions)
     return next((kind for kind, _ in added), "")
 
 
-@lru_cache(maxsize=2)
-def _blocks(text: str) -> tuple[Counter[_Item], dict[str, Any]]:
+@lru_cache(maxsize=4)
+def _blocks(lines: tuple[str, ...]) -> tuple[Counter[_Item], dict[str, Any], list[int]]:
+    """The items, the link definitions, and the lines of the outermost headings that begin with a hash."""
     definitions: dict[str, Any] = {}
     items: Counter[_Item] = Counter()
-    lines, columns = re.split(r"\r\n?|\n", text), 0
-    for token in _BLOCKS.parse(text, definitions):
+    tokens, columns = _BLOCKS.parse("\n".join(lines), definitions), 0
+    for token in tokens:
         if token.type == "inline":
             items[_TEXT, token.content] += 1
         elif token.type == "html_block":
@@ -53,7 +66,7 @@ def _blocks(text: str) -> tuple[Counter[_Item], dict[str, Any]]:
             # Cells past the header's last are dropped.
             cells = _CELL.findall(lines[token.map[0]].strip(" \t>").removeprefix("|").replace("|", "| "))
             items.update(("hidden text", cell.strip()) for cell in cells[columns:] if cell.strip())
-    return items, definitions
+    return items, definitions, [t.map[0] for t in tokens if t.map and t.level == 0 and t.markup.startswith("#")]
 
 
 def _parsed(items: Counter[_Item], definitions: dict[str, Any]) -> Counter[_Item]:

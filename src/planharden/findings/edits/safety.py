@@ -10,6 +10,7 @@ from difflib import SequenceMatcher
 
 from planharden.errors import UnreadableError
 from planharden.findings.edits.combine import revised_document
+from planharden.findings.edits.locate import differing
 from planharden.findings.edits.new_dependency import new_dependency
 from planharden.findings.edits.new_markup import added_markup
 from planharden.findings.finding import Edit
@@ -61,7 +62,8 @@ class _Change:
 
 def concern(edit: Edit, document: Document, protected: Collection[str], known: Collection[str] = ()) -> str:
     """Empty if the edit is safe; else what completes "This is your decision because ..."."""
-    removed, added = _differing(edit)
+    # Without even the line that an insertion hangs on, which may belong to the next section.
+    removed, added = differing(edit.before, edit.after, edit.start_line - 1)
     if max(removed.stop - removed.start, added.stop - added.start) > MOST_LINES:
         return f"the edit touches more than {MOST_LINES} lines"
     try:
@@ -93,16 +95,6 @@ def touched_exclusion(document: Document, start: int, end: int) -> str:
 
 def unknown_sections(subject: Subject, names: Iterable[str]) -> list[str]:
     return [name for name in names if not resolve(subject, name)]
-
-
-def _differing(edit: Edit) -> tuple[slice, slice]:
-    """Without even the line that an insertion hangs on, which may belong to the next section."""
-    start, before, after = edit.start_line - 1, edit.before, edit.after
-    while before and after and before[0] == after[0]:
-        start, before, after = start + 1, before[1:], after[1:]
-    while before and after and before[-1] == after[-1]:
-        before, after = before[:-1], after[:-1]
-    return slice(start, start + len(before)), slice(start, start + len(after))
 
 
 def _shown(document: Document) -> list[str]:
