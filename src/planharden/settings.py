@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from planharden.errors import InputError
+from planharden.text.decode import decode_start
 
 
 def _address(value: str) -> str:
@@ -90,9 +91,10 @@ class Settings(BaseSettings):
             # Many hosts keep a variable on one line, with the key's line breaks written as \n.
             return self.github_private_key.get_secret_value().replace("\\n", "\n")
         try:
-            return self.github_private_key_path.expanduser().read_text(errors="replace")
+            data = self.github_private_key_path.expanduser().read_bytes()
         except OSError as error:
             raise InputError(f"GITHUB_PRIVATE_KEY_PATH cannot be read: {error.strerror}.") from None
+        return decode_start(data, len(data)) or ""
 
 
 class ActionsJob(BaseSettings):

@@ -141,9 +141,8 @@ def test_only_the_last_of_several_empty_labels_introduces_the_list_below():
 
 
 @pytest.mark.parametrize(("text", "encoding"), [("# 让用户登录\n", "gbk"), ("# Корзина\n", "cp1251")])
-def test_another_encoding_is_refused_and_not_misread(text, encoding):
-    with pytest.raises(UnreadableError, match="Save it as UTF-8"):
-        read(text.encode(encoding))
+def test_another_encoding_is_not_misread(text, encoding):
+    assert [section.title for section in read(text.encode(encoding)).sections] == [text[2:-1]]
 
 
 SAVED = {

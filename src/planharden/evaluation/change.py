@@ -6,6 +6,7 @@ from pathlib import Path
 from planharden.errors import InputError
 from planharden.evaluation.cases import Case
 from planharden.ports.github import ChangedFile
+from planharden.text.decode import decode_start
 from planharden.verify.compare import CodeChange
 
 _NAME = "change"
@@ -29,4 +30,5 @@ def change_of(case: Case, repository: Path, scratch: Path) -> CodeChange | None:
 
 
 def _lines(file: Path) -> list[str]:
-    return file.read_text(encoding="utf-8", errors="replace").splitlines() if file.is_file() else []
+    data = file.read_bytes() if file.is_file() else b""
+    return (decode_start(data, len(data)) or "").splitlines()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from planharden import limits
 from planharden.claude.wire import BLOCKS
 from planharden.errors import InputError
 from planharden.findings.report import Usage
@@ -13,6 +14,7 @@ from planharden.model.budget import tokens
 from planharden.model.prices import priced
 from planharden.panel.prompts import render_prompt
 from planharden.ports.model import Reply, Request, ToolCall
+from planharden.text.decode import read_text
 
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 
@@ -36,7 +38,7 @@ class Exchange:
         try:
             answer = self.answers / f"{name}.json" if self.answers else None
             if answer and answer.exists():
-                text = answer.read_text(encoding="utf-8-sig", errors="replace").strip()
+                text = read_text(answer, limits.PLAN_BYTES).strip()
                 return Reply(text, _tool_calls(text, len(request.turns)), usage=self._estimate(request, text))
             if self.export:
                 self.export.mkdir(parents=True, exist_ok=True)

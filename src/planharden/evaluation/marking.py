@@ -12,6 +12,7 @@ from planharden.findings.from_critics.schema import Flag, ModelAnswer, Objects, 
 from planharden.model.calls import ModelCalls
 from planharden.panel.prompts import as_data, render_prompt
 from planharden.ports.model import ModelError, Request
+from planharden.text.decode import decode_start
 from planharden.text.masking import masked
 from planharden.text.secret_files import looks_secret
 
@@ -105,6 +106,6 @@ async def _files(specimen: Specimen) -> dict[str, str]:
     )
     contents, files, room = await repository.read(paths[:_MOST_FILES], _REPOSITORY_BYTES), {}, _REPOSITORY_BYTES
     for path in (path for path in paths if path in contents):
-        if len(contents[path]) <= room and b"\0" not in contents[path]:
-            files[path], room = masked(contents[path].decode(errors="replace")), room - len(contents[path])
+        if len(contents[path]) <= room and (text := decode_start(contents[path], room)) is not None:
+            files[path], room = masked(text), room - len(contents[path])
     return files

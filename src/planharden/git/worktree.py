@@ -9,6 +9,7 @@ from pathlib import Path
 from planharden.git import disk, query
 from planharden.git.process import READ_SECONDS, Git, GitFailed
 from planharden.ports.repository import Match, RepositoryError, Tree
+from planharden.text.decode import decode_start
 
 LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 # A thread cannot be cancelled, so a search goes in batches.
@@ -59,7 +60,10 @@ class WorkingTree:
             content = disk.read(self._root, path, query.SEARCHED_FILE_BYTES, skip_longer=True)
             if not content or b"\0" in content[:SNIFFED_BYTES]:
                 continue
-            text = content.decode(errors="replace")
+            # Decoding takes far longer than ruling a file out by its bytes.
+            if words.isascii() and words.encode() not in content.lower():
+                continue
+            text = decode_start(content, len(content)) or ""
             if words in text.lower():
                 lines = enumerate(text.split("\n"), 1)
                 yield from (Match(path, number, query.shown(line)) for number, line in lines if words in line.lower())

@@ -118,6 +118,10 @@ class Subject:
         return self.kind in ("plan", "pasted") and length < limits.FEWEST_LINES
 
     @property
+    def encoding_notices(self) -> list[str]:
+        return [notice for document in self.documents for notice in document.saved_as.notices(document.path)]
+
+    @property
     def is_wayfinder(self) -> bool:
         return self.kind in ("map", "ticket")
 

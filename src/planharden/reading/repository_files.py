@@ -6,6 +6,7 @@ from planharden import limits
 from planharden.checks.paths.files import RepoFiles, bare_path, parents
 from planharden.plan.subject import Subject
 from planharden.ports.repository import Revisions
+from planharden.text.decode import decode_start
 
 _IGNORE_BYTES = 64 * limits.KIB
 _CITED_BYTES = 1 * limits.MIB
@@ -32,7 +33,7 @@ async def read_repo_files(subject: Subject, revisions: Revisions, is_about_it: b
     folders = {""} | {folder for each in absent for place in repo_files.places(*each) for folder in parents(place)}
     wanted = sorted(head.paths & {f"{folder}/.gitignore".lstrip("/") for folder in folders})
     for path, data in (await revisions.head.read(wanted, _IGNORE_BYTES)).items():
-        ignore_files[path.rpartition("/")[0]] = data.decode("utf-8-sig", "replace")
+        ignore_files[path.rpartition("/")[0]] = decode_start(data, _IGNORE_BYTES) or ""
     if cited := _cited(subject, repo_files):
         for repository in (revisions.head,) if base is head else (revisions.head, revisions.base):
             for path, data in (await repository.read(cited, _CITED_BYTES)).items():

@@ -85,7 +85,7 @@ def _finished(report: Report, subject: Subject, checked: Checked, context: Revie
         texts={seen: texts for seen, texts in report.texts.items() if seen in needed}
         | {subject.digest: texts_of(subject)},
         frame=subject.frame,
-        assembly=subject.wayfinder.notices,
+        assembly=(*subject.encoding_notices, *subject.wayfinder.notices),
         switched_off=tuple(context.setup.config.switched_off),
         grounding=_grounding(report, checked),
         notes=(*checked.notes, *(f'No section matches the lock "{name}".' for name in unknown)),

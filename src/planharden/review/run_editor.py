@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import dataclass, field, replace
 
 from planharden import limits
-from planharden.errors import UnreadableError
 from planharden.findings.across_pushes.match import awaits_recheck
 from planharden.findings.edits.triage import triaged
 from planharden.findings.finding import DECISIONS, Drop, Finding
@@ -20,8 +19,7 @@ from planharden.ports.repository import RepositoryError
 from planharden.review.decision_records.contradictions import contradiction
 from planharden.review.prepare import RoundInput
 from planharden.review.run_panel import PanelResult
-from planharden.text.decode import decode
-from planharden.text.masking import masked
+from planharden.text.file_text import file_text
 from planharden.text.secret_files import looks_secret
 
 _MOST_CITED = 100
@@ -116,7 +114,5 @@ async def _read_cited(written: list[str], inputs: RoundInput) -> Cited:
 
 
 def _index(data: bytes) -> QuoteIndex:
-    try:
-        return QuoteIndex(masked(decode(data[: limits.PLAN_BYTES], "", limits.PLAN_BYTES)[0]).split("\n"))
-    except UnreadableError:
-        return QuoteIndex([])
+    file = file_text(data, limits.PLAN_BYTES)
+    return QuoteIndex(file.lines if file else [])

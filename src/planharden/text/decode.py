@@ -1,23 +1,35 @@
 """Files as people save them, read as text whose lines end in a line feed."""
 
 import codecs
-import re
 from dataclasses import dataclass
 from pathlib import Path
+
+import chardet
 
 from planharden import limits
 from planharden.errors import UnreadableError
 
-_BINARY = re.compile(r"[\x00-\x06]")
-_HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+# Python's name for each encoding that is read, and the name that people know it by.
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16-le": "UTF-16",
+    "utf-16-be": "UTF-16",
+    "utf-32-le": "UTF-32",
+    "utf-32-be": "UTF-32",
+    "cp1252": "Windows-1252",
+    "cp1250": "Windows-1250",
+    "iso8859-2": "ISO-8859-2",
+    "cp1251": "Windows-1251",
+    "koi8-r": "KOI8-R",
+    "gb18030": "GB18030",
+    "big5hkscs": "Big5",
+    "cp932": "Shift JIS",
+    "euc_jis_2004": "EUC-JP",
+    "cp949": "EUC-KR",
+}
+# These codecs swallow the byte order mark, which a file that is written back must keep.
+_MARKED = {"utf-8-sig": ["utf-8"], "utf-16": ["utf-16-le", "utf-16-be"], "utf-32": ["utf-32-le", "utf-32-be"]}
+_MARK = "\ufeff"
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,12 @@ class SavedAs:
     def plain(self) -> bool:
         """GitHub writes a committed suggestion as UTF-8 with line feeds, whatever the file was."""
         return self.encoding == "utf-8" and self.newline == "\n"
+
+    def notices(self, path: str) -> list[str]:
+        """Names any encoding but UTF-8, since one stray byte makes a UTF-8 file pass for another."""
+        if self.encoding == "utf-8":
+            return []
+        return [f"`{path}` was read as {_ENCODINGS[self.encoding]}. If its text looks wrong, save it as UTF-8."]
 
 
 def read_file(path: Path, limit: int) -> bytes:
@@ -52,40 +70,41 @@ def read_text(path: Path, limit: int) -> str:
 def decode(data: bytes, name: str, limit: int) -> tuple[str, SavedAs]:
     if len(data) > limit:
         raise too_large(name, limit)
-    mark, encoding = next(((m, e) for m, e in _MARKS if data.startswith(m)), (b"", _unmarked_encoding(data)))
+    return _decode(data, name, limit)
+
+
+def decode_start(data: bytes, limit: int) -> str | None:
+    """Gives the text of the first `limit` bytes, or None if they are not text."""
     try:
-        text = data[len(mark) :].decode(encoding)
-    except UnicodeDecodeError:
-        raise _other_encoding(name) from None
-    if _BINARY.search(text):
-        raise UnreadableError(f"{name} is a binary file, not text.")
-    if encoding == "cp1252" and _is_another_script(data):
-        raise _other_encoding(name)
-    newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
-    return text.replace(newline, "\n"), SavedAs(encoding, mark, newline)
+        text, _ = _decode(data, "The file", limit)
+    except UnreadableError:
+        return None
+    if len(data) <= limit:
+        return text
+    # Half a token would escape the mask.
+    return text[: (text.rfind("\n") + 1) or (text.rfind(" ") + 1) or None]
 
 
 def too_large(name: str, limit: int) -> UnreadableError:
     return UnreadableError(f"{name} is larger than the limit of {limits.size(limit)}.")
 
 
-def _other_encoding(name: str) -> UnreadableError:
-    return UnreadableError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-
-
-def _is_another_script(data: bytes) -> bool:
-    """GBK, EUC-KR or Windows-1251 would decode, to nonsense. Western accents stand alone or in pairs, not in runs."""
-    runs = _HIGH_BYTES.findall(data)
-    return 2 * sum(len(run) for run in runs if len(set(run)) > 3) > sum(map(len, runs))
-
-
-def _unmarked_encoding(data: bytes) -> str:
-    # Mostly-ASCII text in UTF-16 has a zero in every other byte, and next to none in the rest.
-    even, odd = data[:2000:2].count(0), data[1:2000:2].count(0)
-    if len(data) % 2 == 0 and max(even, odd) > len(data[:2000]) / 8 and min(even, odd) * 10 < max(even, odd):
-        return "utf-16-be" if even > odd else "utf-16-le"
+def _decode(data: bytes, name: str, limit: int) -> tuple[str, SavedAs]:
+    """Decodes up to the limit, where a longer file may be cut in the middle of a character."""
+    known = ["ascii", *_ENCODINGS, *_MARKED]
+    encoding = chardet.detect(data, max_bytes=max(limit, 1), include_encodings=known, compat_names=False)["encoding"]
+    if encoding is None:
+        raise UnreadableError(f"{name} is a binary file, not text.")
     try:
-        data.decode("utf-8")
+        text = codecs.getincrementaldecoder(encoding)().decode(data[:limit], final=len(data) <= limit)
     except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
+        raise UnreadableError(f"{name} is not text in any one encoding. Save it as UTF-8.") from None
+    mark = b""
+    if encoding in _MARKED:
+        encoding = next(each for each in _MARKED[encoding] if data.startswith(_MARK.encode(each)))
+        mark = _MARK.encode(encoding)
+    elif text.isascii() and len(text) == len(data[:limit]):
+        # Plain ASCII is written back as UTF-8, whatever charset it may mention.
+        encoding = "utf-8"
+    newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
+    return text.replace(newline, "\n"), SavedAs(encoding, mark, newline)

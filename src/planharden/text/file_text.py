@@ -1,10 +1,8 @@
 """A repository's text as a model may see it."""
 
-import codecs
 from dataclasses import dataclass
 
-from planharden.errors import UnreadableError
-from planharden.text.decode import decode
+from planharden.text.decode import decode_start
 from planharden.text.masking import masked
 from planharden.text.strings import split_lines
 
@@ -18,17 +16,9 @@ class FileText:
 
 def file_text(data: bytes, limit: int) -> FileText | None:
     """None if it is not text. It is masked before any excerpt is taken, as a key spans many lines."""
-    whole = len(data) <= limit
-    if not whole:
-        data = data[:limit]
-        # Half a character would pass for another encoding, and half a token would escape the mask.
-        if not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            data = data[: (data.rfind(b"\n") + 1) or (data.rfind(b" ") + 1) or limit]
-    try:
-        text, _ = decode(data, "The file", limit)
-    except UnreadableError:
+    if (text := decode_start(data, limit)) is None:
         return None
-    return FileText(split_lines(masked(text)) if text else [], whole)
+    return FileText(split_lines(masked(text)) if text else [], len(data) <= limit)
 
 
 def sendable(text: str) -> str:

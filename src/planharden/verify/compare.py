@@ -111,7 +111,11 @@ class Comparer:
             kind="implementation",
             revision=change.head,
             findings=carried_over(report.findings, rewritten, diff, report.round, lambda about: about != REWRITTEN),
-            notices=(*approved.notices, *(f"The change deletes `{f.path}`." for f in own if f.status == "removed")),
+            notices=(
+                *plan.encoding_notices,
+                *approved.notices,
+                *(f"The change deletes `{f.path}`." for f in own if f.status == "removed"),
+            ),
         )
         return Round(report, called)
 
