@@ -12,6 +12,7 @@ from planharden.findings.finding import Edit
 from planharden.plan.subject import Document
 from planharden.text.masking import MASK
 
+HUNK_HEADER = re.compile(r"@@ -(?P<old>\d+)(?:,\d+)? \+(?P<new>\d+)(?:,\d+)? @@")
 _CONTEXT = 3
 _BOM = "\ufeff"
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f]')

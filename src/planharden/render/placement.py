@@ -1,6 +1,5 @@
 """Where each finding and each change goes: an old comment, a new one, or the summary's patch."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -15,7 +14,7 @@ from planharden.render import markers
 from planharden.render.comments import fitted
 from planharden.render.inline import InlineContent, suggestion_key
 from planharden.render.links import Links
-from planharden.render.patch import suggested_and_patched
+from planharden.render.patch import HUNK_HEADER, suggested_and_patched
 from planharden.state.thread import ThreadState
 
 
@@ -165,9 +164,6 @@ def _lines(change: Change) -> tuple[int, int]:
     return change.edit.start_line, change.edit.end_line
 
 
-_HEADER = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@")
-
-
 @dataclass
 class Hunk:
     first: int
@@ -182,8 +178,8 @@ class Hunks:
     def __init__(self, patch: str) -> None:
         self._hunks: list[Hunk] = []
         for line in patch.split("\n"):
-            if header := _HEADER.match(line):
-                self._hunks.append(Hunk(int(header[1]), int(header[1]) - 1))
+            if header := HUNK_HEADER.match(line):
+                self._hunks.append(Hunk(int(header["new"]), int(header["new"]) - 1))
             elif self._hunks and line[:1] in (" ", "+"):
                 self._hunks[-1].last += 1
             elif self._hunks and line[:1] == "-":

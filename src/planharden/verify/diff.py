@@ -7,10 +7,10 @@ from functools import cached_property
 
 from planharden.findings.finding import Evidence
 from planharden.plan.quotes import QuoteIndex, fold
+from planharden.render.patch import HUNK_HEADER
 from planharden.text.masking import MASK, masked
 from planharden.text.strings import shorten, split_lines
 
-_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 # A hunk can start in the middle of a private key, below the line by which masking would know it.
 _KEY_MATERIAL = re.compile(r"^\s*[A-Za-z0-9+/]{60,}=*\s*$", re.MULTILINE)
 _SHORTEST_QUOTE = 6
@@ -69,8 +69,8 @@ def diff_lines(patch: str) -> tuple[DiffLine, ...]:
     texts = masked("\n".join("" if line.startswith("@@") else line[1:] for line in raw)).split("\n")
     lines, old, new = [], 0, 0
     for line, text in zip(raw, texts, strict=False):
-        if hunk := _HUNK.match(line):
-            old, new = int(hunk[1]), int(hunk[2])
+        if hunk := HUNK_HEADER.match(line):
+            old, new = int(hunk["old"]), int(hunk["new"])
             lines.append(DiffLine("@", new, "@"))
             continue
         sign = line[:1] or " "
