@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from planharden.plan.outline.vocabulary import normal
+from planharden.plan.formats.visible_text import without_comments
+from planharden.plan.outline.vocabulary import CHECKBOX, normal
 from planharden.plan.types import Anchor, Plan
 
 Part = Literal["destination", "notes", "decisions", "unspecified", "out of scope"]
@@ -18,7 +19,6 @@ _HEADINGS: dict[Part, tuple[str, ...]] = {
     "unspecified": ("not yet specified", "fog"),
     "out of scope": ("out of scope",),
 }
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _REPOSITORY = r"([\w.-]{1,100}+/[\w.-]{1,100}+)"
 _REFERENCE = re.compile(rf"(?:https?://[^/\s]+/{_REPOSITORY}/issues/|\b{_REPOSITORY}#|(?<![\w&/])#)(\d{{1,9}})\b")
 _PARENT_LINE = re.compile(r"\W*(?:part of|parent|(?:wayfinder )?map|child of|belongs to)\b", re.IGNORECASE)
@@ -27,7 +27,7 @@ _BLOCKED_LINE = re.compile(r"\W*blocked[ -]by\b", re.IGNORECASE)
 _ANSWER = re.compile(
     r"[#*_ ]*(?:final )?(?:answer|resolution|decision)[*_ ]*(?:\([^()]*\)[*_ ]*)?(?::|$)", re.IGNORECASE
 )
-_TASK = re.compile(r"\s*[-*+] \[[ xX]\] ")
+_TASK = re.compile(rf"\s*[-*+] {CHECKBOX}")
 
 Reference = tuple[str, int]
 """A repository's name in lower case, and an issue's number."""
@@ -88,7 +88,7 @@ class WayfinderContext:
 
 def uncommented(text: str) -> list[str]:
     """Its lines, with what a template left in HTML comments blanked."""
-    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text.replace("\r\n", "\n")).split("\n")
+    return without_comments(text.replace("\r\n", "\n")).split("\n")
 
 
 def section(plan: Plan, part: Part) -> Anchor | None:

@@ -17,7 +17,7 @@ from planharden.findings.finding import Edit
 from planharden.findings.vocabulary import pattern
 from planharden.plan.anchors import resolve
 from planharden.plan.formats.fences import without_code
-from planharden.plan.formats.visible_text import visible_lines
+from planharden.plan.formats.visible_text import COMMENT, visible_lines
 from planharden.plan.outline.vocabulary import normal, without_markup
 from planharden.plan.subject import Document, Subject
 from planharden.plan.types import Anchor, Span
@@ -37,7 +37,7 @@ _HTML_SOURCE = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _MARKUP = {
-    "a comment": re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL),
+    "a comment": COMMENT,
     "an image": re.compile(r"!\[[^\[\]]*\](?:\([^)]*|\[[^\]]*)?"),
     "a link": re.compile(
         r"\]\([^)]*|^[ >]*\[[^\]\n]+\]:.*|(?:\b(?:https?|ftp)://|\bmailto:|\bwww\.)\S*[\w/]", re.I | re.M

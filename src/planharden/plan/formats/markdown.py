@@ -7,7 +7,8 @@ from markdown_it.token import Token
 
 from planharden import limits
 from planharden.plan.formats.fences import without_code
-from planharden.plan.outline.vocabulary import role_of
+from planharden.plan.formats.visible_text import without_comments
+from planharden.plan.outline.vocabulary import CHECKBOX, role_of
 from planharden.plan.types import Block, TooDeepError
 
 # A list and its item are a level each for the parser, and one for us.
@@ -20,7 +21,6 @@ _TOO_DEEP = re.compile(
     re.MULTILINE,
 )
 _CHECKBOX = re.compile(r"\[([ xX~/-])\]\*?(?:[ \t]+|$)")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HTML_HEADING = re.compile(r"\s*<h([1-6])\b[^<>]*>([^\n]*)</h\1>\s*", re.IGNORECASE)
 
 
@@ -72,7 +72,7 @@ class _Reader:
             self.blocks[-1].text = "\n".join(self._lines[line - 1 : self.blocks[-1].end_line])
         elif token.type == "html_block" and (heading := _HTML_HEADING.fullmatch(token.content)):
             self.blocks.append(Block("heading", heading[2], line, line, int(heading[1])))
-        elif token.type == "html_block" and (text := _without_comments(token.content)).strip():
+        elif token.type == "html_block" and (text := without_comments(token.content)).strip():
             self._add(Block("paragraph", text.rstrip(), line, line), token)
 
     def _text(self, token: Token, opener: Token) -> None:
@@ -98,11 +98,7 @@ class _Reader:
         self.blocks.append(block)
 
 
-def _without_comments(text: str) -> str:
-    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
-
-
-_BARE_CHECKBOX = re.compile(r"\[[ xX]\] \S")
+_BARE_CHECKBOX = re.compile(rf"{CHECKBOX}\S")
 _OPENING_TAG = re.compile(r"\s*<([a-z_]{2,30})(?: [^<>]*)?>(.*)")
 _CLOSING_TAG = re.compile(r"</[a-z_]{2,30}>$")
 

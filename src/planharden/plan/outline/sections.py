@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from planharden.plan.outline.vocabulary import SectionRole, family_of, normal, role_of, says, without_markup
+from planharden.plan.outline.vocabulary import CHECKBOX, SectionRole, family_of, normal, role_of, says, without_markup
 from planharden.plan.types import Anchor, AnchorKind, Block
 
 # The roles that a document starts with.
@@ -23,7 +23,7 @@ _NUMBERED = tuple(
         rf"(?P<word>)(?P<number>\d{{1,2}}[a-z]?(?:\.\d{{1,3}}){{0,3}}(?=[.):：、]|\s[—–-])|\d{{1,2}}(?:\.\d{{1,3}})+(?=\s)|\d(?=\s|\ufe0f)|(?:[A-H]|{_CJK_NUMBER})(?=[.)、]))",
     )
 )
-_CHECKBOX = re.compile(r"^\[[ xX]\] ")
+_CHECKBOX = re.compile(f"^{CHECKBOX}")
 _LABEL = re.compile(r"\s*(?:(?:\*\*|__)([^*_\n]{1,60})(?:\*\*|__)\s*[:：]?|([^\W\d][^:：*\n]{0,40})[:：])\s*")
 _BRACKETED = re.compile(r"[(\[（]([^()\[\]（）]{2,60})[)\]）]|[—–] ?(\w+)$")
 _STRIKE = re.compile(r"[\W_]*(?:\w+[ -]?\d*[.:)]?[\s*_]*)?(?:~~|<(?:del|s|strike)>)")

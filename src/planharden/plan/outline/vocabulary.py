@@ -28,6 +28,7 @@ _ONLY_ALONE = {
     *("abgrenzung", "but", "meta", "不做"),
 }
 _LONGEST_HEADING = 120
+CHECKBOX = r"\[[ xX]\] "
 _ACCENTS = re.compile(r"[\u0300-\u036f'’]")
 _NOT_WORDS = re.compile(r"[\W_]+")
 _NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.)、]?\s|\d+[.、]|[IVX]+\.\s|[一二三四五六七八九十]+[、.])")
