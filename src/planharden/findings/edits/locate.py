@@ -23,19 +23,23 @@ def resolve_edit(document: Document, old: str, new: str) -> Edit | None:
 
 def trimmed(edit: Edit, keep: int = 1) -> Edit:
     """Without the lines that it leaves as they are, but for `keep` to hang an insertion on."""
-    start, before, after = edit.start_line, edit.before, edit.after
-    while len(before) > keep and after and before[-1] == after[-1]:
-        before, after = before[:-1], after[:-1]
-    while len(before) > keep and after and before[0] == after[0]:
-        start, before, after = start + 1, before[1:], after[1:]
-    return replace(edit, start_line=start, before=before, after=after)
+    spare = max(0, len(edit.before) - keep)
+    tail = min(spare, _in_common(reversed(edit.before), reversed(edit.after)))
+    before, after = edit.before[: len(edit.before) - tail], edit.after[: len(edit.after) - tail]
+    head = min(spare - tail, _in_common(before, after))
+    return replace(edit, start_line=edit.start_line + head, before=before[head:], after=after[head:])
 
 
 def differing(before: Sequence[str], after: Sequence[str], offset: int = 0) -> tuple[slice, slice]:
     """The lines of each that differ. Unlike `trimmed`, it matches from the top first, and may leave no line."""
-    head = sum(takewhile(bool, map(eq, before, after)))
-    tail = sum(takewhile(bool, map(eq, reversed(before[head:]), reversed(after[head:]))))
+    head = _in_common(before, after)
+    tail = _in_common(reversed(before[head:]), reversed(after[head:]))
     return slice(offset + head, offset + len(before) - tail), slice(offset + head, offset + len(after) - tail)
+
+
+def _in_common(one: Iterable[str], other: Iterable[str]) -> int:
+    """How many lines they start with alike."""
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def fits(edit: Edit, lines: Sequence[str]) -> bool:
