@@ -12,7 +12,7 @@ from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.panel.own_critics import CRITICS_FOLDER, Setup, is_own_critic, with_own_critics
 from planharden.render.escape import printable
-from planharden.text.decode import decode, read_file
+from planharden.text.decode import read_file
 from planharden.text.strings import counted
 
 _MISNAMED = (".github/planharden.yaml", ".github/.planharden.yml", ".planharden.yml", "planharden.yml")
@@ -62,7 +62,7 @@ def _read(root: Path, paths: list[str], problems: list[Problem]) -> dict[str, by
 def _unknown_critics(setup: Setup, config: bytes, broken: set[str]) -> list[Problem]:
     names = [critic.name for critic in setup.critics]
     unknown = [name for name in setup.config.critics if name not in names and name not in broken]
-    document = yamlfile.parse(decode(config, "the file", limits.CONFIG_BYTES)[0])[0] if unknown else None
+    document = yamlfile.parse(yamlfile.text_of(config, CONFIG_PATH))[0] if unknown else None
     return [
         Problem(
             CONFIG_PATH,

@@ -9,8 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from planharden import limits
 from planharden.config import plan_paths, yamlfile
-from planharden.errors import UnreadableError
-from planharden.text.decode import decode, read_file
+from planharden.text.decode import read_file
 
 CONFIG_PATH = ".github/planharden.yml"
 SKIP_LABEL = "no-harden"
@@ -117,11 +116,7 @@ def plain_label(label: str) -> str:
 
 
 def parse_config(data: bytes) -> RepoConfig:
-    try:
-        text, _ = decode(data, "the file", limits.CONFIG_BYTES)
-    except UnreadableError as error:
-        raise yamlfile.ConfigError(yamlfile.Problem(CONFIG_PATH, 1, str(error))) from None
-    return yamlfile.load(RepoConfig, text, CONFIG_PATH)
+    return yamlfile.load(RepoConfig, yamlfile.text_of(data, CONFIG_PATH), CONFIG_PATH)
 
 
 def config_of(root: Path) -> RepoConfig:

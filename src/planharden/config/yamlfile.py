@@ -10,8 +10,9 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from planharden import limits
-from planharden.errors import InputError
+from planharden.errors import InputError, UnreadableError
 from planharden.text.credentials import masked_line
+from planharden.text.decode import decode
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
@@ -79,6 +80,13 @@ class _Loader(yaml.SafeLoader):
 
     def _stop(self, problem: str) -> yaml.MarkedYAMLError:
         return yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())
+
+
+def text_of(data: bytes, path: str) -> str:
+    try:
+        return decode(data, "the file", limits.CONFIG_BYTES)[0]
+    except UnreadableError as error:
+        raise ConfigError(Problem(path, 1, str(error))) from None
 
 
 def load(model: type[ModelT], text: str, path: str, first_line: int = 1) -> ModelT:

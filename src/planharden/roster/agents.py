@@ -7,14 +7,11 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from planharden import limits
 from planharden.config import yamlfile
 from planharden.config.yamlfile import ConfigError, Problem
-from planharden.errors import UnreadableError
 from planharden.plan.formats.front_matter import FRONT_MATTER
 from planharden.roster.table import Name, Table
 from planharden.roster.wording import Wording, word_stems
-from planharden.text.decode import decode
 
 AGENTS_FOLDER = ".claude/agents/"
 _PLAIN_DESCRIPTION = re.compile(r"^description:[ \t]+(\w.*)$", re.MULTILINE)
@@ -40,11 +37,7 @@ def is_agent_file(path: str) -> bool:
 
 def parse_agent(path: str, data: bytes) -> Agent:
     """Raises ConfigError."""
-    try:
-        text, _ = decode(data, "the file", limits.CONFIG_BYTES)
-    except UnreadableError as error:
-        raise ConfigError(Problem(path, 1, str(error))) from None
-    parts = FRONT_MATTER.match(text)
+    parts = FRONT_MATTER.match(yamlfile.text_of(data, path))
     if not parts:
         raise ConfigError(Problem(path, 1, "an agent starts with front matter between two `---` lines"))
     first_line = parts[1].count("\n") + 2

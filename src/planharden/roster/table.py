@@ -7,11 +7,8 @@ from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from planharden import limits
 from planharden.config import yamlfile
 from planharden.config.repository import Words
-from planharden.errors import UnreadableError
-from planharden.text.decode import decode
 
 TABLE_PATH = ".github/planharden/roster.yml"
 GENERIC = "generic"
@@ -77,11 +74,7 @@ def default_table() -> Table:
 
 def overridden_table(data: bytes) -> Table:
     """Raises ConfigError."""
-    try:
-        text, _ = decode(data, "the file", limits.CONFIG_BYTES)
-    except UnreadableError as error:
-        raise yamlfile.ConfigError(yamlfile.Problem(TABLE_PATH, 1, str(error))) from None
-    own, table = yamlfile.load(Override, text, TABLE_PATH), default_table()
+    own, table = yamlfile.load(Override, yamlfile.text_of(data, TABLE_PATH), TABLE_PATH), default_table()
     # A new row that is named after a stack is for that stack, without saying so twice.
     rows = {
         name: row.model_copy(update={"stack": name}) if name in table.other_stacks and not row.stack else row
