@@ -23,7 +23,8 @@ def run_check_config(repo: Path | None) -> int:
     problems: list[Problem] = []
     has_config = os.path.lexists(root / CONFIG_PATH)
     critics = sorted(path.relative_to(root).as_posix() for path in (root / CRITICS_FOLDER).rglob("*"))
-    files = _read(root, [CONFIG_PATH] * has_config + list(filter(is_own_critic, critics)), problems)
+    files = _read(root, [CONFIG_PATH] if has_config else [], problems)
+    files |= _read(root, list(filter(is_own_critic, critics)), problems)
     try:
         config = parse_config(files.get(CONFIG_PATH, b""))
     except ConfigError as error:

@@ -101,7 +101,7 @@ def review_command(
         only_plans=only_plans,
         auto=auto,
         draft=draft,
-        panel=_pairs(critics=critics, focus=focus, model=model, fresh=[""] * fresh),
+        panel=_pairs(critics=critics, focus=focus, model=model, fresh=[""] if fresh else None),
     )
     raise typer.Exit(run_review(arguments))
 
@@ -122,7 +122,7 @@ def harden_command(
     """Tighten a plan in a loop, and print the diff."""
     from planharden.cli.harden import HardenArguments, run_harden
 
-    panel = _pairs(critics=critics, focus=focus, model=model, rounds=rounds, lock=lock, fresh=[""] * fresh)
+    panel = _pairs(critics=critics, focus=focus, model=model, rounds=rounds, lock=lock, fresh=[""] if fresh else None)
     raise typer.Exit(
         run_harden(HardenArguments(plan=plan, repo=repo, write=write, interactive=interactive, panel=panel))
     )

@@ -22,7 +22,7 @@ def config_schema() -> str:
 def _as_parsed(key: dict[str, Any]) -> dict[str, Any]:
     """The parser takes one string for a list, and nothing at all for the default."""
     key = {name: value for name, value in key.items() if name != "title"}
-    key["type"] = [key["type"], *["string"] * (key["type"] == "array"), "null"]
+    key["type"] = ["array", "string", "null"] if key["type"] == "array" else [key["type"], "null"]
     if "enum" in key:
         key["enum"] = [*key["enum"], None]
     if "propertyNames" in key:

@@ -52,7 +52,9 @@ class Issue:
         return self.repository.lower(), self.number
 
     def name_in(self, repository: str) -> str:
-        return f"{self.repository * (self.repository.lower() != repository.lower())}#{self.number}"
+        return (
+            f"#{self.number}" if self.repository.lower() == repository.lower() else f"{self.repository}#{self.number}"
+        )
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,9 @@ def outline_text(subject: Subject) -> str:
 
     def row(item: _Fields, label: str, text: str) -> str:
         start, end = item.get("start_line") or item["line"], item.get("end_line", 0)
-        where = f"{item['document'].rpartition('/')[2]}:" * (len(subject.documents) > 1) + str(start)
-        return f"  {where + f'-{end}' * (end > start):<9} {label}{shorten(text, 100 - len(label))}"
+        file = f"{item['document'].rpartition('/')[2]}:" if len(subject.documents) > 1 else ""
+        where = f"{file}{start}-{end}" if end > start else f"{file}{start}"
+        return f"  {where:<9} {label}{shorten(text, 100 - len(label))}"
 
     def anchor(item: _Fields) -> str:
         return row(item, f"{item['id']:<5}", item["title"]) + (" (struck)" if item["struck"] else "")

@@ -97,7 +97,7 @@ def rows_to_show(comparison: Comparison, room: int) -> list[Row]:
 
 
 def place(item: Evidence) -> str:
-    return item.path + f":{item.line}" * bool(item.line) + " (removed)" * bool(item.revision)
+    return item.path + (f":{item.line}" if item.line else "") + (" (removed)" if item.revision else "")
 
 
 def funnel(report: Report) -> str:

@@ -147,7 +147,8 @@ class _Planner:
             thread = InlineContent(report, own, also, change, old.round, superseded)
             if thread.look != old.look:
                 self.layout.updates.append((old.comment, fitted(*thread.parts(self._page.links))))
-                self.layout.newly_fixed += [old.comment.id] * all(f.state == "fixed" for f in own + also)
+                if all(f.state == "fixed" for f in own + also):
+                    self.layout.newly_fixed.append(old.comment.id)
 
     def _is_plan(self, path: str) -> bool:
         return any(subject.kind == "plan" and subject.document(path) for subject in self._page.subjects.values())

@@ -63,7 +63,7 @@ def graph_lines(nodes: Sequence[Node]) -> list[str]:
     ids = {node.name: f"t{index}" for index, node in enumerate(nodes)}
     lines = []
     for node in nodes:
-        state = _STATES[node.status] + f", {counted(node.findings, 'finding')}" * bool(node.findings)
+        state = _STATES[node.status] + (f", {counted(node.findings, 'finding')}" if node.findings else "")
         lines.append(f'{ids[node.name]}["{_escaped(node.name)} {_escaped(node.title)}<br>{state}"]:::{node.status}')
     lines += [f"{ids[blocker]} --> {ids[node.name]}" for node in nodes for blocker in node.blockers]
     lines += [f"class {ids[node.name]} findings" for node in nodes if node.findings]

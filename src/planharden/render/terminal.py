@@ -128,7 +128,8 @@ def _finding(finding: Finding, with_edit: bool = True) -> Iterator[RenderableTyp
     for vote in finding.votes if finding.conflict else ():
         yield Text.assemble(inert_text(f"{vote.critic}: ", "bold"), inert_text(f"{vote.explanation} {vote.suggestion}"))
     for item in finding.evidence:
-        yield inert_text(f"{item.path}{f':{item.line}' * bool(item.line)}  {item.quote}", "cyan")
+        place = f"{item.path}:{item.line}" if item.line else item.path
+        yield inert_text(f"{place}  {item.quote}", "cyan")
     if finding.suggestion and not (finding.conflict or finding.write_up):
         yield Text.assemble(("Fix: ", "bold"), inert_text(finding.suggestion))
     if finding.triage == "decision" and finding.state != "accepted":

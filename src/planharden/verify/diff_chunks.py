@@ -124,7 +124,9 @@ def _pieces(file: FileDiff) -> list[Piece]:
         size += len(line.text) + 2
     status = f"renamed from {file.previous_path}" if file.previous_path else file.status
     heading = sendable(f"File: {file.path} ({status})")
-    texts = ("\n".join([heading + f", part {n}" * (len(parts) > 1), *part]) for n, part in enumerate(parts, 1))
+    texts = (
+        "\n".join([f"{heading}, part {n}" if len(parts) > 1 else heading, *part]) for n, part in enumerate(parts, 1)
+    )
     return [Piece(file.path, text.encode(errors="replace").decode()) for text in texts]
 
 

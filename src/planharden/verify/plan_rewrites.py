@@ -37,7 +37,9 @@ def rewriting(plan: Subject, own: Sequence[FileDiff], base: str) -> list[Finding
         return []
     removed = ((d, line) for _, line in changed if line.sign == "-" for d in plan.documents if d.find(line.text))
     document, was = next(removed, (plan.documents[0], None))
-    evidence = [Evidence(f.path, shorten(at.text, 240), at.number, base * (at.sign == "-")) for f, at in changed[:5]]
+    evidence = [
+        Evidence(f.path, shorten(at.text, 240), at.number, base if at.sign == "-" else "") for f, at in changed[:5]
+    ]
     extent = f"{counted(len(changed), 'line')} of its diff" if changed else "a diff too large to show"
     finding = Finding(
         critics=(VERIFY,),

@@ -14,6 +14,7 @@ _INLINE = {"strong": "**", "b": "**", "code": "`", "del": "~~", "s": "~~", "stri
     ("a", "span", "em", "i", "u", "br", "small", "sub", "sup", "time", "kbd", "abbr", "mark", "label", "input", "dd"),
     "",
 )
+_SEPARATORS = {"td": " | ", "th": " | ", "br": " ", "span": " "}
 _KINDS: dict[str, BlockKind] = {"li": "item", "tr": "row", "pre": "code"}
 _STRUCK_CLASS = re.compile(r"\b(superseded|struck)\b")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\b\d{1,2},? (?:\w+ )?\d{4}\b")
@@ -77,7 +78,7 @@ class Page:
                 self._current.ticked = element.get("checked") is not None
             mark = _INLINE.get(tag, "") if not in_row or tag == "code" else ""
             self._write(mark)
-            return None, " | " if tag in ("td", "th") else mark or " " * (tag in ("br", "span"))
+            return None, mark or _SEPARATORS.get(tag, "")
         if tag == "p" and self._current and not self._current.text.strip():
             return None, ""
         self._current = None

@@ -106,7 +106,7 @@ def _unserved(installations: list[dict[str, Any]], settings: Settings) -> list[R
 
 
 def _some(names: list[str]) -> str:
-    return ", ".join(names[:10]) + ", and more" * (len(names) > 10)
+    return ", ".join(names[:10]) + (", and more" if len(names) > 10 else "")
 
 
 async def _webhook(hook: dict[str, Any], settings: Settings) -> Result:

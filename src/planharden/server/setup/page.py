@@ -29,6 +29,7 @@ class SetupPage:
         # An unknown provider is refused now, and not when the page is shown.
         wiring.provider_of(settings)
         self._settings = settings
+        self._fixed_server = settings.github_server_url if "github_server_url" in settings.model_fields_set else ""
         self._start = start
         # Each `state` that was sent to GitHub, and the server that it was sent to.
         self._states: dict[str, str] = {}
@@ -118,10 +119,6 @@ class SetupPage:
         log.info("set up", install=install)
         path, has_model = credentials.credentials_path(settings), wiring.has_model(settings)
         return page("setup_done", name=app.name, install=install, path=path, problem=problem, has_model=has_model)
-
-    @property
-    def _fixed_server(self) -> str:
-        return self._settings.github_server_url * ("github_server_url" in self._settings.model_fields_set)
 
     def _form(self, request: Request, answers: Answers, wrong: dict[str, str]) -> Response:
         return page(
