@@ -1,35 +1,29 @@
 """The tables. A change here needs a migration in migrations/versions/."""
 
+from typing import Any
+
 from sqlalchemy import BigInteger, Column, Date, DateTime, Double, Index, MetaData, String, Table, Text
 
 metadata = MetaData()
 
-casefiles = Table(
-    "casefiles",
-    metadata,
-    Column("scope", String, primary_key=True),
-    Column("number", BigInteger, primary_key=True, autoincrement=False),
-    Column("content", Text, nullable=False),
-    Column("saved_at", DateTime(timezone=True), nullable=False),
-)
 
-replies = Table(
-    "replies",
-    metadata,
-    Column("scope", String, primary_key=True),
-    Column("key", String, primary_key=True),
-    Column("content", Text, nullable=False),
-    Column("saved_at", DateTime(timezone=True), nullable=False, index=True),
-)
+def _documents(name: str, key: Column[Any], index_age: bool = False) -> Table:
+    """A table of JSON texts, by scope and key."""
+    return Table(
+        name,
+        metadata,
+        Column("scope", String, primary_key=True),
+        key,
+        Column("content", Text, nullable=False),
+        Column("saved_at", DateTime(timezone=True), nullable=False, index=index_age),
+    )
 
-interruptions = Table(
-    "interruptions",
-    metadata,
-    Column("scope", String, primary_key=True),
-    Column("number", BigInteger, primary_key=True, autoincrement=False),
-    Column("content", Text, nullable=False),
-    Column("saved_at", DateTime(timezone=True), nullable=False),
-)
+
+casefiles = _documents("casefiles", Column("number", BigInteger, primary_key=True, autoincrement=False))
+interruptions = _documents("interruptions", Column("number", BigInteger, primary_key=True, autoincrement=False))
+replies = _documents("replies", Column("key", String, primary_key=True), index_age=True)
+run_details = _documents("run_details", Column("id", String, primary_key=True), index_age=True)
+collisions = _documents("collisions", Column("pair", String, primary_key=True))
 
 spending = Table(
     "spending",
@@ -75,15 +69,6 @@ runs = Table(
     Index("ix_runs_thread", "scope", "number"),
 )
 
-run_details = Table(
-    "run_details",
-    metadata,
-    Column("scope", String, primary_key=True),
-    Column("id", String, primary_key=True),
-    Column("content", Text, nullable=False),
-    Column("saved_at", DateTime(timezone=True), nullable=False, index=True),
-)
-
 scores = Table(
     "scores",
     metadata,
@@ -103,15 +88,6 @@ plans = Table(
     Column("plan", String, primary_key=True),
     Column("state", String, nullable=False),
     Column("content", Text, nullable=False),
-)
-
-collisions = Table(
-    "collisions",
-    metadata,
-    Column("scope", String, primary_key=True),
-    Column("pair", String, primary_key=True),
-    Column("content", Text, nullable=False),
-    Column("saved_at", DateTime(timezone=True), nullable=False),
 )
 
 # A scope is a repository's id, alone or followed by a colon and more. Uninstalling empties these of it.
