@@ -26,19 +26,16 @@ def broken_links(subject: Subject, repo_files: RepoFiles) -> Iterator[Finding]:
             continue
         for line, link in _links(document):
             target = from_document(link, document.path)
+            moved = repo_files.candidates(link, document.path)
             # Editors' agents write links from the root, or from the package that they work in.
-            rootless = not link.startswith(("./", "../")) and repo_files.candidates(link, document.path)
+            rootless = not link.startswith(("./", "../")) and moved
             if target.startswith("..") or target == "." or target in repo_files.paths or rootless:
                 continue
-            if (
-                repo_files.has_folder(bare_path(link))
-                or repo_files.has_folder(target)
-                or link.removeprefix("./") in repo_files.paths
-            ):
+            is_folder = repo_files.has_folder(bare_path(link)) or repo_files.has_folder(target)
+            if is_folder or link.removeprefix("./") in repo_files.paths:
                 continue
             if made.holds(link) or repo_files.hides(link, document.path):
                 continue
-            moved = repo_files.candidates(link, document.path)
             meant = near.misspelt(target) or (moved[0] if len(moved) == 1 else "")
             better = posixpath.relpath(f"/{meant}", f"/{folder}") if meant in repo_files.paths else ""
             yield finding(

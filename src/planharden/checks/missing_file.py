@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from posixpath import basename
 
 from planharden.checks.check import Check
 from planharden.checks.lines import finding, replacement, settled
@@ -57,7 +58,7 @@ class _Reading:
 
     def first_step(self, file: FileRef, *actions: str) -> Anchor | None:
         """The first step that names a file of this name with one of these actions."""
-        steps = (self._first_steps.get((_name(file.path), action)) for action in actions)
+        steps = (self._first_steps.get((basename(file.path), action)) for action in actions)
         return min(filter(None, steps), key=lambda step: step.start_line, default=None)
 
     @cached_property
@@ -69,7 +70,7 @@ class _Reading:
         steps: dict[tuple[str, str], Anchor] = {}
         for file in self.document.plan.files:
             if step := self.step_at(file.line):
-                steps.setdefault((_name(file.path), file.action), step)
+                steps.setdefault((basename(file.path), file.action), step)
         return steps
 
 
@@ -172,10 +173,6 @@ def _is_elsewhere(path: str, document_path: str) -> bool:
         # One ../ may as well start from the root as from the plan.
         return from_document(path, document_path).startswith("../") or not path.startswith("../../")
     return path.startswith(("/", "~")) or (path.startswith("@") and not path.startswith("@/"))
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]
 
 
 CHECKS = [Check(missing_files, needs_repository=True)]

@@ -26,13 +26,8 @@ def open_questions(subject: Subject) -> Iterator[Finding]:
         plan, quiet = document.plan, settled(document)
         binding = covered(document, [*plan.steps, *plan.units, *plan.criteria, *plan.success])
         for block, line, text in prose(document):
-            if (
-                binding[line]
-                and not quiet[line]
-                and not block.quoted
-                and text not in reported
-                and (mark := _mark(text))
-            ):
+            is_binding = binding[line] and not quiet[line] and not block.quoted
+            if is_binding and text not in reported and (mark := _mark(text)):
                 reported.add(text)
                 yield finding(
                     "open-question",
@@ -48,9 +43,8 @@ def open_questions(subject: Subject) -> Iterator[Finding]:
 def _mark(text: str) -> str:
     text = _QUOTED.sub("§", text)
     for match in _MARK.finditer(text):
-        if not _BEFORE.search(text[max(0, match.start() - _REACH) : match.start()]) and not _AFTER.match(
-            text, match.end()
-        ):
+        before = text[max(0, match.start() - _REACH) : match.start()]
+        if not _BEFORE.search(before) and not _AFTER.match(text, match.end()):
             return match[0]
     return ""
 

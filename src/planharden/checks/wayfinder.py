@@ -1,10 +1,12 @@
 """What code can tell is wrong with a map."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from planharden.checks.check import EVERY_SUBJECT, Check
-from planharden.findings.finding import Finding, Severity, position
+from planharden.checks.lines import finding
+from planharden.findings.finding import Finding, Severity
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Document, Subject
 from planharden.plan.wayfinder import WayfinderContext, lines_of, references, section
@@ -43,11 +45,8 @@ def _bad_links(body: Document, setting: WayfinderContext) -> Iterator[Finding]:
         for reference in references(line, setting.repository)[: 0 if line[0].isspace() else 1]:
             if reference in still_open:
                 title = f"A decision links to {still_open[reference]}, which is still open"
-                why, fix = (
-                    "Others will build on an answer that may yet change.",
-                    "Close the ticket, or remove the line.",
-                )
-                yield _finding(body, number, "medium", title, why, fix)
+                why = "Others will build on an answer that may yet change."
+                yield _finding(body, number, "medium", title, why, "Close the ticket, or remove the line.")
             elif reference in setting.missing:
                 title = f"A decision links to #{reference[1]}, which does not exist"
                 yield _finding(body, number, "medium", title, "Its reasons cannot be looked up.", "Correct the link.")
@@ -73,18 +72,8 @@ def _stuck(body: Document, setting: WayfinderContext) -> Iterator[Finding]:
 
 
 def _finding(body: Document, line: int, severity: Severity, title: str, why: str, fix: str) -> Finding:
-    return Finding(
-        critics=("wayfinder",),
-        by_check=True,
-        **position(body, line, line),
-        quote=shorten(body.lines[line - 1], 200) if line > 1 else "",
-        severity=severity,
-        confidence=100,
-        category="reference",
-        title=title,
-        explanation=why,
-        suggestion=fix,
-    )
+    found = finding("wayfinder", body, line, title, why, fix, severity=severity)
+    return found if line > 1 else replace(found, quote="")
 
 
 CHECKS = [Check(lambda subject, _: map_problems(subject), subjects=EVERY_SUBJECT)]

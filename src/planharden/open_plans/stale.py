@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from posixpath import basename
 
 from planharden import limits
 from planharden.checks.lines import finding
@@ -114,7 +115,8 @@ def successor(path: str, text: bytes, candidates: Mapping[str, bytes]) -> str:
 
     def likeness(candidate: str) -> float:
         new = _lines(candidates[candidate])
-        return len(old & new) / max(1, len(old), len(new)) + _SAME_FILE / 2 * (_name(candidate) == _name(path))
+        for_its_name = _SAME_FILE / 2 if basename(candidate) == basename(path) else 0
+        return len(old & new) / max(1, len(old), len(new)) + for_its_name
 
     best = max(sorted(candidates), key=likeness, default="")
     return best if best and likeness(best) >= _SAME_FILE else ""
@@ -166,7 +168,3 @@ def _named(step: Anchor) -> str:
 
 def _lines(text: bytes) -> set[bytes]:
     return {line.strip() for line in text.split(b"\n")} - {b""}
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]

@@ -46,7 +46,8 @@ class RepoFiles:
 
     def hides(self, path: str, document_path: str) -> bool:
         """Whether the file could be there unseen: ignored, in a submodule, or behind a symbolic link."""
-        return any(self._is_behind(place) or self._is_ignored(place) for place in self.places(path, document_path))
+        places = self.places(path, document_path)
+        return any(not self._opaque.isdisjoint(parents(place)) or self._is_ignored(place) for place in places)
 
     def places(self, path: str, document_path: str) -> list[str]:
         """Where a file that is not in the tree would be."""
@@ -78,9 +79,6 @@ class RepoFiles:
     @cached_property
     def _ignore_rules(self) -> dict[str, list[Pattern]]:
         return {folder: _rules(text) for folder, text in self.ignore_files.items()}
-
-    def _is_behind(self, path: str) -> bool:
-        return not self._opaque.isdisjoint(parents(path))
 
     def _is_ignored(self, path: str) -> bool:
         for folder in parents(path):
