@@ -32,13 +32,10 @@ WriteTurn = Callable[[], AbstractAsyncContextManager[None]]
 
 class Api:
     def __init__(self, core: GitHubCore[Any], token: Token | None, turn: WriteTurn) -> None:
+        self.url = str(core.config.base_url).rstrip("/")
         self._core = core
         self._turn = turn
         self._token = token
-
-    @property
-    def url(self) -> str:
-        return str(self._core.config.base_url).rstrip("/")
 
     async def token(self) -> str:
         return await self._token("") if self._token else ""
@@ -113,6 +110,15 @@ class Api:
         if response.status_code != 204 and "json" not in response.headers.get("content-type", ""):
             raise GitHubError("The answer is not JSON; is GITHUB_API_URL the API's address?", response.status_code)
         return response.raw_response
+
+
+async def or_none(request: Awaitable[_T], absent: tuple[int, ...] = (404, 410)) -> _T | None:
+    try:
+        return await request
+    except GitHubError as error:
+        if error.status not in absent:
+            raise
+        return None
 
 
 def fixed(token: str) -> Token:

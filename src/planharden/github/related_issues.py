@@ -1,14 +1,11 @@
 """The issues around an issue. Older Enterprise Servers lack some of these routes, which reads as "none"."""
 
-from collections.abc import Awaitable
-from typing import Any, TypeVar
+from typing import Any
 
 from planharden.github import parse
-from planharden.github.api import Api
+from planharden.github.api import Api, or_none
 from planharden.plan.wayfinder import Issue
-from planharden.ports.github import Comment, GitHubError
-
-T = TypeVar("T")
+from planharden.ports.github import Comment
 
 _RECENT_PAGES = 3
 
@@ -21,18 +18,18 @@ class RestRelatives:
     async def issue(self, repository: str, number: int) -> Issue | None:
         if not {".", ".."}.isdisjoint(repository.split("/")):
             return None
-        item = await _or_none(self._api.get(f"/repos/{repository}/issues/{number}"))
+        item = await or_none(self._api.get(f"/repos/{repository}/issues/{number}"))
         return _issue(item) if item else None
 
     async def parent(self, issue: Issue) -> Issue | None:
-        item = await _or_none(self._api.get(f"{_path(issue)}/parent"))
+        item = await or_none(self._api.get(f"{_path(issue)}/parent"))
         return _issue(item) if item else None
 
     async def sub_issues(self, issue: Issue) -> list[Issue]:
-        return list(map(_issue, await _or_none(self._api.pages(f"{_path(issue)}/sub_issues")) or []))
+        return list(map(_issue, await or_none(self._api.pages(f"{_path(issue)}/sub_issues")) or []))
 
     async def blockers(self, issue: Issue) -> list[Issue]:
-        return list(map(_issue, await _or_none(self._api.pages(f"{_path(issue)}/dependencies/blocked_by")) or []))
+        return list(map(_issue, await or_none(self._api.pages(f"{_path(issue)}/dependencies/blocked_by")) or []))
 
     async def recent_issues(self, repository: str) -> list[Issue]:
         items: list[Any] = []
@@ -43,25 +40,16 @@ class RestRelatives:
         return [_issue(item) for item in items if "pull_request" not in item]
 
     async def comments_on(self, issue: Issue) -> list[Comment]:
-        items = await _or_none(self._api.pages(f"{_path(issue)}/comments")) or []
+        items = await or_none(self._api.pages(f"{_path(issue)}/comments")) or []
         return [parse.comment(item, self._our_login) for item in items]
 
     async def labellers(self, issue: Issue) -> dict[str, str]:
-        events = await _or_none(self._api.pages(f"{_path(issue)}/events")) or []
+        events = await or_none(self._api.pages(f"{_path(issue)}/events")) or []
         return {e["label"]["name"]: e["actor"]["login"] for e in events if e["event"] == "labeled" and e.get("actor")}
 
     async def is_public(self, repository: str) -> bool:
-        found = await _or_none(self._api.get(f"/repos/{repository}"))
+        found = await or_none(self._api.get(f"/repos/{repository}"))
         return bool(found and not found["private"])
-
-
-async def _or_none(request: Awaitable[T]) -> T | None:
-    try:
-        return await request
-    except GitHubError as error:
-        if error.status not in (404, 410):
-            raise
-        return None
 
 
 def _path(issue: Issue) -> str:

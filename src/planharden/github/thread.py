@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from planharden.errors import UnreadableError
 from planharden.github import graphql, parse
-from planharden.github.api import Api
+from planharden.github.api import Api, or_none
 from planharden.github.parse import Json
 from planharden.github.related_issues import RestRelatives
 from planharden.ports.github import (
@@ -43,24 +43,15 @@ class Identity:
 
 class RestThread:
     def __init__(self, api: Api, identity: Identity, repository: str, number: int, is_pull: bool | None) -> None:
+        self.can_check = bool(identity.app_slug)
+        self.can_commit = identity.can_commit
+        self.issues = RestRelatives(api, identity.login)
         self._api = api
         self._identity = identity
         self._name = repository
         self._number = number
         self._is_pull = is_pull
         self._permissions: dict[str, Permission] = {}
-
-    @property
-    def can_check(self) -> bool:
-        return bool(self._identity.app_slug)
-
-    @property
-    def can_commit(self) -> bool:
-        return self._identity.can_commit
-
-    @property
-    def issues(self) -> RestRelatives:
-        return RestRelatives(self._api, self._identity.login)
 
     @property
     def _repo(self) -> str:
@@ -169,13 +160,8 @@ class RestThread:
 
     async def permission(self, login: str) -> Permission:
         if login not in self._permissions:
-            try:
-                found = await self._api.get(f"{self._repo}/collaborators/{quote(login, safe='')}/permission")
-            except GitHubError as error:
-                if error.status != 404:
-                    raise
-                found = {}
-            self._permissions[login] = parse.permission(found)
+            path = f"{self._repo}/collaborators/{quote(login, safe='')}/permission"
+            self._permissions[login] = parse.permission(await or_none(self._api.get(path), absent=(404,)) or {})
         return self._permissions[login]
 
     async def labellings(self) -> dict[str, Labelling]:
@@ -210,12 +196,7 @@ class RestThread:
         await self._api.post(f"{self._path_of(comment)}/reactions", {"content": content}, lambda _: None, repeat=True)
 
     async def post_review(self, head: str, body: str, comments: Sequence[InlineComment]) -> None:
-        review = {
-            "commit_id": head,
-            "event": "COMMENT",
-            "body": body,
-            "comments": list(map(parse.placed, comments)),
-        }
+        review = {"commit_id": head, "event": "COMMENT", "body": body, "comments": list(map(parse.placed, comments))}
         await self._api.write("POST", f"{self._repo}/pulls/{self._number}/reviews", review, 200)
 
     async def reply_in_thread(self, comment: Comment, body: str) -> None:
