@@ -34,10 +34,7 @@ class Dashboard:
         self._history = history
         if 0 < len(self._password) < _SHORTEST_PASSWORD:
             raise InputError(f"PLANHARDEN_DASHBOARD_PASSWORD must have at least {_SHORTEST_PASSWORD} characters.")
-
-    @property
-    def routes(self) -> list[Route]:
-        return [
+        self.routes = [
             Route("/dashboard", self._guarded(self._overview)),
             Route("/dashboard/reviews/{id:uuid}", self._guarded(self._review)),
         ]

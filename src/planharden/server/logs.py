@@ -20,17 +20,8 @@ def configure_logging() -> None:
     )
     formatting = structlog.stdlib.ProcessorFormatter
     handler = logging.StreamHandler()
-    handler.setFormatter(
-        formatting(
-            foreign_pre_chain=common,
-            processors=[
-                formatting.remove_processors_meta,
-                structlog.processors.format_exc_info,
-                _mask,
-                renderer,
-            ],
-        )
-    )
+    processors = [formatting.remove_processors_meta, structlog.processors.format_exc_info, _mask, renderer]
+    handler.setFormatter(formatting(foreign_pre_chain=common, processors=processors))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("planharden").setLevel(logging.INFO)
     structlog.configure(

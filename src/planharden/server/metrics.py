@@ -23,7 +23,7 @@ class Metrics:
             return Counter(f"planharden_{name}", meaning, labels, registry=registry)
 
         self._deliveries = counter("deliveries", "Webhook deliveries, by the status of the answer.", "event", "status")
-        self._failures = counter("critic_failures", "Critics that gave no valid answer.", "critic")
+        self.critic_failures = counter("critic_failures", "Critics that gave no valid answer.", "critic")
         self._calls = counter("model_calls", "Model calls, by how they ended.", "outcome")
         self._tokens = counter("tokens", "Tokens used.", "model", "kind")
         self._dollars = counter("dollars", "Dollars spent. A model with no known price counts as the dearest.", "model")
@@ -40,9 +40,6 @@ class Metrics:
 
     def delivered(self, event: str, status: int) -> None:
         self._deliveries.labels(event if event in ACTIONS else "other", status).inc()
-
-    def critic_failed(self, critic: str) -> None:
-        self._failures.labels(critic).inc()
 
     def called(self, calls: Sequence[Call]) -> None:
         for call in calls:

@@ -23,10 +23,7 @@ class Site:
         self._dashboard = Dashboard(settings, lambda: self._engine.history if self._engine else None)
         self._engine: Engine | None = None
         self._running = ExitStack()
-
-    @property
-    def routes(self) -> list[Route]:
-        return [
+        self.routes = [
             Route("/webhook", self._webhook, methods=["POST"]),
             Route("/healthz", _alive),
             Route("/readyz", self._ready),

@@ -36,11 +36,8 @@ class Engine:
         github, sql = wiring.github_app(settings), wiring.server_database(settings)
         queue_url = wiring.database_url(settings, "jobs.sqlite")
         self._lock = None if sql.is_shared else _alone_in(settings.data_dir)
-        self._services, self._store, self.history = (
-            wiring.server_services(settings, sql),
-            Housekeeping(sql),
-            History(sql),
-        )
+        self._services = wiring.server_services(settings, sql)
+        self._store, self.history = Housekeeping(sql), History(sql)
         lease = Lease(self._store, settings.planharden_lease_seconds) if sql.is_shared else None
         history = JobHistory(self.history, metrics, keeps_details=bool(settings.planharden_dashboard_password))
         debounce, interval = settings.planharden_debounce_seconds, settings.planharden_lease_seconds / 3

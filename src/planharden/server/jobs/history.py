@@ -61,7 +61,7 @@ class JobHistory:
             if run.verdict:
                 self.metrics.review_seconds.labels(run.verdict).observe(run.seconds)
             for entry in (entry for report in details.reports for entry in report.failures):
-                self.metrics.critic_failed(entry.critic)
+                self.metrics.critic_failures.labels(entry.critic).inc()
             await self.history.add(
                 run, details if self.keeps_details else None, score_critics(details.reports, details.calls)
             )

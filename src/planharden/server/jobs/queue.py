@@ -10,6 +10,7 @@ import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from datetime import datetime
+from functools import partial
 from typing import Any, TypeVar
 
 import structlog
@@ -39,6 +40,8 @@ _CRASHES_ALLOWED = 10
 _DRAIN_SECONDS = 25
 _POLL_SECONDS = 0.25
 _REMOTE_POLL_SECONDS = 2
+
+_list = partial(DBOS.list_workflows_async, load_output=False)
 
 
 class Queue:
@@ -154,18 +157,18 @@ class Queue:
 
     async def take_over(self, living: Callable[[], Awaitable[set[str]]]) -> None:
         """A worker is known to be alive before it takes a job, so the jobs are listed first."""
-        under_way = await DBOS.list_workflows_async(status="PENDING", load_input=False, load_output=False)
+        under_way = await _list(status="PENDING", load_input=False)
         dead = {each.executor_id or "" for each in under_way} - await living() - {self._executor}
         if dead and (taken := await DBOS.recover_workflows_async(sorted(dead))):
             log.warning("took over jobs", count=len(taken))
 
     async def mend(self) -> None:
         """Queues again what DBOS let drop, as it does when a full disk keeps it from recording a job's progress."""
-        own = await DBOS.list_workflows_async(status="PENDING", executor_id=self._executor, load_output=False)
+        own = await _list(status="PENDING", executor_id=self._executor)
         # A job is idle for a moment between being taken and being started, so it must be seen so twice.
         before, self._idle = self._idle, {each.workflow_id for each in own} - self._running
         dropped = [each for each in own if each.workflow_id in before & self._idle]
-        for each in dropped + await DBOS.list_workflows_async(status=["ERROR", _CRASHED], load_output=False):
+        for each in dropped + await _list(status=["ERROR", _CRASHED]):
             for job in _jobs_of(each):
                 await self._store({**job, "tries": GIVEN_UP, "acknowledged": True} if each.status == _CRASHED else job)
                 log.warning("queued again", delivery=job["delivery"], was=each.status)
@@ -173,21 +176,17 @@ class Queue:
 
     async def age(self) -> float:
         """The seconds for which the oldest job that is due has waited."""
-        oldest = await DBOS.list_workflows_async(status="ENQUEUED", limit=50, load_input=False, load_output=False)
+        oldest = await _list(status="ENQUEUED", limit=50, load_input=False)
         due = [max(each.created_at or 0, each.delay_until_epoch_ms or 0) / 1000 for each in oldest]
         return max([0.0, *(time.time() - moment for moment in due)])
 
     async def expire(self, before: datetime) -> None:
-        while old := await DBOS.list_workflows_async(
-            status="SUCCESS", end_time=before.isoformat(), limit=500, load_input=False, load_output=False
-        ):
+        while old := await _list(status="SUCCESS", end_time=before.isoformat(), limit=500, load_input=False):
             await DBOS.delete_workflows_async([each.workflow_id for each in old])
 
     async def _gives_way(self, job: Job, own_id: str) -> bool:
         """Whether a newer job for the thread stands for this one. That job is told when the burst began."""
-        listed = await DBOS.list_workflows_async(
-            name=_ADMIT, status=_UNFINISHED, workflow_id_prefix=f"{_thread(job)}/", load_output=False
-        )
+        listed = await _list(name=_ADMIT, status=_UNFINISHED, workflow_id_prefix=f"{_thread(job)}/")
         listed.sort(key=lambda each: (each.created_at, each.workflow_id))
         own, *newer = listed[[each.workflow_id for each in listed].index(own_id) :]
         began = (own.attributes or {}).get("began", (own.created_at or 0) / 1000)
@@ -226,11 +225,7 @@ async def _step(name: str, work: Callable[..., Coroutine[Any, Any, T]], *argumen
 
 
 async def _is_unfinished(workflow: str) -> bool:
-    return bool(
-        await DBOS.list_workflows_async(
-            workflow_ids=[workflow], status=_UNFINISHED, load_input=False, load_output=False
-        )
-    )
+    return bool(await _list(workflow_ids=[workflow], status=_UNFINISHED, load_input=False))
 
 
 def _thread(job: Job) -> str:

@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from planharden.github.access import App
 from planharden.github.api import Api
-from planharden.github.deliveries import Delivery, deliveries_since, redeliver
+from planharden.github.deliveries import deliveries_since, redeliver
 from planharden.ports.github import GitHubError
 from planharden.server.events import ACTIONS
 
@@ -48,7 +48,8 @@ async def redeliver_missed(app: App, notes: str, now: float) -> str:
                 raise
             # The cursor may have expired.
             return known.model_copy(update={"cursor": ""}).model_dump_json()
-        missed = {d.guid: _Missed(id=d.id) for d in reversed(seen) if _starts_work(d)} | known.missed
+        starting_work = [d for d in reversed(seen) if d.action in ACTIONS.get(d.event, ())]
+        missed = {d.guid: _Missed(id=d.id) for d in starting_work} | known.missed
         for delivery in seen:
             if delivery.arrived:
                 missed.pop(delivery.guid, None)
@@ -71,7 +72,3 @@ async def _ask(api: Api, missed: dict[str, _Missed], now: float) -> None:
             log.warning("could not ask again", delivery=guid, reason=str(error))
             if error.transient:
                 return
-
-
-def _starts_work(delivery: Delivery) -> bool:
-    return delivery.action in ACTIONS.get(delivery.event, ())
