@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from planharden import limits
@@ -29,21 +29,14 @@ from planharden.text.decode import read_file
 from planharden.threads.commands.verb import SettlingContext
 
 
-@dataclass(frozen=True, kw_only=True)
-class HardenArguments:
-    plan: str | None
-    repo: Path | None
-    write: bool
-    interactive: bool
-    panel: list[tuple[str, str]]
-
-
-def run_harden(arguments: HardenArguments) -> int:
+def run_harden(
+    plan: str | None, repo: Path | None, panel: list[tuple[str, str]], write: bool, interactive: bool
+) -> int:
     """The diff alone goes to standard output, so that it can be piped to `git apply`."""
-    if arguments.plan == "-" and (arguments.write or arguments.interactive):
+    if plan == "-" and (write or interactive):
         raise InputError("--write and --interactive need a file, not standard input.")
-    target = resolve_local(arguments.plan, arguments.repo)
-    report, changes = asyncio.run(_harden(target, arguments))
+    target = resolve_local(plan, repo)
+    report, changes = asyncio.run(_harden(target, panel, interactive))
     for document in target.subject.documents:
         if own := [change for change in changes if change.path == document.path]:
             patch = patch_of(document, target.saved[document.path][1] if target.saved else None, own, [])
@@ -52,18 +45,18 @@ def run_harden(arguments: HardenArguments) -> int:
             shown = revealed(patch.text.replace("\r\n", "\n")).encode() if sys.stdout.isatty() else None
             sys.stdout.buffer.write(shown or patch.data or patch.text.encode())
     sys.stdout.flush()
-    if arguments.write:
+    if write:
         _write(target, changes)
     if report.run:
-        show(terminal_run(report, report.run, written=arguments.write), to_error=True)
+        show(terminal_run(report, report.run, written=write), to_error=True)
     return 3 if report.failures or (report.run and report.run.stopped == "incomplete") else 0
 
 
-async def _harden(target: Local, arguments: HardenArguments) -> tuple[Report, list[Change]]:
+async def _harden(target: Local, panel: list[tuple[str, str]], interactive: bool) -> tuple[Report, list[Change]]:
     with showing_progress() as progress:
         async with open_context(progress) as cli:
             state = await cli.recall(target)
-            context = await cli.context(target, request_of(arguments.panel, state))
+            context = await cli.context(target, request_of(panel, state))
             for problem in context.setup.problems:
                 notify(str(problem))
             first = (await review(target.subject, context, next(iter(state.reports), None))).report
@@ -72,7 +65,7 @@ async def _harden(target: Local, arguments: HardenArguments) -> tuple[Report, li
             state = replace(state, reports=(hardened.report,), next_id=hardened.next_id)
             await cli.remember(target, state)
     show(terminal_report(hardened.report, with_edits=False), to_error=True)
-    if not arguments.interactive:
+    if not interactive:
         return hardened.report, hardened.changes
     async with open_context(lambda name, state: None) as cli:
         report = await _decide(cli, target, state)

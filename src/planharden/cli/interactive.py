@@ -48,12 +48,10 @@ async def _settle(report: Report, finding: Finding, context: SettlingContext) ->
             break
         if verb:
             text = _ask(_QUESTIONS[verb]) if verb in _QUESTIONS else ""
+            if text is None:
+                break
             try:
-                return (
-                    None
-                    if text is None
-                    else await settled_by(Command(verb, text=text), "you", report, finding, context)
-                )
+                return await settled_by(Command(verb, text=text), "you", report, finding, context)
             except InputError as error:
                 notify(str(error))
     return None

@@ -120,12 +120,10 @@ def harden_command(
     fresh: Fresh = False,
 ) -> None:
     """Tighten a plan in a loop, and print the diff."""
-    from planharden.cli.harden import HardenArguments, run_harden
+    from planharden.cli.harden import run_harden
 
     panel = _pairs(critics=critics, focus=focus, model=model, rounds=rounds, lock=lock, fresh=[""] if fresh else None)
-    raise typer.Exit(
-        run_harden(HardenArguments(plan=plan, repo=repo, write=write, interactive=interactive, panel=panel))
-    )
+    raise typer.Exit(run_harden(plan, repo, panel, write=write, interactive=interactive))
 
 
 @app.command("verify")

@@ -119,11 +119,8 @@ def _only_plan(root: Path) -> str:
     from planharden.settings import process_environment
 
     config = config_of(root)
-    plans = [
-        root / path
-        for path in list_files(root, process_environment())
-        if config.is_plan(path) and (root / path).is_file()
-    ]
+    paths = list_files(root, process_environment())
+    plans = [root / path for path in paths if config.is_plan(path) and (root / path).is_file()]
     plans = list({subject_of(plan.as_posix())[0]: plan for plan in plans}.values())
     names = [str(p.relative_to(Path.cwd()) if p.is_relative_to(Path.cwd()) else p) for p in plans]
     if len(names) == 1:
