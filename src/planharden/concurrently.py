@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -10,11 +10,8 @@ B = TypeVar("B")
 
 async def together(one: Awaitable[A], other: Awaitable[B]) -> tuple[A, B]:
     """If one fails the other still finishes, so that a retry finds its paid replies stored and nothing running."""
-    first, second = await asyncio.gather(one, other, return_exceptions=True)
-    if isinstance(first, BaseException):
-        raise first
-    if isinstance(second, BaseException):
-        raise second
+    both: list[Awaitable[Any]] = [one, other]
+    first, second = await all_of(both)
     return first, second
 
 

@@ -7,6 +7,7 @@ from planharden.config.commands import Grammar, parse_commands
 from planharden.plan.wayfinder import Issue, Reference, Ticket, blockers_named, parents_named, tasks_listed, uncommented
 from planharden.ports.github import Comment, GitHubError, ThreadReader
 from planharden.reading.snapshot import ThreadSnapshot
+from planharden.render.markers import is_marked
 from planharden.text.masking import masked
 
 MOST_TICKETS = 100
@@ -96,8 +97,7 @@ class RelatedIssues:
             commands = parse_commands(comment.body, self.grammar)
             text = "".join(command.pasted for command in commands) if commands else comment.body
             enough = len("".join(uncommented(text)).strip().encode()) >= (1 if commands else _SUBSTANTIAL_BYTES)
-            is_ours = comment.body.startswith("<!-- planharden:")
-            if enough and not is_ours and await self.github.permission(comment.author) == "write":
+            if enough and not is_marked(comment.body) and await self.github.permission(comment.author) == "write":
                 return comment, text
         return None
 

@@ -89,13 +89,9 @@ def findings_of_thread(reply: Comment, comments: Sequence[Comment]) -> list[str]
 
 def summary_marker(state: ThreadState) -> str:
     state = replace(state, offered={}, checking="")
-    for detail in (3, 2, 1):
+    for detail in (3, 2, 1, 0, -1):
         packed = _pack(_slimmed(state, detail))
-        if len(packed) <= _COMFORTABLE_BYTES:
-            return marker("summary", packed)
-    for detail in (0, -1):
-        packed = _pack(_slimmed(state, detail))
-        if len(packed) <= _MOST_BYTES:
+        if len(packed) <= (_COMFORTABLE_BYTES if detail > 0 else _MOST_BYTES):
             return marker("summary", packed)
     return marker("summary", _pack(replace(state, reports=(), shelved=())))
 
@@ -145,8 +141,7 @@ def _slimmed(state: ThreadState, detail: int) -> ThreadState:
         report = replace(report, suppressed=(), dropped=(), sound=())
         if detail == 2:
             return replace(
-                report,
-                findings=tuple(replace(f, votes=()) if f.counts else _stub(f) for f in report.findings),
+                report, findings=tuple(replace(f, votes=()) if f.counts else _stub(f) for f in report.findings)
             )
         kept = [f for f in report.findings if detail == 1 or f.state in ("dismissed", "withdrawn")]
         report = replace(report, comparison=report.comparison and replace(report.comparison, rows=(), unread=()))

@@ -38,7 +38,7 @@ def _offer(
     subject: Subject, patched: list[Change], suggested: list[Change], saved: Mapping[str, bytes | None]
 ) -> Offer:
     patches = [
-        patch_of(document, saved.get(document.path), own, [c for c in suggested if c.path == document.path])
+        patch_of(document, saved.get(document.path), own, suggested)
         for document in subject.documents
         if (own := sorted((c for c in patched if c.path == document.path), key=lambda c: c.edit.start_line))
     ]

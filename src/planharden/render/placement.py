@@ -59,7 +59,8 @@ class _Planner:
         self._reports = [report for report in state.reports if report.subject in page.subjects]
         self._findings = {f.id: (f, report) for report in self._reports for f in report.findings}
         self._changes = {r.subject: wanted_changes(r, page.subjects[r.subject]) for r in self._reports}
-        self._hunks = {file.path: Hunks(file.patch) for file in page.files if self._is_plan(file.path)}
+        plans = {d.path for subject in page.subjects.values() if subject.kind == "plan" for d in subject.documents}
+        self._hunks = {file.path: Hunks(file.patch) for file in page.files if file.path in plans}
         self._old = markers.inline_threads(page.inline)
         self.layout = Layout(
             with_comment=set(markers.inline_by_finding(page.inline)),
@@ -104,10 +105,7 @@ class _Planner:
             changes, subject = self._changes[report.subject], self._page.subjects[report.subject]
             suggested = [change for change in changes if change in possible]
             if report.run or any(finding.state == "accepted" for finding in report.findings):
-                parts = [
-                    suggested_and_patched(d, [c for c in changes if c.path == d.path], possible)
-                    for d in subject.documents
-                ]
+                parts = [suggested_and_patched(document, changes, possible) for document in subject.documents]
                 suggested = [change for part, _ in parts for change in part]
                 self.layout.patched[report.subject] = [change for _, part in parts for change in part]
             self.layout.suggested[report.subject] = suggested
@@ -149,9 +147,6 @@ class _Planner:
                 self.layout.updates.append((old.comment, fitted(*thread.parts(self._page.links))))
                 if all(f.state == "fixed" for f in own + also):
                     self.layout.newly_fixed.append(old.comment.id)
-
-    def _is_plan(self, path: str) -> bool:
-        return any(subject.kind == "plan" and subject.document(path) for subject in self._page.subjects.values())
 
     def _can_suggest(self, change: Change, report: Report) -> bool:
         document, hunks = self._page.subjects[report.subject].document(change.path), self._hunks.get(change.path)

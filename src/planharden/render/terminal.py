@@ -108,14 +108,8 @@ def _findings(report: Report, with_edits: bool) -> Iterator[RenderableType]:
         yield Text(phrases.GROUP_NAMES[name], f"bold {_GROUP_COLOURS[name]}")
         for finding in findings:
             yield Text()
-            yield hanging(
-                [
-                    (
-                        Text(f"{finding.id:<3}", f"bold {_GROUP_COLOURS[name]}"),
-                        Group(*_finding(finding, with_edits or not finding.suggestible)),
-                    )
-                ]
-            )
+            label = Text(f"{finding.id:<3}", f"bold {_GROUP_COLOURS[name]}")
+            yield hanging([(label, Group(*_finding(finding, with_edits or not finding.suggestible)))])
 
 
 def _finding(finding: Finding, with_edit: bool = True) -> Iterator[RenderableType]:

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from planharden.checks.paths.files import from_document
 from planharden.plan.subject import Subject
 from planharden.ports.repository import Tree
 from planharden.roster.wording import Wording
@@ -33,7 +34,7 @@ def read_steps(subject: Subject, tree: Tree) -> list[RosterStep]:
         """Plans give paths from the top, from the plan, or from a package."""
         path = posixpath.normpath(path.replace("\\", "/")).lstrip("/")
         if path.startswith("../"):
-            return posixpath.normpath(posixpath.join(posixpath.dirname(document), path))
+            return from_document(path, document)
         if path in tree.paths:
             return path
         longer = [each for each in by_name.get(path.rpartition("/")[2], ()) if each.endswith(f"/{path}")]

@@ -33,6 +33,8 @@ _WORK = ("task", "step", "phase")
 _UNORDERED = ("bold bullets", "bullets", "plain headings", "headed files")
 
 _Member = tuple[Block, int]
+# By the word that they start with, their level and their role.
+_Named = dict[tuple[str, int, SectionRole], list[_Member]]
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ def _is_aside(section: Section) -> bool:
 
 
 def _heading_series(sections: list[Section]) -> Iterator[Series]:
-    named: dict[tuple[str, int, SectionRole], list[_Member]] = defaultdict(list)
+    named: _Named = defaultdict(list)
     numbered: dict[tuple[int, SectionRole, Section | None], list[Section]] = defaultdict(list)
     for parent in sections:
         role = _place(parent)
@@ -150,11 +152,9 @@ def _may_be_work(section: Section) -> bool:
     return by_chance or section.own_role in ("", "approach", "other")
 
 
-def _joined(
-    named: dict[tuple[str, int, SectionRole], list[_Member]],
-) -> dict[tuple[str, int, SectionRole], list[_Member]]:
+def _joined(named: _Named) -> _Named:
     """Tasks 1 to 3 under "Backend" and 4 under "Tests" are one series, unless their numbers repeat."""
-    joined: dict[tuple[str, int, SectionRole], list[_Member]] = {}
+    joined: _Named = {}
     for key, members in sorted(named.items(), key=lambda entry: -_STRENGTH["named headings"].get(entry[0][2], 0)):
         host = next((k for role in _STRENGTH["named headings"] if (k := (key[0], key[1], role)) in joined), key)
         if host != key and _numbers(joined[host]).isdisjoint(_numbers(members)):
