@@ -1,6 +1,7 @@
 """What is reviewed: one or more documents, masked and outlined on entry."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from planharden.plan.formats.visible_text import is_html, visible_lines, without
 from planharden.plan.multi_file import STEPS_FILE
 from planharden.plan.outline.read import read_plan
 from planharden.plan.outline.vocabulary import spelling
-from planharden.plan.quotes import Lines, QuoteIndex
+from planharden.plan.quotes import Lines, Passage, QuoteIndex
 from planharden.plan.types import Anchor, Plan
 from planharden.plan.wayfinder import WayfinderContext
 from planharden.text.decode import SavedAs, decode
@@ -20,6 +21,7 @@ from planharden.text.masking import Secret, mask
 from planharden.text.strings import split_lines
 
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
+_BLOCK_TAG = re.compile(r"(?=</?(?!(?:a|b|i|u|s|em|strong|code|mark|sub|sup|wbr)[\s/>])[a-z])", re.IGNORECASE)
 
 SubjectKind = Literal["plan", "issue", "pasted", "map", "ticket"]
 
@@ -50,6 +52,10 @@ class Document:
         """In HTML a quote may be of the source or of what the page shows."""
         return self._quotes.find(quote) or (self._quotes.find(" ".join(visible_lines(quote))) if self.is_html else [])
 
+    def passages(self, quote: str) -> list[Passage]:
+        """Like `find`, for a quote that a model has retyped."""
+        return self._quotes.passages(quote) or (self._quotes.passages(" ".join(_shown(quote))) if self.is_html else [])
+
     def anchor_at(self, line: int) -> Anchor | None:
         """The most specific anchor that holds a line."""
         return self._innermost.get(line)
@@ -73,7 +79,7 @@ class Document:
 
     @cached_property
     def _quotes(self) -> QuoteIndex:
-        return QuoteIndex(visible_lines(self.text) if self.is_html else self.lines)
+        return QuoteIndex(_shown(self.text) if self.is_html else self.lines)
 
     @cached_property
     def _innermost(self) -> dict[int, Anchor]:
@@ -88,6 +94,11 @@ class Document:
     def _struck(self) -> dict[int, Anchor]:
         # A title such as "Plan (superseded)" does not put the whole plan beyond review.
         return _by_line([anchor for anchor in self.plan.anchors if anchor.struck and anchor.level != 1])
+
+
+def _shown(html: str) -> list[str]:
+    """With a space between cells and blocks, whose words would otherwise run together."""
+    return visible_lines(_BLOCK_TAG.sub(" ", html))
 
 
 def _by_line(anchors: Sequence[Anchor]) -> dict[int, Anchor]:
