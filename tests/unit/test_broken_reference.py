@@ -58,6 +58,18 @@ def test_an_id_given_twice() -> None:
     assert titles(plan("Read.", "Write.", rest=CRITERIA.format("\n- AC2: It rounds."))) == ["AC2 is defined twice"]
 
 
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("**U1 sign-off:** ask the owner.", []),
+        ("**U1's tests:** one for each format.", []),
+        ("U1. **Sum**", ["U1 is defined twice"]),
+    ],
+)
+def test_a_bullet_that_speaks_of_its_unit_defines_nothing(line, expected):
+    assert titles(written(f"## Implementation units\n\n- U1. **Read**\n- {line}\n- U2. **Write**\n")) == expected
+
+
 def test_numbering_that_starts_again_is_no_duplicate() -> None:
     story = "## Story {0}\n\n- AC1: {0} adds.\n- AC2: {0} removes.\n\n"
     assert titles(written(story.format("A") + story.format("B"))) == []

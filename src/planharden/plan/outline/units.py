@@ -19,7 +19,8 @@ _STARTS = {
 
 def find_keyed(kind: AnchorKind, sections: list[Section]) -> list[Anchor]:
     """Where the ids are defined. A risk table or a list of contents repeats them, and defines nothing."""
-    by_id, headed, at_home, elsewhere = [], [], [], []
+    by_id, headed, elsewhere = [], [], []
+    at_home: list[Anchor] = []
     for section in sections:
         for block in (section.heading, *section.blocks):
             end = section.end_line if block is section.heading else block.end_line
@@ -31,7 +32,8 @@ def find_keyed(kind: AnchorKind, sections: list[Section]) -> list[Anchor]:
             elif block is section.heading:
                 headed += _defined(kind, block, end, loosely=True)
             elif section.role == _HOME[kind]:
-                at_home += _defined(kind, block, end, loosely=kind == "criterion")
+                if not (at_home and _speaks_of(at_home[-1], block)):
+                    at_home += _defined(kind, block, end, loosely=kind == "criterion")
             elif section.role in ("", "approach") or (kind == "criterion" and section.role != "exclusions"):
                 elsewhere += [(section, anchor) for anchor in _defined(kind, block, end, loosely=False)]
     at_home = _with_what_follows(at_home, sections) if kind == "unit" else at_home
@@ -63,6 +65,11 @@ def _defined(kind: AnchorKind, block: Block, end: int, loosely: bool) -> list[An
                 anchor_of(kind, _PREFIXES[kind] + match[1], part, end if offset == len(lines) - 1 else start)
             )
     return anchors
+
+
+def _speaks_of(above: Anchor, block: Block) -> bool:
+    """Below U3, "**U3 sign-off:** ..." is a part of it."""
+    return bool(re.match(rf"\W*{re.escape(above.key)}(?:['’]s)? [a-z]", without_markup(block.text[:60])))
 
 
 def _with_what_follows(units: list[Anchor], sections: list[Section]) -> list[Anchor]:
