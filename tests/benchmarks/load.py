@@ -20,7 +20,7 @@ from tests.fakes.model import FakeModel, Held
 from tests.harness.app import shown
 from tests.harness.plans import PATH, PLAN, long_plan, usual_findings
 from tests.harness.postgres import Postgres
-from tests.harness.script import Script, critics_of, finding
+from tests.harness.script import Script, calls_to, critics_of, finding
 from tests.harness.server import Server, eventually, finished
 
 INSTALLATIONS = 20
@@ -105,7 +105,7 @@ def memory(w):
         release = threading.Event()
         w.model.respond = lambda call: Held(w.script(call), release) if critics_of(call) else w.script(call)
         pulls = review(w, server, range(1, 21))
-        eventually(lambda: sum(critics_of(call) == ["security"] for call in w.model.calls) == 21)
+        eventually(lambda: len(calls_to(w.model, "lead")) == 21)
         time.sleep(2)
         release.set()
         wait_for(pulls)
@@ -138,7 +138,7 @@ def burst(w):
         workers[0].kill()
         wait_for(pulls)
         outcomes = Counter(map(shown, pulls))
-        repeated = sum(critics_of(call) == ["security"] for call in w.model.calls) - len(pulls)
+        repeated = len(calls_to(w.model, "security")) - len(pulls)
         print(f"500 pull requests, two workers, one killed: {time.monotonic() - began:.0f} s")
         print(f"  comments, reviews, inline comments and check: {dict(outcomes)}")
         print(f"  security critic calls made twice: {repeated}; taken over: {workers[1].logged('took over jobs')}")

@@ -8,7 +8,7 @@ from planharden.checks.paths.files import RepoFiles
 from planharden.checks.registry import run_checks
 from planharden.findings.finding import Finding
 from planharden.plan.subject import Subject, read_subject
-from planharden.ports.repository import Match, Revisions, Tree
+from planharden.ports.repository import Revisions, Tree
 from planharden.reading.repository_files import read_repo_files
 
 PLAN = "docs/plans/cart.md"
@@ -25,7 +25,7 @@ class Files:
     async def read(self, paths: Sequence[str], limit: int) -> dict[str, bytes]:
         return {path: self.texts[path].encode()[: limit + 1] for path in paths if path in self.texts}
 
-    async def search(self, words: str, folder: str, most: int) -> list[Match]:
+    async def search(self, pattern: str, folder: str, most: int) -> list[str]:
         raise NotImplementedError
 
 

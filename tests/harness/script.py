@@ -1,6 +1,9 @@
 """Scripts the fake model by critic, so that a test says what each critic finds and nothing more."""
 
 import re
+from dataclasses import replace
+
+from tests.fakes.model import Held
 
 ALWAYS_ON = ["codebase", "edge-cases", "scope-creep", "security", "simplicity"]
 
@@ -44,6 +47,15 @@ def role_of(call):
 
 def calls_of(model, role):
     return [call for call in model.calls if role_of(call) == role]
+
+
+def calls_to(model, critic):
+    return [call for call in model.calls if critic in critics_of(call)]
+
+
+def only_one_call_is_left(model):
+    """The lead, the judge and one of the two calls of critics have answered, and the other has begun to."""
+    return sum(bool(call.ended) for call in model.calls) >= 3 and len(calls_of(model, "critic")) >= 3
 
 
 def editor_id(call, title):
@@ -121,8 +133,16 @@ class Script:
         critics = critics_of(call)
         for critic in critics:
             if self.replies.get(critic):
-                return self.replies[critic].pop(0)
+                return self._beside([other for other in critics if other != critic], self.replies[critic].pop(0))
         return self.answer(critics)
+
+    def _beside(self, others, reply):
+        """One critic's reply, with the usual answers of those that share its call."""
+        if isinstance(reply, Held):
+            return replace(reply, reply=self._beside(others, reply.reply))
+        if not isinstance(reply, dict):
+            return reply
+        return reply | {part: reply.get(part, []) + items for part, items in self.answer(others).items()}
 
     def answer(self, critics):
         clean = {"anchor": "S1", "text": "Nothing in the plan concerns me."}

@@ -5,7 +5,7 @@ import pytest
 from tests.fakes.model import Cut, HttpError, Refusal, Stall, StreamError, Truncated
 from tests.harness.app import check, sticky
 from tests.harness.plans import CHANGED, OWNERSHIP, PATH, PLAN
-from tests.harness.script import critics_of, role_of
+from tests.harness.script import calls_to, critics_of, role_of
 
 PRIVATE = "org-1234 has an unpaid invoice"
 GATE = {".github/planharden.yml": "fail_on: needs-work\n"}
@@ -99,10 +99,11 @@ async def test_re_run_finishes_a_review_that_was_asked_for(app, model, repo, scr
     pull = repo.open_pull({PATH: PLAN}, **held)
     pull.comment("/harden review")
     await app.deliver(app.github.take_deliveries()[-1])
+    failed = sorted(critics_of(calls_to(model, "simplicity")[0]))
     model.calls.clear()
     pull.rerun_check()
     await app.settle()
-    assert (asked(model), check(pull).conclusion) == (["simplicity"], "success")
+    assert (asked(model), check(pull).conclusion) == (failed, "success")
 
 
 async def test_re_run_gives_a_forks_later_text_to_no_critic(app, model, repo, script):

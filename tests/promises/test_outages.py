@@ -11,7 +11,7 @@ import pytest
 from tests.fakes.model import Held
 from tests.harness.app import check, shown
 from tests.harness.plans import PATH, PLAN, usual_findings
-from tests.harness.script import critics_of
+from tests.harness.script import calls_to, only_one_call_is_left
 from tests.harness.server import Server, eventually, finished
 
 CLEAN = (1, 1, 3, "Needs work: 3 open, 3 new, 0 fixed")
@@ -24,10 +24,6 @@ def release(script):
     event = threading.Event()
     script.answers("security", Held(script.answer(["security"]), event))
     return event
-
-
-def only_security_is_left(model):
-    return sum(bool(call.ended) for call in model.calls) >= 7
 
 
 def deliver(server, github):
@@ -49,7 +45,7 @@ def test_sigterm_lets_the_running_review_finish(github, model, release, repo, tm
     pull = repo.open_pull({PATH: PLAN})
     with Server(github, model, tmp_path) as server:
         deliver(server, github)
-        eventually(lambda: only_security_is_left(model))
+        eventually(lambda: only_one_call_is_left(model))
         server.process.terminate()
         eventually(lambda: server.logged("draining"))
         release.set()
@@ -80,14 +76,14 @@ def test_a_full_disk_is_answered_503_and_stalls_no_review(github, model, release
     running = repo.open_pull({PATH: PLAN})
     with Server(github, model, tmp_path, PLANHARDEN_LEASE_SECONDS=2) as server:
         deliver(server, github)
-        eventually(lambda: only_security_is_left(model))
+        eventually(lambda: only_one_call_is_left(model))
         limit_files(0)
         refused = repo.open_pull({PATH: PLAN})
         [delivery] = [each for each in github.take_deliveries() if each.action == "opened"]
         assert server.deliver(delivery) == 503
         reads = len(github.reads)
         release.set()
-        eventually(lambda: any(critics_of(call) == ["security"] and call.ended for call in model.calls))
+        eventually(lambda: any(call.ended for call in calls_to(model, "security")))
         eventually(lambda: len(github.reads) > reads)
         limit_files(resource.RLIM_INFINITY)
         assert server.deliver(delivery) == 202
@@ -99,7 +95,7 @@ def test_postgres_down_is_answered_503_and_stalls_no_review(github, model, relea
     running = repo.open_pull({PATH: PLAN})
     with Server(github, model, tmp_path, DATABASE_URL=postgres.url) as server:
         deliver(server, github)
-        eventually(lambda: only_security_is_left(model))
+        eventually(lambda: only_one_call_is_left(model))
         postgres.stop()
         release.set()
         refused = repo.open_pull({PATH: PLAN})

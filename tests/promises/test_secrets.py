@@ -115,12 +115,12 @@ async def test_tools_on_a_commit_reach_nothing_else(app, model, repo, script, tm
     paths = ("link", "folder/outside.txt", str(outside), f"../../../..{outside}", "deploy/./.env", ".git/config")
     searches = (("kept ap", ""), ("kept ap", "folder"), ("kept ap", ":(top)deploy"), (f"--output={written}", ""))
     script.answers(
-        "codebase",
+        "lead",
         ToolUse(*(("read_file", {"path": path, "start_line": 1}) for path in paths)),
         ToolUse(*(("search", {"text": text, "folder": folder}) for text, folder in (*searches, ("ORDERS", "")))),
     )
     repo.open_pull({PATH: PLAN})
     await app.settle()
     results = max((call.tool_results for call in calls_of(model, "critic")), key=len)
-    assert (len(results), "app/orders.py:1" in results[-1]) == (11, True)
+    assert (len(results), "app/orders.py:\n1: " in results[-1]) == (11, True)
     assert ("kept apart" in str(results), written.exists()) == (False, False)

@@ -10,7 +10,7 @@ import pytest
 from tests.fakes.model import Held
 from tests.harness.app import check, shown, sticky
 from tests.harness.plans import PATH, PLAN, usual_findings
-from tests.harness.script import critics_of
+from tests.harness.script import calls_to, critics_of, only_one_call_is_left
 from tests.harness.server import Server, eventually, finished
 
 CLEAN = (1, 1, 3, "Needs work: 3 open, 3 new, 0 fixed")
@@ -32,7 +32,7 @@ def hold_security(script, times=1):
 
 
 def security_calls(model):
-    return [critics_of(call) for call in model.calls].count(["security"])
+    return len(calls_to(model, "security"))
 
 
 def test_two_workers_share_the_work_and_both_hear_every_event(start, github, model, script, repo):
@@ -55,13 +55,14 @@ def test_a_dead_workers_job_is_taken_over(start, github, model, script, repo):
     hold_security(script)
     first, pull = start(PLANHARDEN_LEASE_SECONDS=6), repo.open_pull({PATH: PLAN})
     first.deliver(*github.take_deliveries())
-    eventually(lambda: sum(bool(call.ended) for call in model.calls) >= 7)
+    eventually(lambda: only_one_call_is_left(model))
     second = start(PLANHARDEN_LEASE_SECONDS=6)
     assert second.logged("took over jobs") == []
     first.kill()
     eventually(lambda: finished(pull))
     asked = [critic for call in model.calls for critic in critics_of(call)]
-    assert (shown(pull), {critic for critic in asked if asked.count(critic) > 1}) == (CLEAN, {"security"})
+    held = set(critics_of(calls_to(model, "security")[0]))
+    assert (shown(pull), {critic for critic in asked if asked.count(critic) > 1}) == (CLEAN, held)
 
 
 def test_a_worker_that_is_stopped_gives_up_its_lease(start, postgres):
@@ -78,7 +79,7 @@ def test_a_frozen_worker_that_wakes_writes_nothing(start, github, model, script,
     release = hold_security(script)
     first, pull = start(PLANHARDEN_LEASE_SECONDS=6), repo.open_pull({PATH: PLAN})
     first.deliver(*github.take_deliveries())
-    eventually(lambda: sum(bool(call.ended) for call in model.calls) >= 7)
+    eventually(lambda: only_one_call_is_left(model))
     first.process.send_signal(signal.SIGSTOP)
     start(PLANHARDEN_LEASE_SECONDS=6)
     eventually(lambda: finished(pull))

@@ -20,7 +20,7 @@ def test_text_output_and_progress(cli, script):
     result = cli("review", PATH)
     assert result.status == 0
     assert_golden("terminal.txt", result.out)
-    assert "security: done" in result.err
+    assert "lead: done" in result.err
 
 
 def test_json_has_the_documented_fields_and_a_second_run_is_free(cli, model, script):
@@ -31,7 +31,7 @@ def test_json_has_the_documented_fields_and_a_second_run_is_free(cli, model, scr
     assert {"subject", "verdict", "findings", "suppressed", "dropped", "ledger", "usage"} <= set(result.report)
     expected = {"id": "F1", "critics": ["security"], "anchor": "U1", "start_line": 14, "end_line": 14, "state": "open"}
     assert expected.items() <= result.report["findings"][0].items()
-    assert result.report["findings"][2]["critics"] == ["scope-creep", "simplicity"]
+    assert sorted(result.report["findings"][2]["critics"]) == ["scope-creep", "simplicity"]
     calls = len(model.calls)
     assert cli("review", "--format", "json").report["findings"] == result.report["findings"]
     assert len(model.calls) == calls

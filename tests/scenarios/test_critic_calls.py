@@ -5,14 +5,14 @@ import pytest
 from tests.fakes.model import Cut, HttpError, Refusal, Stall, StreamError, Text, Truncated
 from tests.harness.app import check, sticky
 from tests.harness.plans import OWNERSHIP, PATH, PLAN
-from tests.harness.script import ALWAYS_ON, critics_of, finding
+from tests.harness.script import ALWAYS_ON, calls_to, critics_of, finding
 
 PRIVATE = "org-1234 has an unpaid invoice"
 
 
 @pytest.mark.parametrize("concurrency", [2, 4])
 async def test_critics_run_concurrently_up_to_the_limit(app, model, repo, concurrency):
-    repo.commit({".github/planharden.yml": f"concurrency: {concurrency}\n"})
+    repo.commit({".github/planharden.yml": f"concurrency: {concurrency}\ncritics: {{lead: false}}\n"})
     model.delay = 0.5
     repo.open_pull({PATH: PLAN})
     await app.settle()
@@ -32,7 +32,7 @@ async def test_critics_run_concurrently_up_to_the_limit(app, model, repo, concur
         (HttpError(429, message=PRIVATE, retry_after=3600), "failed: the model service's rate limit"),
     ],
 )
-async def test_a_failed_critic_is_named_and_only_it_is_asked_again(app, model, repo, script, reply, said):
+async def test_a_failed_critic_is_named_and_only_its_call_is_asked_again(app, model, repo, script, reply, said):
     app.expect(reply, model)
     script.answers("simplicity", *[reply] * 10)
     pull = repo.open_pull({PATH: PLAN})
@@ -43,10 +43,10 @@ async def test_a_failed_critic_is_named_and_only_it_is_asked_again(app, model, r
     assert check(pull).conclusion == "neutral"
 
     script.answers("simplicity")
-    before = len(model.calls)
+    failed, before = critics_of(calls_to(model, "simplicity")[0]), len(model.calls)
     pull.comment("/harden review")
     await app.settle()
-    assert [critics_of(call) for call in model.calls[before:] if critics_of(call)] == [["simplicity"]]
+    assert sorted(name for call in model.calls[before:] for name in critics_of(call)) == sorted(failed)
     assert check(pull).conclusion == "success"
 
 
@@ -81,7 +81,7 @@ async def test_when_all_fail_there_are_statuses_and_no_findings_section(app, mod
 async def test_findings_that_are_not_in_the_plan_are_dropped_and_counted(app, repo, script):
     script.finds(
         "security",
-        finding("Invented unit", "mark it cancelled", "U9"),
+        finding("Invented unit", "", "U9"),
         finding("Invented quote", "store the card number", "U1"),
         finding("Retyped quote", "load  the ORDER by its *id*", "u1"),
     )

@@ -106,7 +106,7 @@ def test_a_day_as_the_dashboard_and_the_metrics_show_it(github, model, script, r
             line = page.locator(".line", has_text=OWNERSHIP["quote"]).bounding_box()
             assert (note["x"] > line["x"] + line["width"], abs(note["y"] - line["y"]) < 60) == (True, True)
             assert "Refunds exist already" in page.inner_text("main")
-            assert {"judge", "security", "editor"} <= {row[0] for row in rows(page, "timeline")}
+            assert {"judge", "lead", "editor"} <= {row[0] for row in rows(page, "timeline")}
 
             page.go_back()
             page.get_by_role("link", name="Split refunds").click()

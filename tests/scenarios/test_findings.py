@@ -31,12 +31,12 @@ def test_critics_see_the_named_files_and_the_siblings_of_new_ones(review, model)
 
 
 def test_tool_turns_are_cached_stored_and_capped(review, model, script):
-    script.answers("codebase", *[ToolUse(("search", {"text": "refund_once"}))] * 5)
+    script.answers("lead", *[ToolUse(("search", {"text": "refund_once"}))] * 4)
     assert review()["verdict"] == "ready"
-    turns = [call for call in model.calls if critics_of(call) == ["codebase"]]
-    assert "app/refunds.py:1" in turns[1].tool_results[0]
-    assert ("Answer now" in turns[4].tool_results[-1], turns[5].body["tool_choice"]) == (True, {"type": "none"})
-    read = [call.usage["cache_read_input_tokens"] for call in turns[1:5]]
+    turns = [call for call in model.calls if critics_of(call) == ["lead"]]
+    assert "app/refunds.py:\n1: " in turns[1].tool_results[0]
+    assert ("Answer now" in turns[3].tool_results[-1], turns[4].body["tool_choice"]) == (True, {"type": "none"})
+    read = [call.usage["cache_read_input_tokens"] for call in turns[1:4]]
     assert read == sorted(set(read))
     calls = len(model.calls)
     review()
@@ -96,6 +96,16 @@ def test_claims_about_the_repository_are_checked(review, script, claim, outcome)
     report = review()
     shown = [[(item["path"], item["line"]) for item in found["evidence"]] for found in report["findings"]]
     assert shown + [drop["reason"] for drop in report["dropped"]] == [outcome]
+
+
+def test_the_quote_settles_a_shortened_path(cli, review, script):
+    cli.commit({"lib/refunds.py": "RATE = 1\n"})
+    evidence = [{"path": "refunds.py:1-2", "quote": "1: DEF refund_once( order )"}]
+    script.finds("codebase", finding("Reuse the helper", "Call the payment provider", "U2") | {"evidence": evidence})
+    [found] = review()["findings"]
+    assert [(each["path"], each["quote"]) for each in found["evidence"]] == [
+        ("app/refunds.py", "def refund_once(order)")
+    ]
 
 
 def test_a_clean_answer_that_shows_nothing_is_asked_once_more(review, model, script):
@@ -221,3 +231,26 @@ def test_findings_that_only_sound_alike_stay_apart(review, script):
     script.finds("simplicity", finding("A retry fails when the refund already exists", "payment provider"))
     report = review()
     assert (len(report["findings"]), [drop["reason"] for drop in report["dropped"]]) == (3, ["empty"])
+
+
+@pytest.mark.parametrize(
+    ("path", "quote", "shown"),
+    [
+        ("main.go", "func serve()", ("cmd/srv/main.go", "func serve()")),
+        ("main.go", "package main", ("main.go", "package main")),
+        ("cmd/srv/main.go (serve)", "func serve()", ("cmd/srv/main.go", "func serve()")),
+        *(
+            (path, "return count\n  > limit", ("internal/store/db/q.go", "return count > limit"))
+            for path in ("…/db/q.go", "internal/…/q.go", "internal/db/q.go")
+        ),
+        ("internal/db/q.go", "return count limit", None),
+        ("internal/db/q.go", "", None),
+        ("other/q.go", "return count", None),
+    ],
+)
+def test_the_quote_settles_which_file_is_meant(cli, review, script, path, quote, shown):
+    files = {"main.go": "package main\n", "cmd/srv/main.go": "package main\nfunc serve() {}\n"}
+    cli.commit(files | {"internal/store/db/q.go": "return count\n  > limit\n"})
+    script.finds("lead", OWNERSHIP | {"explanation": "See q.go.", "evidence": [{"path": path, "quote": quote}]})
+    evidence = [(item["path"], item["quote"]) for found in review()["findings"] for item in found["evidence"]]
+    assert evidence == ([shown] if shown else [])

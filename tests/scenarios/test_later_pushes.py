@@ -66,15 +66,16 @@ async def test_whitespace_and_ticks_cost_nothing(app, model, reviewed, forget):
     assert (len(model.calls), "[U1, line 16]" in sticky(reviewed)) == (calls, True)
 
 
-async def test_a_small_change_gets_one_critic_call_and_loses_no_finding(app, model, reviewed):
+async def test_a_small_change_gets_the_lead_and_one_critic_call_and_loses_no_finding(app, model, reviewed):
     calls = len(model.calls)
     reviewed.push({PATH: None, "docs/plans/moved.md": CHANGED.replace("U1. Add the", "U1. Build the")})
     await app.settle()
-    [call] = [call for call in model.calls[calls:] if critics_of(call)]
+    lead, call = [call for call in model.calls[calls:] if critics_of(call)]
+    assert critics_of(lead) == ["lead"]
     assert ("Partial refunds" in call.text, f"+{EXTRA}" in call.instruction, len(model.calls) - calls) == (
         True,
         True,
-        2,
+        3,
     )
     assert ("1 open, 0 new" in sticky(reviewed), len(reviewed.review_comments)) == (True, 1)
 

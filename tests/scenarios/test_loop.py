@@ -11,7 +11,7 @@ from tests.fakes.model import Held, Refusal
 from tests.harness.app import check, sticky
 from tests.harness.golden import assert_golden
 from tests.harness.plans import DOUBLE_REFUND, GUESTS, MENDED, OWNERSHIP, PATH, PLAN, RESTYLE
-from tests.harness.script import calls_of, critics_of, finding, rounds
+from tests.harness.script import calls_of, critics_of, finding, only_one_call_is_left, rounds
 
 TOKENS = finding("Tokens never expire", "guest token", new="unexpired guest token", category="data")
 MORE = finding("And another thing", "unexpired", new="fresh, unexpired", category="design")
@@ -205,7 +205,7 @@ async def test_stop_and_lock_reach_a_run_that_is_under_way(app, github, model, r
     await app.settle()
     pull.comment("/harden")
     run = asyncio.create_task(app.deliver(*github.take_deliveries()))
-    while sum(bool(call.ended) for call in model.calls) < 7:  # noqa: ASYNC110 - the fake runs in another thread
+    while not only_one_call_is_left(model):  # noqa: ASYNC110 - the fake runs in another thread
         await asyncio.sleep(0.02)
     pull.comment(command)
     [delivery] = github.take_deliveries()

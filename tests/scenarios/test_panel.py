@@ -32,7 +32,7 @@ def test_the_ledger_lists_every_critic_once_with_its_reason(cli):
     # The critic of decisions has a line only where there are records.
     critics = [each["name"] for each in cli("critics", "--format", "json").json["critics"]]
     assert listed == [name for name in critics if name != "decisions"] == sorted(set(listed))
-    assert len(listed) == 40
+    assert len(listed) == 41
     entries = ledger(cli)
     assert {*ALWAYS_ON, "delivery", "concurrency", "python"} <= ran(entries)
     assert (entries["concurrency"]["reason"], entries["security"]["model"]) == (
@@ -81,9 +81,18 @@ def test_the_judge_needs_a_passage_and_gets_one_critic_for_a_worry(cli, model, s
     assert [call.model for call in calls_of(model, "judge")] == ["claude-haiku-5-5"]
 
 
-def test_if_the_judge_fails_all_run_in_few_calls_that_share_one_cached_prefix(cli, model, script):
+def test_if_the_judge_fails_all_run_after_the_lead_in_calls_of_eight_at_most(cli, model, script):
     script.judge = Refusal()
     cli.commit(FILES)
+    entries = ledger(cli)
+    called = list(map(critics_of, calls_of(model, "critic")))
+    assert sorted(name for names in called for name in names) == sorted(ran(entries)) and ran(entries) >= JUDGED
+    assert (called[0], len(called), max(map(len, called)) <= 8) == (["lead"], 4, True)
+
+
+def test_with_no_lead_or_judge_all_run_in_few_calls_that_share_one_cached_prefix(cli, model, script):
+    script.judge = Refusal()
+    cli.commit(FILES | {".github/planharden.yml": "critics: {lead: false}\n"})
     entries = ledger(cli)
     calls = calls_of(model, "critic")
     assert ran(entries) >= JUDGED
@@ -208,8 +217,8 @@ def test_auto_ends_with_one_line(cli, script):
     assert last_line("") == "[AUTO-SCORE: clean]"
     script.finds("security", OWNERSHIP)
     assert last_line("- A.\n") == "[AUTO-SCORE: weak — security]"
-    script.answers("codebase", HttpError(400))
-    assert last_line("- B.\n") == "[AUTO-SCORE: error — no valid answer from codebase]"
+    script.answers("lead", HttpError(400))
+    assert last_line("- B.\n") == "[AUTO-SCORE: error — no valid answer from lead]"
     assert last_line("", "nowhere.md") == "[AUTO-SCORE: error — nowhere.md does not exist.]"
 
 

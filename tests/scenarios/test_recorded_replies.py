@@ -34,7 +34,7 @@ class Recorded:
 @pytest.mark.parametrize(
     ("name", "verdict", "findings", "safe_edits"),
     [
-        ("workshop-signups", "needs-work", 3, 2),
+        ("workshop-signups", "needs-work", 3, 1),
         ("customer-phone-numbers", "needs-work", 4, 2),
         ("room-waitlist", "needs-work", 2, 0),
         ("reading-list-archive", "ready", 0, 0),

@@ -127,12 +127,33 @@ async def test_every_thread_carries_on_from_its_markers_alone(app, model, world,
     assert await stir_all(app, model, world) == {"build": ["verify"], "receipts": ["collision"]}
 
 
-async def test_the_stored_replies_alone_answer_the_whole_history_again(app, github, model, start):
+async def test_the_stored_replies_still_answer_what_is_asked_as_it_was(app, github, model, start):
+    """The judge, the collisions and the comparison are. The critics and the editor have other prompts."""
     await start(only=["replies"])
     world = await released.play(github, lambda _: app.settle())
     assert_as_released(world.threads)
-    assert [(role_of(call), critics_of(call)) for call in model.calls] == []
-    assert any('"tool_use"' in row["content"] for row in released.stored("database")["tables"]["replies"])
+    assert {role_of(call) for call in model.calls} == {"critic", "editor"}
+
+
+@pytest.mark.parametrize("only", [None, []], ids=["database", "markers"])
+async def test_the_lead_reads_a_released_plan_only_when_it_changes_or_on_request(app, model, world, start, only):
+    await start(only)
+    links, issue = world.threads["links"], world.threads["issue"]
+    for thread in (links, issue):
+        thread.comment("/harden review")
+    await app.settle()
+    assert model.calls == [] and "reviewed before there was a lead" in sticky(issue)
+    issue.comment("/harden review critics:+lead")
+    await app.settle()
+    assert list(map(critics_of, calls_of(model, "critic"))) == [["lead"]]
+
+
+async def test_after_a_push_to_a_released_plan_the_lead_is_shown_the_change(app, model, world, start):
+    await start()
+    world.threads["cancel"].push({"docs/plans/cancel.md": released.CANCEL + "Mail a receipt.\n"})
+    await app.settle()
+    lead = calls_of(model, "critic")[0]
+    assert (critics_of(lead), "+Mail a receipt." in lead.instruction) == (["lead"], True)
 
 
 @pytest.mark.parametrize("only", [None, []], ids=["database", "markers"])

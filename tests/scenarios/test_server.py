@@ -10,7 +10,7 @@ import pytest
 from tests.fakes.model import Held
 from tests.harness.app import check, ours, replies, sticky
 from tests.harness.plans import MENDED, PATH, PLAN, usual_findings
-from tests.harness.script import critics_of
+from tests.harness.script import calls_to, critics_of, only_one_call_is_left
 from tests.harness.server import Server, app_environment, eventually, finished
 
 
@@ -59,7 +59,7 @@ def test_a_command_is_acknowledged_while_a_review_runs_and_a_kill_loses_nothing(
     with Server(github, model, tmp_path) as server:
         github.deliver_to(server.webhook)
         pull = repo.open_pull({PATH: PLAN})
-        eventually(lambda: sum(bool(call.ended) for call in model.calls) >= 7)
+        eventually(lambda: only_one_call_is_left(model))
         command = pull.comment("/harden review")
         eventually(lambda: command.reactions)
         assert ours(pull, "summary") == []
@@ -71,7 +71,7 @@ def test_a_command_is_acknowledged_while_a_review_runs_and_a_kill_loses_nothing(
     assert check(pull).conclusion == "neutral"
     assert (len(ours(pull, "summary")), len(pull.reviews), len(pull.review_comments)) == (1, 1, 3)
     asked = [critic for call in model.calls for critic in critics_of(call)]
-    assert [critic for critic in set(asked) if asked.count(critic) > 1] == ["security"]
+    assert {critic for critic in asked if asked.count(critic) > 1} == set(critics_of(calls_to(model, "security")[0]))
 
 
 def test_the_receiver_refuses_what_it_cannot_trust_or_hold(github, model, repo, tmp_path):
@@ -110,4 +110,4 @@ def test_ten_pushes_in_a_burst_give_one_review_of_the_last(github, model, script
         assert {server.deliver(delivery) for delivery in github.take_deliveries()} == {202}
         eventually(lambda: finished(pull))
     assert [run.head_sha for run in pull.check_runs] == [pull.head]
-    assert [critics_of(call) for call in model.calls].count(["security"]) == 1
+    assert len(calls_to(model, "security")) == 1

@@ -433,7 +433,7 @@ def test_the_command_line_names_a_file_whose_name_is_not_utf8_as_unread(branch):
 
 def test_cases_with_a_change_are_evaluated_apart(cli, script, model):
     def respond(call):
-        marks = [{"id": "R1", "defects": ["D1"], "problem": "reservations", "worth": "real"}]
+        marks = [{"id": "R1", "defects": ["D1"], "problem": "reservations", "rating": "serious"}]
         verdicts = assessment(S1=outcome("done", "library/loans.py", "renewals: int"), S3=outcome("missing"))
         return {"marks": marks} if "marks" in call.schema["properties"] else verdicts(call)
 

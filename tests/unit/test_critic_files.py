@@ -30,7 +30,8 @@ def test_the_template_loads_as_it_stands():
     assert parse_critic("mine.md", (resources.CRITICS / "_template.md").read_bytes()).name == "my-critic"
 
 
-@pytest.mark.parametrize("critic", built_in_critics(), ids=lambda critic: critic.name)
+@pytest.mark.parametrize("critic", [c for c in built_in_critics() if c.name != "lead"], ids=lambda critic: critic.name)
 def test_a_built_in_critic_has_every_part(critic):
     parts = ["## Look for", "## Do not raise", "## Severity", "## Codebase searches", "## Examples"]
     assert [part for part in parts if part not in critic.brief] == []
+    assert [part for part in parts if part in critic.checklist] == parts[:3]

@@ -10,7 +10,7 @@ from planharden.git import fetch
 from planharden.git.cache import Cache
 from planharden.git.environment import for_cache, for_checkout, for_fetch
 from planharden.limits import KIB, MIB
-from planharden.ports.repository import Match, Origin, RepositoryError
+from planharden.ports.repository import Origin, RepositoryError
 from tests.fakes import loopback
 from tests.isolation import child_environment
 
@@ -49,7 +49,7 @@ async def test_one_fetch_brings_head_base_and_the_default_branch(github, repo, m
     async with make().open(source) as revisions:
         three = (revisions.head, revisions.base, revisions.trusted)
         assert [(await at.read(["README.md"], 99))["README.md"] for at in three] == [b"head", b"# Shop\n", b"later"]
-        assert await revisions.head.search("orders", "app", 9) == [Match("app/orders.py", 1, "ORDERS = {}")]
+        assert await revisions.head.search("orders", "app", 9) == ["app/orders.py"]
     assert [request.method for request in github.git_requests].count("GET") == 1
     stored = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
     assert source.token.encode() not in stored

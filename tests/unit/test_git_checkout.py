@@ -5,7 +5,7 @@ import pytest
 
 from planharden.git import checkout, query
 from planharden.git.checkout import at_commit, find_root, list_files, open_checkout
-from planharden.ports.repository import Match, RepositoryError, Tree
+from planharden.ports.repository import RepositoryError, Tree
 from tests.isolation import child_environment
 
 ODD_NAMES = ["a b.txt", "#1.txt", "two\nlines.txt", "计划/说明.md", "--help", ":(glob)*", "tab\t.txt"]
@@ -57,20 +57,27 @@ async def test_odd_names_are_listed_read_and_searched_literally(holding):
     assert (await repository.tree()).paths == set(ODD_NAMES)
     assert await repository.tree() is await repository.tree()
     assert await repository.read(ODD_NAMES, 99) == dict.fromkeys(ODD_NAMES, b"one\nNeedle\n")
-    assert await repository.search("nEEDLE", "", 99) == [Match(name, 2, "Needle") for name in sorted(ODD_NAMES)]
+    assert await repository.search("nEEDLE", "", 99) == sorted(ODD_NAMES)
     for name in ODD_NAMES:
-        assert await repository.search("needle", name, 99) == [Match(name, 2, "Needle")]
+        assert await repository.search("needle", name, 99) == [name]
 
 
-async def test_search_takes_text_and_folder_as_they_are(holding):
+async def test_search_takes_an_expression_and_a_literal_folder(holding):
     repository = await holding({"a/x": "--help a.c\r\nabc\n\udcff ÄRGER", "ab/x": "abc\n", "a/bin": "\0abc"})
-    assert await repository.search("--help a.c", "./a/", 9) == [Match("a/x", 1, "--help a.c")]
-    assert await repository.search("abc", "a", 9) == [Match("a/x", 2, "abc")]
-    assert [match.line for match in await repository.search("ärger", "", 9)] == [3]
-    for words in ("", "abc\nx", "\0", "a.*c", "\ud800"):
+    assert await repository.search("--help a.c", "./a/", 9) == ["a/x"]
+    assert await repository.search("abc", "a", 9) == ["a/x"]
+    assert await repository.search("ärger", "", 9) == ["a/x"]
+    assert await repository.search(r"^a\w(?:c|d)$", "", 9) == ["a/x", "ab/x"]
+    for words in ("", "abc\nx", "\0", r"a\.\*c", r"c\s+abc", "\ud800"):
         assert await repository.search(words, "", 9) == []
     for folder in ("..", "a/../..", "a*", ":/", ":!a", "\0", "nowhere"):
         assert await repository.search("abc", folder, 9) == []
+
+
+async def test_search_is_blind_to_line_ends_and_attributes(holding):
+    files = {".gitattributes": "*.sql -diff\n", "a.bin": "\0\nint count;\n", "a.cs": "int count;\r\n}\r\n"}
+    repository = await holding(files | {"b.sql": "select count;\n"})
+    assert await repository.search("count;$", "", 2) == ["a.cs", "b.sql"]
 
 
 async def test_huge_files_and_lines_are_cut(holding):
@@ -78,11 +85,8 @@ async def test_huge_files_and_lines_are_cut(holding):
     repository = await holding({"huge": huge, "long": "x" * 2_000_000 + "\nx\n", "many": "x\n" * 500_000, "nil": ""})
     read = await repository.read(["huge", "many", "long", "nil"], 2)
     assert read == {"huge": b"xxx", "many": b"x\nx", "long": b"xxx", "nil": b""}
-    assert await repository.search("x", "", 3) == [
-        Match("long", 1, "x" * query.LINE_CHARACTERS + "…"),
-        Match("long", 2, "x"),
-        Match("many", 1, "x"),
-    ]
+    assert await repository.search("x", "", 9) == ["long", "many"]
+    assert await repository.search("x", "", 1) == ["long"]
 
 
 async def test_links_and_submodules_are_listed_but_never_entered(holding, scratch, tmp_path):
@@ -136,7 +140,7 @@ async def test_a_plain_folder_needs_no_git(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     revisions = await open_checkout(tmp_path, "plan.md", {"PATH": str(tmp_path / "nowhere")})
     assert (await revisions.head.tree()).paths == {"src/a"}
-    assert await revisions.head.search("word", "", 9) == [Match("src/a", 1, "word")]
+    assert await revisions.head.search("word", "", 9) == ["src/a"]
     assert await revisions.base.tree() == Tree()
 
 

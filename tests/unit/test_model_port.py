@@ -14,22 +14,23 @@ from planharden.findings.from_critics.schema import CriticAnswer
 from planharden.findings.report import Usage
 from planharden.model.budget import RunBudget
 from planharden.model.calls import ModelCalls
+from planharden.model.prices import priced
+from planharden.model.toolbox import Allowance, Toolbox
 from planharden.panel.lookup import LOOK_UP
-from planharden.panel.tools import REPOSITORY_TOOLS
 from planharden.ports.model import Reply, ReplyFormat, Request, ToolCall, ToolResult
 from planharden.server.doctor.machine import models
 from planharden.settings import Settings
 from planharden.store.memory import Memory
 
 PLAIN = Request(model="m", system="s", shared="plan é", instruction="i", schema={"type": "object"}, caller="editor")
-WITH_TOOLS = replace(PLAIN, tools=(*REPOSITORY_TOOLS, LOOK_UP), cache=True)
+WITH_TOOLS = replace(PLAIN, tools=(LOOK_UP,), cache=True)
 # What the first release stored for WITH_TOOLS, and then for the same request with this turn and its result.
 RELEASED = {
-    "cadacca52040dba26037051db6999538e0aafda828703f9801096cc27ed0d6ea:0": [
+    "a74841b242947aecc12d2e8f0ab51ea61a6a21a43d0ecc0d32df766d77e161ae:0": [
         {"type": "thinking", "thinking": "hm", "signature": "sig"},
         {"type": "tool_use", "id": "u1", "name": "look_up", "input": {"topic": "x"}},
     ],
-    "2d7d5b2c0df02d85d0d121ca9af947a343f85850396a119b7e3b6bb04cc8e77a:0": [{"type": "text", "text": '{"a": 1}'}],
+    "db1ab366d9aabb273b19a3566e2dfd16a36a1dea6a45540c54f0caf139090c55:0": [{"type": "text", "text": '{"a": 1}'}],
 }
 
 
@@ -40,9 +41,12 @@ def calls_to(model, replies):
     return ModelCalls(model, replies, "1", asyncio.Semaphore(), RunBudget(3), 0, is_stopped, lambda *_: None)
 
 
-async def look_up(name, arguments):
+async def look_up(name, arguments, room):
     assert (name, arguments) == ("look_up", {"topic": "x"})
     return "found", False
+
+
+TOOLS = Toolbox(look_up, Allowance(4, 6, 6_000))
 
 
 def test_a_plain_request_keeps_its_released_key():
@@ -54,7 +58,7 @@ async def test_a_released_conversation_is_replayed_with_its_tool_turn():
     for key, content in RELEASED.items():
         await replies.put("1", key, content)
     calls = calls_to(Tiny(BLOCKS), replies)
-    assert await calls.converse("security", WITH_TOOLS, json.loads, look_up) == {"a": 1}
+    assert (await calls.converse("security", WITH_TOOLS, json.loads, TOOLS))[0] == {"a": 1}
     assert (calls.usage.stored_replies, calls.model.asked) == (2, [])
 
 
@@ -70,9 +74,11 @@ class Tiny:
 
     async def send(self, request, started):
         self.asked.append(request)
+        started()
+        usage = priced(Usage(calls=1, input_tokens=len(request.parts), output_tokens=1), request.model)
         if request.turns:
-            return Reply('{"findings": []}', usage=Usage(calls=1))
-        return Reply("Let me look.", (ToolCall("c1", "look_up", {"topic": "x"}),), {"trace": 7}, Usage(calls=1))
+            return Reply('{"findings": []}', usage=usage)
+        return Reply("Let me look.", (ToolCall("c1", "look_up", {"topic": "x"}),), {"trace": 7}, usage)
 
     async def probe(self, model):
         self.asked.append(model)
@@ -94,7 +100,7 @@ async def test_another_provider_uses_a_tool_and_is_then_replayed_from_the_databa
     for _ in range(2):
         async with wiring.command_line_services(settings, lambda *_: None, use_model=True) as services:
             calls = calls_to(services.model, services.replies)
-            assert not (await calls.ask("security", WITH_TOOLS, CriticAnswer, look_up)).findings
+            assert not (await calls.ask("security", WITH_TOOLS, CriticAnswer, TOOLS)).findings
             used.append((calls.usage.calls, calls.usage.stored_replies))
     assert used == [(2, 0), (0, 2)]
     [turn] = adapter.asked[1].turns

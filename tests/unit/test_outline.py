@@ -242,7 +242,8 @@ Use the grid.
         ("U3", "", "struck"),
         ("U4", "", "struck"),
         ("U1", "Use the grid", "struck"),
-        ("U9", "Check it", "not-found"),
+        ("U9", "Check it", 4),
+        ("U9", "", "not-found"),
         ("U1", "Never said", "quote-not-found"),
     ],
 )

@@ -31,7 +31,7 @@ _WEB_SEARCH = {"type": "web_search_20260318", "name": "web_search", "max_uses": 
 _BASIC_WEB_SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 3}
 _MOST_PAUSES = 3
 _PROBE_SECONDS = 20
-_CACHED = {"cache_control": {"type": "ephemeral"}}
+_MOST_CACHE_MARKERS = 4
 
 
 @dataclass(frozen=True)
@@ -156,12 +156,8 @@ def _parameters(request: Request, room: int, search: dict[str, Any]) -> dict[str
     if request.schema:
         # Not output_format=, with which the SDK raises on a cut-off reply and loses its usage and stop reason.
         output["format"] = {"type": "json_schema", "schema": anthropic.transform_schema(request.schema)}
-    marker = _CACHED if request.cache else {}
-    opening = [{"type": "text", "text": request.shared, **marker}, {"type": "text", "text": request.instruction}]
-    messages: list[dict[str, Any]] = [{"role": "user", "content": opening}, *wire.messages(request.turns)]
-    if request.turns and request.turns[-1].results:
-        # A second marker moves with the conversation, so that each turn reads the one before from the cache.
-        messages[-1]["content"][-1] |= _CACHED
+    # A marker looks back 20 blocks, which one turn of tools can fill, so the turn before keeps its own.
+    messages = wire.messages(request.parts, request.cached_parts[-_MOST_CACHE_MARKERS:])
     optional = {
         "output_config": output,
         "tools": [search] if request.web_search else [wire.tool(each) for each in request.tools],

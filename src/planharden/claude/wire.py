@@ -1,8 +1,11 @@
 """The Messages API's shapes. This module loads no SDK, so a run that only reads stored replies needs none."""
 
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from planharden.ports.model import Reply, ReplyFormat, Request, Tool, ToolCall, Turn
+from planharden.ports.model import Reply, ReplyFormat, Request, Tool, ToolCall, ToolResult, Turn
+
+_CACHED: dict[str, Any] = {"cache_control": {"type": "ephemeral"}}
 
 
 class ContentBlocks(ReplyFormat):
@@ -31,12 +34,21 @@ def tool(tool: Tool) -> dict[str, Any]:
     return {"name": tool.name, "description": tool.description, "strict": True, "input_schema": schema}
 
 
-def messages(turns: tuple[Turn, ...]) -> list[dict[str, Any]]:
-    said = []
-    for reply, results in turns:
-        said.append({"role": "assistant", "content": BLOCKS.dump(reply)})
-        if blocks := [
-            {"type": "tool_result", "tool_use_id": r.call_id, "content": r.text, "is_error": r.failed} for r in results
-        ]:
+def messages(parts: Sequence[str | Turn], cached: Collection[int] = ()) -> list[dict[str, Any]]:
+    """`cached` holds the indexes of the parts that end in a cache marker."""
+    said: list[dict[str, Any]] = []
+    for index, part in enumerate(parts):
+        if isinstance(part, Turn):
+            said.append({"role": "assistant", "content": BLOCKS.dump(part.reply)})
+        blocks = [{"type": "text", "text": part}] if isinstance(part, str) else list(map(_result, part.results))
+        if index in cached:
+            blocks[-1] |= _CACHED
+        if blocks and said and said[-1]["role"] == "user":
+            said[-1]["content"] += blocks
+        elif blocks:
             said.append({"role": "user", "content": blocks})
     return said
+
+
+def _result(result: ToolResult) -> dict[str, Any]:
+    return {"type": "tool_result", "tool_use_id": result.call_id, "content": result.text, "is_error": result.failed}

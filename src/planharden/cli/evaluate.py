@@ -33,6 +33,7 @@ class EvalArguments:
     runs: int
     export: Path | None
     answers: Path | None
+    mirrors: Path | None
     yes: bool
     format: str
 
@@ -59,7 +60,8 @@ def run_eval(arguments: EvalArguments) -> int:
 
 
 async def _evaluate(arguments: EvalArguments, scratch: Path, waiting: set[str]) -> Experiment:
-    modes, specimens = _modes(arguments.modes), [await prepare_case(case, scratch) for case in _chosen(arguments)]
+    modes = _modes(arguments.modes)
+    specimens = [await prepare_case(case, scratch, arguments.mirrors) for case in _chosen(arguments)]
     async with open_context(lambda name, state: None, _BY_FILES if arguments.by_files else None) as cli:
         hosted = cli.services.model
         if not arguments.by_files:

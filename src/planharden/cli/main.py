@@ -209,6 +209,12 @@ def evaluate(
     runs: Annotated[int, typer.Option(metavar="N", min=1, max=100, help="Repeat it, to see the spread.")] = 1,
     export: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the pending requests here.")] = None,
     answers: Annotated[Path | None, typer.Option(metavar="DIR", help="Read the replies from here.")] = None,
+    mirrors: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", exists=True, file_okay=False, help="Clones of the cases' repositories, as OWNER/NAME."
+        ),
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Accept the estimated cost.")] = False,
     format_: Annotated[Literal["text", "json"], typer.Option("--format", help="How to print it.")] = "text",
 ) -> None:
@@ -223,6 +229,7 @@ def evaluate(
         runs=runs,
         export=export,
         answers=answers,
+        mirrors=mirrors,
         yes=yes,
         format=format_,
     )

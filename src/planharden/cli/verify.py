@@ -68,6 +68,10 @@ async def _verify(arguments: VerifyArguments, progress: Progress) -> Report:
         return (await comparer.compare(approved, PlanLine(approved.plan.name, steps), change)).report
 
 
+def _name_in(root: Path, path: str) -> str:
+    return subject_of(Path(os.path.relpath(path or ".", root)).as_posix())[0]
+
+
 async def _commit(root: Path, option: str, revision: str) -> str:
     try:
         return await commit_of(root, revision, process_environment())
@@ -77,7 +81,7 @@ async def _commit(root: Path, option: str, revision: str) -> str:
 
 async def _approved(arguments: VerifyArguments, root: Path, base: str, head: str, moved: dict[str, str]) -> Approved:
     """As the base has it; else as the change adds it; else as it is on disk."""
-    given = subject_of(Path(os.path.relpath(arguments.plan or ".", root)).as_posix())[0]
+    given = _name_in(root, arguments.plan)
     name = moved.get(given, given)
     if looks_secret(name):
         raise InputError(f"{name} may hold secrets, and is not read.")

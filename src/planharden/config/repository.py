@@ -77,7 +77,7 @@ class RepoConfig(BaseModel):
         default=False, description="Post the ledger, and wait for `/harden run`. The command line does not wait"
     )
     panel: Literal["full", "single"] = Field(
-        default="full", description="`single` puts all chosen critics in one call, which is cheaper"
+        default="full", description="`single` has no lead and puts all chosen critics in one call, which is cheaper"
     )
     language: str = Field(default="", max_length=40, description="The language of findings. By default, the plan's")
 

@@ -33,6 +33,7 @@ Category = Literal[
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 CONFIDENCE_FLOOR: dict[Severity, int] = {"critical": 50, "high": 50, "medium": 75, "low": 75}
+MUST_ADDRESS: tuple[Severity, ...] = ("critical", "high")
 _RANKED_CATEGORIES = 4
 
 
@@ -72,6 +73,8 @@ class Vote:
     title: str
     explanation: str
     suggestion: str
+    # The critic speaks against the lead's finding, and `suggestion` says why.
+    disputes: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,7 +172,7 @@ class Finding:
     def triage(self) -> Literal["edit", "decision", "note"]:
         if self.about:
             return "note"
-        if (self.severity == "low" and not (self.weighty or self.conflict)) or (self.by_check and not self.edit):
+        if self.is_minor or (self.by_check and not self.edit):
             return "note"
         return "decision" if self.concern or self.conflict or self.rethink or not self.edit else "edit"
 
@@ -179,7 +182,12 @@ class Finding:
 
     @property
     def must_address(self) -> bool:
-        return self.severity in ("critical", "high")
+        return self.severity in MUST_ADDRESS
+
+    @property
+    def is_minor(self) -> bool:
+        """It gets no comment of its own, and is folded in the summary."""
+        return self.severity == "low" and not (self.weighty or self.conflict)
 
     @property
     def group(self) -> str:
@@ -245,3 +253,4 @@ STALE: Final = "stale"
 
 
 DECISIONS = "decisions"
+LEAD = "lead"

@@ -18,7 +18,7 @@ HoldReason = Literal[
     "by-files",
 ]  # fmt: skip
 # Why code, and not the judge, kept a critic off the panel.
-Exclusion = Literal["", "switched-off", "other-subject", "not-asked", "left-out"]
+Exclusion = Literal["", "switched-off", "other-subject", "not-asked", "left-out", "before-lead"]
 _VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 

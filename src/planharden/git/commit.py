@@ -6,16 +6,17 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from planharden.git import query
-from planharden.git.process import CHUNK_BYTES, Git, GitFailed
+from planharden.git.process import Git, GitFailed
 from planharden.limits import MIB
-from planharden.ports.repository import Match, Tree
+from planharden.ports.repository import RepositoryError, Tree
 
 SYMLINK, SUBMODULE = "120000", "160000"
 # Past this, starting git again is cheaper than reading the rest of a file only to drop it.
 SKIPPED_BYTES = 1 * MIB
-# Room for one character more than is shown, at four bytes each.
-LINE_BYTES = 4 * (query.LINE_CHARACTERS + 1)
-GREP = ("grep", "-z", "--line-number", "-I", "--ignore-case", "--fixed-strings", "--no-color", "--no-textconv")
+# Not -I, which takes a text file marked `-diff` for binary.
+GREP = ("grep", "-z", "--files-with-matches", "-a", "--ignore-case", "--perl-regexp", "--no-color", "--no-textconv")
+# With this, `$` matches before a carriage return too.
+ANY_LINE_END = "(*ANYCRLF)"
 
 
 @dataclass(frozen=True)
@@ -49,19 +50,26 @@ class Commit:
                 contents |= await self._read_some(unread, limit)
         return {path: contents[blob] for path, blob in wanted.items()}
 
-    async def search(self, words: str, folder: str, most: int) -> list[Match]:
+    async def search(self, pattern: str, folder: str, most: int) -> list[str]:
         within, listing = query.inside(folder), await self._listed()
-        if within is None or most <= 0 or not listing.blobs or not query.is_searchable(words):
+        if within is None or not listing.blobs or not query.is_searchable(pattern):
             return []
-        matches: list[Match] = []
         with self._noticing_damage():
             scope = [f":(literal){within}" if within else "."]
             scope += [f":(exclude,literal){path}" for path in await self._large_files(listing.sha)]
-            async with self._git.stream(*GREP, "-e", words, listing.sha, "--", *scope, accept=(0, 1)) as output:
-                while len(matches) < most and (match := await _next_match(output, listing.sha)):
-                    if match.path in listing.blobs:
-                        matches.append(match)
-        return matches
+        arguments = (*GREP, "-e", ANY_LINE_END + pattern, listing.sha, "--", *scope)
+        try:
+            async with self._git.stream(*arguments, accept=(0, 1)) as output:
+                names = (await output.read()).decode(errors="replace").split("\0")
+        except GitFailed:
+            # No sign of damage: git also gives up on an expression that backtracks too far.
+            raise RepositoryError("git could not search for that") from None
+        paths = [path for name in names if (path := name.removeprefix(f"{listing.sha}:")) in listing.blobs]
+        texts: list[str] = []
+        while paths and len(texts) < most:
+            starts, paths = await self.read(paths[:most], query.SNIFFED_BYTES), paths[most:]
+            texts += [path for path, start in starts.items() if query.is_text(start)]
+        return texts[:most]
 
     async def _listed(self) -> _Listing:
         async with self._lock:
@@ -124,23 +132,3 @@ def _parse(sha: str, output: bytes) -> _Listing:
             blobs[path] = object_id
     paths = frozenset((*blobs, *symlinks, *submodules))
     return _Listing(sha, Tree(paths, frozenset(symlinks), frozenset(submodules)), blobs)
-
-
-async def _next_match(output: asyncio.StreamReader, sha: str) -> Match | None:
-    try:
-        path = await _field(output, b"\0", CHUNK_BYTES)
-        number = await _field(output, b"\0", CHUNK_BYTES)
-        text = await _field(output, b"\n", LINE_BYTES)
-    except asyncio.IncompleteReadError:
-        return None
-    return Match(path.removeprefix(f"{sha}:"), int(number), query.shown(text))
-
-
-async def _field(output: asyncio.StreamReader, end: bytes, most: int) -> str:
-    """The first `most` bytes before `end`. The rest is dropped as it arrives."""
-    kept = b""
-    while True:
-        try:
-            return (kept + (await output.readuntil(end))[:-1])[:most].decode(errors="replace")
-        except asyncio.LimitOverrunError as overrun:
-            kept = (kept + await output.readexactly(overrun.consumed))[:most]

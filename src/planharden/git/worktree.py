@@ -8,14 +8,12 @@ from pathlib import Path
 
 from planharden.git import disk, query
 from planharden.git.process import READ_SECONDS, Git, GitFailed
-from planharden.ports.repository import Match, RepositoryError, Tree
-from planharden.text.decode import decode_start
+from planharden.ports.repository import RepositoryError, Tree
+from planharden.text.patterns import Finder, finder
 
 LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 # A thread cannot be cancelled, so a search goes in batches.
 BATCH_FILES = 200
-# As in git, a file with a NUL this early is binary.
-SNIFFED_BYTES = 8000
 
 
 class WorkingTree:
@@ -37,36 +35,29 @@ class WorkingTree:
         found = ((path, disk.read(self._root, path, limit + 1)) for path in paths if path in known)
         return await asyncio.to_thread(lambda: {path: content for path, content in found if content is not None})
 
-    async def search(self, words: str, folder: str, most: int) -> list[Match]:
+    async def search(self, pattern: str, folder: str, most: int) -> list[str]:
         """Not `git grep`, which reads a tracked file through a folder that has become a symbolic link."""
         within = query.inside(folder)
-        if within is None or not query.is_searchable(words):
+        if within is None or not query.is_searchable(pattern):
             return []
         prefix = f"{within}/" if within else ""
         paths = sorted(path for path in (await self.tree()).paths if path.startswith(prefix) or path == within)
-        matches: list[Match] = []
-        deadline = time.monotonic() + READ_SECONDS
+        matches: list[str] = []
+        find, deadline = finder(f"(?m){pattern}".encode()), time.monotonic() + READ_SECONDS
         for start in range(0, len(paths), BATCH_FILES):
             if len(matches) >= most:
                 break
             if time.monotonic() > deadline:
                 raise RepositoryError("the search did not finish in time")
-            found = self._matches(paths[start : start + BATCH_FILES], words.lower())
+            found = self._matches(paths[start : start + BATCH_FILES], find)
             await asyncio.to_thread(matches.extend, itertools.islice(found, most - len(matches)))
         return matches
 
-    def _matches(self, paths: list[str], words: str) -> Iterator[Match]:
+    def _matches(self, paths: list[str], find: Finder) -> Iterator[str]:
         for path in paths:
             content = disk.read(self._root, path, query.SEARCHED_FILE_BYTES, skip_longer=True)
-            if not content or b"\0" in content[:SNIFFED_BYTES]:
-                continue
-            # Decoding takes far longer than ruling a file out by its bytes.
-            if words.isascii() and words.encode() not in content.lower():
-                continue
-            text = decode_start(content, len(content)) or ""
-            if words in text.lower():
-                lines = enumerate(text.split("\n"), 1)
-                yield from (Match(path, number, query.shown(line)) for number, line in lines if words in line.lower())
+            if content and query.is_text(content) and find(content.replace(b"\r\n", b"\n")):
+                yield path
 
     async def _list(self) -> Tree:
         if self._git:

@@ -1,10 +1,11 @@
 """What a run may spend: reserve a call's expected cost, settle the actual one, and start none past the limit."""
 
+import json
 from dataclasses import dataclass
 
 from planharden.findings.report import Usage
 from planharden.model.prices import DEAREST, priced
-from planharden.ports.model import Request
+from planharden.ports.model import Request, Turn
 
 _CHARACTERS_PER_TOKEN = 3
 # An assumption, thinking included; it has not been measured on a real model.
@@ -16,15 +17,22 @@ def tokens(*texts: str) -> int:
     return sum(len(text.encode()) for text in texts) // _CHARACTERS_PER_TOKEN
 
 
+def part_text(part: str | Turn) -> str:
+    if isinstance(part, str):
+        return part
+    uses = (call.name + json.dumps(call.arguments) for call in part.reply.tool_calls)
+    return "".join([*uses, *(result.text for result in part.results)])
+
+
 def cost(usage: Usage) -> float:
     """A model with no known price counts at the dearest one, so that its tokens are capped too."""
     return (priced(usage, DEAREST).dollars if usage.dollars is None else usage.dollars) or 0.0
 
 
 def expected_cost(request: Request, cached: bool) -> float:
-    prefix = tokens(request.system, request.shared)
+    prefix = tokens(request.system, request.shared, *map(part_text, request.earlier))
     usage = Usage(
-        input_tokens=tokens(request.instruction, str(request.turns)),
+        input_tokens=tokens(request.instruction, *map(part_text, request.turns)),
         cache_read_tokens=prefix if cached else 0,
         cache_write_tokens=0 if cached else prefix,
         output_tokens=_EXPECTED_OUTPUT,

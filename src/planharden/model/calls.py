@@ -5,25 +5,21 @@ import contextlib
 import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from functools import partial
+from typing import TypeVar
 
 from planharden.findings.from_critics.schema import AnswerT, MalformedError, json_in, read_answer
 from planharden.findings.report import Usage
 from planharden.model.budget import RunBudget, cost, expected_cost
-from planharden.ports.model import Model, ModelError, Progress, Reply, Request, ToolResult, Turn
+from planharden.model.toolbox import Toolbox
+from planharden.ports.model import Model, ModelError, Progress, Reply, Request
 from planharden.ports.store import Replies
 from planharden.text.masking import masked, masked_json
 
 T = TypeVar("T")
-Toolbox = Callable[[str, dict[str, Any]], Awaitable[tuple[str, bool]]]
-"""Takes a tool's name and arguments; gives its output, and whether that is an error."""
 
 _CACHE_WAIT_SECONDS = 20
 _HOPELESS = ("bad-key", "spend-limit", "daily-budget")
-_TOOL_TURNS = 4
-_TOOLS_PER_TURN = 6
-_LAST_TURN = "\n\nThat was your last use of the tools. Answer now, from what you have."
-_TOO_MANY = f"Not run: a turn may use {_TOOLS_PER_TURN} tools at most."
 
 
 @dataclass
@@ -44,7 +40,7 @@ class ModelCalls:
     label: str = ""
     usage: Usage = field(default_factory=Usage, init=False)
     _promised: float = field(default=0.0, init=False)
-    _prefixes: dict[tuple[str, str, str], asyncio.Event] = field(default_factory=dict, init=False)
+    _prefixes: dict[tuple[str, str, str, int], asyncio.Event] = field(default_factory=dict, init=False)
 
     def share(self, label: str = "") -> "ModelCalls":
         """Gives calls that count their own usage, under the same budget and cap on concurrency."""
@@ -61,10 +57,12 @@ class ModelCalls:
 
     async def ask(self, name: str, request: Request, shape: type[AnswerT], tools: Toolbox | None = None) -> AnswerT:
         """Raises ModelError unless there is a valid answer."""
-        return await self.converse(name, request, lambda text: read_answer(shape, text), tools)
+        return (await self.converse(name, request, partial(read_answer, shape), tools))[0]
 
-    async def converse(self, name: str, request: Request, read: Callable[[str], T], tools: Toolbox | None = None) -> T:
-        """Each tool turn and the valid answer are stored as they arrive. A failure never is."""
+    async def converse(
+        self, name: str, request: Request, read: Callable[[str], T], tools: Toolbox | None = None
+    ) -> tuple[T, Request]:
+        """Gives the answer and the request that got it. Each turn is stored as it arrives; a failure never is."""
         request, name, form = replace(request, caller=name), self.label + name, self.model.reply_format
         self.progress(name, "waiting")
         try:
@@ -80,8 +78,8 @@ class ModelCalls:
                     await self._keep(key, request, reply)
                 if answer or tools is None:
                     self.progress(name, "done")
-                    return answer[0]
-                request = await _with_results(request, reply, tools)
+                    return answer[0], request
+                request = await tools.with_results(request, reply)
         except (ModelError, MalformedError) as error:
             self.progress(name, "failed")
             raise error if isinstance(error, ModelError) else ModelError("malformed") from None
@@ -95,9 +93,9 @@ class ModelCalls:
             await self.replies.put(self.scope, key, content)
 
     async def _send(self, name: str, request: Request) -> Reply:
-        prefix = (request.model, request.system, request.shared)
+        prefix = (request.model, request.system, request.shared, len(request.earlier))
         # Calls that start together would each pay to write the shared prefix, so one goes first.
-        expected = expected_cost(request, cached=prefix in self._prefixes)
+        expected = expected_cost(request, cached=prefix in self._prefixes or bool(request.earlier))
         if prefix in self._prefixes and request.cache:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._prefixes[prefix].wait(), _CACHE_WAIT_SECONDS)
@@ -132,16 +130,3 @@ class ModelCalls:
     def _set_promise(self, amount: float) -> None:
         self.budget.promised += amount - self._promised
         self._promised = amount
-
-
-async def _with_results(request: Request, reply: Reply, tools: Toolbox) -> Request:
-    """Adds a turn and changes none, as a provider may refuse a replayed turn once anything before it has changed."""
-    turn, calls = len(request.turns) + 1, reply.tool_calls
-    allowed = calls[: _TOOLS_PER_TURN if turn <= _TOOL_TURNS else 0]
-    outputs = await asyncio.gather(*(tools(call.name, call.arguments) for call in allowed))
-    outputs += [(_TOO_MANY if allowed else "Not run.", True) for _ in calls[len(allowed) :]]
-    *results, last = (ToolResult(call.id, *output) for call, output in zip(calls, outputs, strict=True))
-    if turn >= _TOOL_TURNS:
-        last = last._replace(text=last.text + _LAST_TURN)
-    # Forbidding tools costs the cache, so the critic is first only told to stop.
-    return replace(request, turns=(*request.turns, Turn(reply, (*results, last))), must_answer=turn > _TOOL_TURNS)

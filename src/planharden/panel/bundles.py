@@ -1,15 +1,21 @@
 """Packs the chosen critics into calls. None is ever left out to make them fit."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from planharden.findings.finding import DECISIONS, LEAD
 from planharden.panel.critic import Critic
 from planharden.panel.keywords import PlanWords, stems
 from planharden.panel.selection import Selection
 
-OWN_CALL = ("security", "codebase", "edge-cases", "scope-creep", "simplicity", "decisions")
+OWN_CALL = ("security", "codebase", "edge-cases", "scope-creep", "simplicity", DECISIONS)
+# What fails first, then how the plan fits its repository and its goal; any other bundle stands between the two.
+_FIRST = ("security", "edge-cases", "correctness", "abuse")
+_LAST = ("delivery", "codebase", "design", "simplicity", "scope-creep")
+_MOST_AFTER_THE_LEAD = 8
 _MOST_IN_A_CALL = 5
 _SHARED_CALLS = 3
 
@@ -24,6 +30,10 @@ class Bundle:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(critic.name for critic in self.critics)
+
+    @property
+    def is_lead(self) -> bool:
+        return self.names == (LEAD,)
 
 
 def own_calls(choices: Sequence[Selection]) -> list[Bundle]:
@@ -47,6 +57,22 @@ def shared_calls(choices: Sequence[Selection]) -> list[Bundle]:
             break
         bundles = [b for b in bundles if b not in pair] + [Bundle(pair[0].critics + pair[1].critics, pair[0].model)]
     return bundles
+
+
+def calls_after_lead(choices: Sequence[Selection]) -> list[Bundle]:
+    """Two calls of like critics, or more if those would be too full. The critic of decisions keeps its own."""
+
+    def order(choice: Selection) -> tuple[int, str]:
+        theme = choice.critic.bundle or choice.critic.name
+        return (*_FIRST, "", *_LAST).index(theme if theme in (*_FIRST, *_LAST) else ""), theme
+
+    calls = own_calls([choice for choice in choices if choice.critic.name == DECISIONS])
+    others = sorted((choice for choice in choices if choice.critic.name != DECISIONS), key=order)
+    most = math.ceil(len(others) / max(2, math.ceil(len(others) / _MOST_AFTER_THE_LEAD)))
+    for whole in single_call(others):
+        starts = range(0, len(whole.critics), most)
+        calls += [replace(whole, critics=whole.critics[start : start + most]) for start in starts]
+    return calls
 
 
 def single_call(choices: Sequence[Selection]) -> list[Bundle]:

@@ -10,19 +10,19 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from planharden import limits, resources
+from planharden import resources
 from planharden.config import yamlfile
 from planharden.config.yamlfile import ConfigError, Problem
-from planharden.errors import UnreadableError
 from planharden.findings.finding import DECISIONS
 from planharden.plan.formats.front_matter import FRONT_MATTER
-from planharden.text.decode import decode
 from planharden.text.masking import masked
 
 Signal = Literal["writes-data", "stores-field"]
 Activation = Literal["always", "judged", "keywords", "records"]
 
 _NAME = r"^[a-z0-9][a-z0-9-]{0,39}$"
+_SECTIONS = re.compile(r"^(?=## )", re.MULTILINE)
+_SPARED = ("## Codebase searches\n", "## Examples\n")
 
 
 def _as_list(value: object) -> object:
@@ -72,16 +72,18 @@ class Critic:
     records: tuple[tuple[str, str], ...] = ()
 
     @cached_property
+    def checklist(self) -> str:
+        """A built-in brief without the sections that a critic can spare once the lead has read the code."""
+        return "".join(part for part in _SECTIONS.split(self.brief) if not part.startswith(_SPARED)).strip()
+
+    @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(f"{self.brief}\0{self.model}".encode()).hexdigest()[:8]
 
 
 def parse_critic(path: str, data: bytes, built_in: Sequence[Critic] = ()) -> Critic:
     """One that replaces a built-in critic and gives no activation runs when that one would."""
-    try:
-        text, _ = decode(data, "the file", limits.CONFIG_BYTES)
-    except UnreadableError as error:
-        raise ConfigError(Problem(path, 1, str(error))) from None
+    text = yamlfile.text_of(data, path)
     parts = FRONT_MATTER.match(text)
     if not parts:
         raise ConfigError(Problem(path, 1, "a critic starts with front matter between two `---` lines"))
@@ -90,7 +92,7 @@ def parse_critic(path: str, data: bytes, built_in: Sequence[Critic] = ()) -> Cri
     if not re.match(_NAME, name):
         raise ConfigError(Problem(path, 1, "give it a `name` of lower-case letters, digits and hyphens"))
     if not brief:
-        line = text.count("\n", 0, parts.start(3)) + 1
+        line = text.count("\n", 0, parts.end()) + 1
         raise ConfigError(Problem(path, line, "nothing below the front matter says what to look for"))
     activation = _activation(front)
     critic = Critic(

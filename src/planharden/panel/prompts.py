@@ -10,17 +10,19 @@ from typing import Any
 from jinja2 import Environment
 
 from planharden.findings.across_pushes.changes import Delta
-from planharden.findings.finding import CATEGORIES, Finding
+from planharden.findings.finding import CATEGORIES, LEAD, Finding
 from planharden.findings.from_critics.editor import Confirmation, EditorAnswer
-from planharden.findings.from_critics.schema import CriticAnswer, ModelAnswer
+from planharden.findings.from_critics.schema import Claim, CriticAnswer, ModelAnswer
+from planharden.model.toolbox import Allowance
 from planharden.panel.bundles import Bundle
 from planharden.panel.own_critics import Setup
 from planharden.panel.selection import Judgement, Selection
 from planharden.panel.signals import Sighting
+from planharden.panel.tools import AFTER_THE_LEAD, FOR_THE_LEAD, WITHOUT_A_LEAD
 from planharden.plan.subject import Subject
 from planharden.ports.model import Request, Tool
 from planharden.resources import templates_in
-from planharden.text.strings import shorten
+from planharden.text.strings import counted, shorten
 
 _SHOWN_WHOLE = 80
 
@@ -40,24 +42,61 @@ def critic_prefix(subject: Subject, setup: Setup, context: str, tools: tuple[Too
     return Prefix(system, shared, tools)
 
 
+@dataclass(frozen=True)
+class Handover:
+    """What the lead leaves the critics."""
+
+    # Its last request, which holds all that it read.
+    conversation: Request
+    claims: Mapping[str, Claim]
+
+    def is_for(self, bundle: Bundle) -> bool:
+        """Whether that call gets the reading. One model's turns cannot be replayed to another."""
+        return bundle.model == self.conversation.model
+
+
+def allowance_of(bundle: Bundle, handover: Handover | None) -> Allowance:
+    return (
+        FOR_THE_LEAD if bundle.is_lead else AFTER_THE_LEAD if handover and handover.is_for(bundle) else WITHOUT_A_LEAD
+    )
+
+
 def critic_request(
     prefix: Prefix,
     bundle: Bundle,
+    handover: Handover | None = None,
     gap: tuple[Sighting, str] | None = None,
     since: Mapping[str, Delta] | None = None,
     brief: bool = False,
 ) -> Request:
-    """A `brief` call stands alone, and gives a built-in critic that has seen the plan only its description."""
+    """A `brief` call gives a built-in critic that has seen the plan only its description."""
     changes = {name: since[name].diff for name in bundle.names if since and name in since}
+    allowance = allowance_of(bundle, handover) if prefix.tools else None
+    instruction = render_prompt(
+        "critic_instruction",
+        bundle=bundle,
+        handover=handover,
+        gap=gap,
+        changes=changes,
+        brief=brief,
+        allowance=allowance,
+    )
+    found = (render_prompt("handover", claims=handover.claims),) if handover else ()
+    if handover and handover.is_for(bundle):
+        return handover.conversation.continued(*found, instruction=instruction)
     return Request(
         model=bundle.model,
         system=prefix.system,
         shared=prefix.shared,
-        instruction=render_prompt("critic_instruction", bundle=bundle, gap=gap, changes=changes, brief=brief),
+        instruction="\n\n".join([*found, instruction]),
         schema=_schema(CriticAnswer),
         tools=prefix.tools,
-        cache=not brief,
+        cache=bundle.is_lead or not brief,
     )
+
+
+def place_again_request(conversation: Request, unplaced: Sequence[tuple[Claim, str]]) -> Request:
+    return conversation.continued(instruction=render_prompt("place_again", unplaced=unplaced))
 
 
 def judge_request(subject: Subject, choices: Sequence[Selection], model: str) -> Request:
@@ -65,7 +104,7 @@ def judge_request(subject: Subject, choices: Sequence[Selection], model: str) ->
         model=model,
         system=render_prompt("judge_system"),
         shared=render_prompt("subject", subject=subject),
-        instruction=render_prompt("judge_instruction", choices=choices),
+        instruction=render_prompt("judge_instruction", choices=[c for c in choices if c.critic.name != LEAD]),
         schema=_schema(Judgement),
         effort="low",
     )
@@ -151,7 +190,7 @@ def _schema(shape: type[ModelAnswer]) -> dict[str, Any]:
 @cache
 def _environment() -> Environment:
     environment = templates_in("prompts")
-    environment.filters.update(as_data=as_data, shorten=shorten)
+    environment.filters.update(as_data=as_data, shorten=shorten, counted=counted)
     return environment
 
 

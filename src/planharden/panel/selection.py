@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Annotated
 
 from planharden.config.options import MOST_TOPICS, Options
+from planharden.findings.finding import LEAD
 from planharden.findings.from_critics.merge import alike
 from planharden.findings.from_critics.schema import ModelAnswer, Objects, Text
 from planharden.findings.report import Exclusion
@@ -71,6 +72,8 @@ def select_critics(
             return Selection(critic, False, "switched off in the configuration", code="switched-off")
         if kinds.isdisjoint(critic.subjects or _ORDINARY):
             return Selection(critic, False, "not for this kind of subject", code="other-subject")
+        if critic.name == LEAD and setup.config.panel == "single":
+            return Selection(critic, False, "`panel: single` has no lead", code="switched-off")
         if subject.wayfinder.quiet and critic.bundle != "wayfinder":
             return Selection(critic, False, "not for a typed ticket, unless asked", code="not-asked")
         if critic.activation == "records":

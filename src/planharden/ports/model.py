@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
 from planharden.findings.report import Usage
@@ -48,6 +48,8 @@ class Request:
     system: str
     # The same for every critic call of a round, and cached; the instruction comes after it.
     shared: str
+    # An earlier conversation that this one goes on from, and what is said of it. It comes before the instruction.
+    earlier: tuple[str | Turn, ...] = ()
     instruction: str
     # None asks for prose.
     schema: dict[str, Any] | None
@@ -62,6 +64,24 @@ class Request:
     # Whose call it is, such as "editor". It is not sent.
     caller: str = ""
 
+    @property
+    def parts(self) -> tuple[str | Turn, ...]:
+        """All that follows the system prompt, in order. A string is ours to say."""
+        return (self.shared, *self.earlier, self.instruction, *self.turns)
+
+    @property
+    def cached_parts(self) -> list[int]:
+        """The indexes of the parts up to which a later request may be the same as this one."""
+        ends = {index for index, part in enumerate(self.parts) if isinstance(part, Turn) and part.results}
+        if self.cache:
+            ends |= {0, len(self.earlier), len(self.earlier) + 1} if self.earlier else {0}
+        return sorted(ends)
+
+    def continued(self, *said: str, instruction: str) -> "Request":
+        """A new instruction after this conversation, which is left as it is and so is read from the cache."""
+        earlier = (*self.earlier, self.instruction, *self.turns, *said)
+        return replace(self, earlier=earlier, instruction=instruction, turns=(), must_answer=False)
+
 
 @dataclass(frozen=True)
 class ReplyFormat:
@@ -70,7 +90,10 @@ class ReplyFormat:
     provider: str
 
     def key(self, request: Request) -> str:
-        sent = {name: value for name, value in vars(request).items() if name != "caller"} | self.describe(request)
+        sent = {name: value for name, value in vars(request).items() if name not in ("caller", "earlier")}
+        sent |= self.describe(request)
+        if request.earlier:
+            sent["earlier"] = [p if isinstance(p, str) else (self.dump(p.reply), p.results) for p in request.earlier]
         return hashlib.sha256(json.dumps(sent, sort_keys=True).encode()).hexdigest()
 
     def describe(self, request: Request) -> dict[str, Any]:

@@ -14,13 +14,6 @@ class Tree:
     submodules: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
-class Match:
-    path: str
-    line: int
-    text: str
-
-
 class RepositoryError(Exception):
     """The repository cannot be read. The message is ours, holds no address or token, and may be shown."""
 
@@ -33,8 +26,8 @@ class Repository(Protocol):
     async def read(self, paths: Sequence[str], limit: int) -> dict[str, bytes]:
         """Leaves out what is not a regular file in the tree. A longer file is cut to limit + 1 bytes."""
 
-    async def search(self, words: str, folder: str, most: int) -> list[Match]:
-        """Lines that hold this literal text, in any letter case, in path order."""
+    async def search(self, pattern: str, folder: str, most: int) -> list[str]:
+        """The files with a line that matches this RE2 expression, in any letter case, in path order."""
 
 
 @dataclass(frozen=True)

@@ -94,6 +94,7 @@ class _Planner:
                 wanted = bool(change or (hunks and hunks.visible_part(finding.start_line, finding.end_line)))
             # A change on another branch is news for the summary, and worth no notification.
             wanted = wanted and finding.critics != (STALE,)
+            wanted = wanted and (finding.state == "accepted" or not finding.is_minor)
             if wanted and finding.counts and finding.id not in taken and (room > 0 or finding.state == "accepted"):
                 self._chosen.append((finding, change))
                 taken.update(change.findings if change else ())

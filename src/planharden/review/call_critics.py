@@ -3,18 +3,21 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from planharden.concurrently import all_of
 from planharden.errors import LeaseLostError, StoreError
-from planharden.findings.from_critics.schema import CriticAnswer
+from planharden.findings.from_critics.schema import CriticAnswer, read_answer
 from planharden.findings.from_critics.validate import author_of
+from planharden.model.toolbox import Toolbox
 from planharden.panel.bundles import Bundle
 from planharden.panel.critic import Critic, Signal
-from planharden.panel.prompts import critic_request
+from planharden.panel.prompts import Handover, allowance_of, critic_request
 from planharden.panel.signals import Sighting
 from planharden.plan.anchors import Place, locate, resolve
 from planharden.plan.subject import Subject
-from planharden.ports.model import MODEL_FAILURES, ModelError
+from planharden.ports.model import MODEL_FAILURES, ModelError, Request
+from planharden.review.lead import with_known_stances
 from planharden.review.prepare import RoundInput
 
 log = logging.getLogger(__name__)
@@ -30,6 +33,8 @@ _SHORTEST_SHOWING = 20
 class CallResult:
     bundle: Bundle
     answer: CriticAnswer | None = None
+    # The request that got the answer, with all that was read.
+    conversation: Request | None = None
     failure: str = ""
     asked_again: int = 0
     notices: list[str] = field(default_factory=list)
@@ -39,17 +44,19 @@ class CallResult:
         return MODEL_FAILURES[self.failure]
 
 
-async def call_critics(bundle: Bundle, inputs: RoundInput) -> CallResult:
+async def call_critics(bundle: Bundle, inputs: RoundInput, handover: Handover | None = None) -> CallResult:
     result = CallResult(bundle)
     try:
-        answer = await _ask(result, inputs)
+        answer, result.conversation = await _ask(result, inputs, handover)
+        answer = with_known_stances(answer, handover.claims if handover else ())
         found = {
             author_of(claim, bundle.names)
             for claim in answer.findings
             if isinstance(locate(inputs.subject, claim.anchor, claim.quote), Place)
         }
+        found |= {author_of(stance, bundle.names) for stance in answer.seconded}
         silent = (c for c in bundle.critics if c.name not in found and c.name not in inputs.since)
-        again = await all_of(_close_gap(critic, answer, result, inputs) for critic in silent)
+        again = await all_of(_close_gap(critic, answer, result, inputs, handover) for critic in silent)
         answers = [answer, *filter(None, again)]
         result.answer = answer.model_copy(
             update={part: [item for a in answers for item in getattr(a, part)] for part in ("findings", "clean")}
@@ -65,15 +72,12 @@ async def call_critics(bundle: Bundle, inputs: RoundInput) -> CallResult:
     return result
 
 
-async def _ask(result: CallResult, inputs: RoundInput) -> CriticAnswer:
-    name, default = ", ".join(result.bundle.names), inputs.context.policy.model
+async def _ask(result: CallResult, inputs: RoundInput, handover: Handover | None) -> tuple[CriticAnswer, Request]:
+    bundle, default = result.bundle, inputs.context.policy.model
+    request = critic_request(inputs.prefix, bundle, handover, since=inputs.since, brief=inputs.brief)
+    tools = Toolbox(inputs.use_tool, allowance_of(bundle, handover))
     try:
-        return await inputs.calls.ask(
-            name,
-            critic_request(inputs.prefix, result.bundle, since=inputs.since, brief=inputs.brief),
-            CriticAnswer,
-            inputs.use_tool,
-        )
+        return await inputs.calls.converse(", ".join(bundle.names), request, partial(read_answer, CriticAnswer), tools)
     except ModelError as error:
         if error.kind not in ("unknown-model", "rejected") or result.bundle.model == default:
             raise
@@ -81,20 +85,22 @@ async def _ask(result: CallResult, inputs: RoundInput) -> CriticAnswer:
         f"The model service rejected `{result.bundle.model}`, so those calls were retried on `{default}`."
     )
     result.bundle = replace(result.bundle, model=default)
-    return await _ask(result, inputs)
+    return await _ask(result, inputs, handover)
 
 
 async def _close_gap(
-    critic: Critic, answer: CriticAnswer, result: CallResult, inputs: RoundInput
+    critic: Critic, answer: CriticAnswer, result: CallResult, inputs: RoundInput, handover: Handover | None
 ) -> CriticAnswer | None:
     """Asks once more a critic that found nothing and did not show why."""
     missing = gap(critic.name, answer, inputs.signals, inputs.subject)
     if missing is None:
         return None
     result.asked_again += 1
-    request = critic_request(inputs.prefix, Bundle((critic,), result.bundle.model), gap=missing)
+    alone = Bundle((critic,), result.bundle.model)
+    request = critic_request(inputs.prefix, alone, handover, gap=missing)
+    tools = Toolbox(inputs.use_tool, allowance_of(alone, handover))
     try:
-        second = await inputs.calls.ask(f"{critic.name}, again", request, CriticAnswer, inputs.use_tool)
+        second = await inputs.calls.ask(f"{critic.name}, again", request, CriticAnswer, tools)
     except ModelError as error:
         result.notices.append(
             f"{critic.name} did not show why the plan's writes are safe, and asking again failed: {error}."

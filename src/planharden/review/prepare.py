@@ -17,14 +17,15 @@ from planharden.panel.signals import Sighting, find_signals
 from planharden.panel.stacks import marker_files, technologies
 from planharden.panel.tools import REPOSITORY_TOOLS
 from planharden.plan.subject import Subject
-from planharden.ports.model import ModelError
+from planharden.ports.model import ModelError, Request
 from planharden.ports.repository import RepositoryError, Revisions
 from planharden.reading.repository_excerpts import repository_context
 from planharden.review.context import ReviewContext
 from planharden.review.decision_records.critic import changes_to_read
 from planharden.review.decision_records.load import RelevantRecords
+from planharden.review.lead import with_lead_entry
 from planharden.review.run_checks import Checked
-from planharden.review.tools import use_tool
+from planharden.review.tools.use import use_tool
 from planharden.text.masking import masked
 from planharden.text.strings import shorten
 
@@ -54,14 +55,14 @@ class RoundInput:
     decisions: RelevantRecords
     # What changed since the critic of decisions answered, even where a new record has it read the whole plan again.
     since_records: Delta | None
-    _look_ups: dict[str, asyncio.Task[str]] = field(default_factory=dict)
+    _look_ups: dict[str, asyncio.Task[tuple[str, Request]]] = field(default_factory=dict)
 
-    async def use_tool(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+    async def use_tool(self, name: str, arguments: dict[str, Any], room: int) -> tuple[str, bool]:
         if name == LOOK_UP.name and self.context.policy.web_search:
             return await self._look_up(str(arguments.get("topic", "")))
-        if self.repository is None:
+        if self.repository is None or self.repo_files is None:
             return "There is no such tool.", True
-        return await use_tool(self.repository.head, name, arguments)
+        return await use_tool(self.repository.head, self.repo_files, name, arguments, room)
 
     async def _look_up(self, topic: str) -> tuple[str, bool]:
         if not is_general(topic, self.subject):
@@ -75,7 +76,7 @@ class RoundInput:
             request = look_up_request(topic, self.context.policy.model)
             self._look_ups[topic] = asyncio.create_task(self.calls.converse("web search", request, str))
         try:
-            found = await self._look_ups[topic]
+            found, _ = await self._look_ups[topic]
         except ModelError:
             return "The look-up failed.", True
         return as_data(shorten(masked(found), 3000), "web"), False
@@ -92,6 +93,7 @@ async def prepare(
     if earlier.text_only and not checked.unreadable:
         # What was said without the code does not count as a reading of any version.
         earlier = replace(earlier, ledger=(), text_only=False)
+    earlier = with_lead_entry(earlier)
     changes = await asyncio.to_thread(_changes, subject, context, earlier)
     options, is_quiet = context.request.options, subject.wayfinder.quiet
     has_wishes = not context.request.in_loop and (options.critics is not None or bool(options.focus))

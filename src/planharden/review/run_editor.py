@@ -3,26 +3,20 @@
 import asyncio
 from dataclasses import dataclass, field, replace
 
-from planharden import limits
+from planharden.concurrently import all_of
 from planharden.findings.across_pushes.match import awaits_recheck
 from planharden.findings.edits.triage import triaged
-from planharden.findings.finding import DECISIONS, Drop, Finding
+from planharden.findings.finding import Drop, Finding
 from planharden.findings.from_critics.editor import Edited, EditorAnswer, apply_editor, labelled
-from planharden.findings.from_critics.evidence import Cited, check_evidence, cited_path
-from planharden.findings.from_critics.schema import Claim
-from planharden.findings.from_critics.validate import author_of, tidy, validate, was_salvaged
+from planharden.findings.from_critics.validate import tidy, was_salvaged
 from planharden.findings.report import Funnel, Praise
 from planharden.panel.prompts import editor_request
-from planharden.plan.quotes import QuoteIndex
 from planharden.ports.model import ModelError
-from planharden.ports.repository import RepositoryError
-from planharden.review.decision_records.contradictions import contradiction
+from planharden.review.lead import numbered, with_stances
+from planharden.review.place_claims import place_claims
 from planharden.review.prepare import RoundInput
 from planharden.review.run_panel import PanelResult
-from planharden.text.file_text import file_text
-from planharden.text.secret_files import looks_secret
 
-_MOST_CITED = 100
 _MOST_PRAISE = 5
 
 
@@ -36,15 +30,13 @@ class EditorResult:
 async def run_editor(panel: PanelResult, inputs: RoundInput) -> EditorResult:
     answers = [(result.bundle.names, result.answer) for result in panel.results if result.answer]
     claims = [(claim, names) for names, answer in answers for claim in answer.findings]
-    cited = await _read_cited([cited_path(item) for claim, _ in claims for item in claim.evidence], inputs)
-    records, subject = [excerpt.record for excerpt in inputs.decisions.shown], inputs.subject
-
-    def validated(claim: Claim, critics: tuple[str, ...]) -> Finding | Drop:
-        if records and author_of(claim, critics) == DECISIONS:
-            return contradiction(claim, critics, subject, records, inputs.decisions.revision)
-        return validate(claim, critics, subject, lambda claim, _: check_evidence(claim, subject, cited))
-
-    verified = await asyncio.to_thread(lambda: [validated(*each) for each in claims])
+    placed_by_call = await all_of(place_claims(result, inputs) for result in panel.results)
+    verified: list[Finding | Drop] = []
+    for result, items in zip(panel.results, placed_by_call, strict=True):
+        if result.bundle.is_lead and result.answer:
+            named = zip(numbered(result.answer), items, strict=True)
+            items = [with_stances(item, name, answers) if isinstance(item, Finding) else item for name, item in named]
+        verified += items
     # Before the editor, so that it knows which findings need a decision written up.
     guards = replace(inputs.context.guards, known=inputs.technologies)
     placed = [item for item in verified if isinstance(item, Finding)]
@@ -90,29 +82,3 @@ async def _edit(findings: dict[str, Finding], inputs: RoundInput, may_recheck: b
             undone.append("earlier findings were not rechecked")
         edited.notices.append(f"The editor failed ({error}), so {' and '.join(undone)}.")
         return edited
-
-
-async def _read_cited(written: list[str], inputs: RoundInput) -> Cited:
-    around = {name: (name, QuoteIndex(text.split("\n"))) for name, text in inputs.subject.wayfinder.evidence}
-    if not (inputs.repository and inputs.repo_files):
-        return Cited(around, readable=bool(around))
-    # The plan is no evidence of what the repository holds.
-    meant = {path: inputs.repo_files.resolve(path, "") for path in list(dict.fromkeys(written))[:_MOST_CITED] if path}
-    paths = {
-        p: m[0]
-        for p, m in meant.items()
-        if len(m) == 1 and not looks_secret(m[0]) and not inputs.subject.document(m[0])
-    }
-    try:
-        contents = await inputs.repository.head.read(sorted(set(paths.values())), limits.PLAN_BYTES)
-    except RepositoryError:
-        return Cited(around)
-    indexes = await asyncio.to_thread(lambda: {path: _index(data) for path, data in contents.items()})
-    return Cited(
-        around | {path: (real, indexes[real]) for path, real in paths.items() if real in indexes}, readable=True
-    )
-
-
-def _index(data: bytes) -> QuoteIndex:
-    file = file_text(data, limits.PLAN_BYTES)
-    return QuoteIndex(file.lines if file else [])

@@ -1,20 +1,24 @@
-"""Chooses the panel, and runs the critics that have not yet answered on this text."""
+"""Chooses the panel, and runs the lead and the critics that have not yet answered on this text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from planharden.concurrently import all_of, together
 from planharden.findings import holds
+from planharden.findings.finding import LEAD
+from planharden.findings.from_critics.schema import Claim, Stance
 from planharden.findings.from_critics.validate import author_of
 from planharden.findings.report import LedgerEntry, NotReviewed
 from planharden.model.budget import expected_cost
 from planharden.panel import bundles
-from planharden.panel.prompts import critic_request, editor_request, judge_request
+from planharden.panel.bundles import Bundle
+from planharden.panel.prompts import Handover, critic_request, editor_request, judge_request
 from planharden.panel.selection import Judgement, Selection, adjusted, judged, select_critics, with_models
 from planharden.ports.model import ModelError
 from planharden.review.call_critics import CallResult, call_critics
 from planharden.review.decision_records.critic import lacking_records, records_read, with_records
+from planharden.review.lead import numbered
 from planharden.review.prepare import RoundInput
 from planharden.text.strings import shorten
 
@@ -78,6 +82,8 @@ def _standing(choices: Sequence[Selection], inputs: RoundInput) -> dict[str, Led
         other_model = (
             bool(inputs.context.request.options.model) and choice.chosen is not False and choice.model != entry.model
         )
+        if entry.code == "before-lead":
+            return LEAD not in {name.lstrip("+") for name in inputs.context.request.options.critics or ()}
         still = (entry.answered and not other_model) or (entry.status == "not chosen" and not choice.chosen)
         return still and entry.asked_as == choice.critic.fingerprint
 
@@ -85,22 +91,44 @@ def _standing(choices: Sequence[Selection], inputs: RoundInput) -> dict[str, Led
 
 
 async def _run(due: list[Selection], inputs: RoundInput, panel: PanelResult) -> list[Selection]:
-    """Critics with a call of their own start beside the judge; the bundles wait for its choice."""
-    setup = inputs.context.setup
-    in_one_call = inputs.brief or inputs.subject.wayfinder.quiet or setup.config.panel == "single"
-    first = bundles.own_calls([choice for choice in due if choice.chosen and not in_one_call])
-    started = [name for bundle in first for name in bundle.names]
+    """The lead reads beside the judge. If it has no part in this round, or fails, the critics read for themselves."""
+    handover = None
+    if lead := bundles.single_call([choice for choice in due if choice.chosen and choice.critic.name == LEAD]):
+        led, due = await together(call_critics(lead[0], inputs), _judge(due, inputs, panel))
+        panel.results.append(led)
+        handover = Handover(led.conversation, numbered(led.answer)) if led.answer and led.conversation else None
+    return await _run_critics(due, inputs, panel, handover)
+
+
+async def _run_critics(
+    due: list[Selection], inputs: RoundInput, panel: PanelResult, handover: Handover | None
+) -> list[Selection]:
+    """Critics that are sure of a call of their own start beside the judge; the bundles wait for its choice."""
+    setup, pack = inputs.context.setup, _packing(inputs, after_lead=handover is not None or _lead_stands(due, inputs))
+    first = bundles.own_calls([choice for choice in due if choice.chosen]) if pack is bundles.shared_calls else []
+    started = [LEAD, *(name for bundle in first for name in bundle.names)]
 
     async def judged_and_bundled() -> list[CallResult]:
         due[:] = await _judge(due, inputs, panel)
-        rest = [choice for choice in due if choice.chosen and choice.critic.name not in started]
-        packed = bundles.single_call(rest) if in_one_call else bundles.shared_calls(rest)
+        packed = pack([choice for choice in due if choice.chosen and choice.critic.name not in started])
         packed = bundles.with_tool_skills(packed, setup.tool_skills, inputs.words, setup.critics)
-        return await all_of(call_critics(bundle, inputs) for bundle in packed)
+        return await all_of(call_critics(bundle, inputs, handover) for bundle in packed)
 
     own, shared = await together(all_of(call_critics(b, inputs) for b in first), judged_and_bundled())
-    panel.results = [*own, *shared]
+    panel.results += [*own, *shared]
     return due
+
+
+def _lead_stands(due: Sequence[Selection], inputs: RoundInput) -> bool:
+    """It read this text in an earlier round. What it read is gone, but the critics are still only adding to it."""
+    is_due = any(choice.critic.name == LEAD for choice in due)
+    return not is_due and any(entry.critic == LEAD and entry.answered for entry in inputs.earlier.ledger)
+
+
+def _packing(inputs: RoundInput, after_lead: bool) -> Callable[[Sequence[Selection]], list[Bundle]]:
+    if inputs.brief or inputs.subject.wayfinder.quiet or inputs.context.setup.config.panel == "single":
+        return bundles.single_call
+    return bundles.calls_after_lead if after_lead else bundles.shared_calls
 
 
 async def _judge(choices: list[Selection], inputs: RoundInput, panel: PanelResult) -> list[Selection]:
@@ -116,15 +144,15 @@ async def _judge(choices: list[Selection], inputs: RoundInput, panel: PanelResul
 
 
 def _estimate(due: Sequence[Selection], inputs: RoundInput) -> float:
-    """Counts the critics that are sure to run, one more call for the judge's choice, and the editor."""
-    chosen = [choice for choice in due if choice.chosen]
-    if inputs.brief or inputs.context.setup.config.panel == "single":
-        calls = bundles.single_call(chosen)
-    else:
-        calls = bundles.own_calls(chosen) + bundles.shared_calls(
-            [s for s in chosen if s.critic.name not in bundles.OWN_CALL]
-        )
+    """Counts the lead, the critics that are sure to run, any further call for the judge's choice, and the editor."""
+    lead = bundles.single_call([choice for choice in due if choice.chosen and choice.critic.name == LEAD])
+    chosen = [choice for choice in due if choice.chosen and choice.critic.name != LEAD]
+    if (pack := _packing(inputs, after_lead=bool(lead) or _lead_stands(due, inputs))) is bundles.shared_calls:
+        calls = bundles.own_calls(chosen) + pack([s for s in chosen if s.critic.name not in bundles.OWN_CALL])
         calls += calls[-1:] if any(choice.chosen is None for choice in due) else []
+    else:
+        calls = pack(chosen)
+    calls = lead + calls
     models = [call.model for call in calls]
     critics = (
         expected_cost(critic_request(inputs.prefix, c), cached=c.model in models[:n]) for n, c in enumerate(calls)
@@ -146,7 +174,8 @@ def _entry(choice: Selection, panel: PanelResult, inputs: RoundInput) -> LedgerE
     entry = replace(entry, model=result.bundle.model)
     if result.answer is None:
         return replace(entry, status="malformed" if result.failure == "malformed" else "failed", detail=result.why)
-    if any(author_of(claim, result.bundle.names) == name for claim in result.answer.findings):
+    raised: list[Claim | Stance] = [*result.answer.findings, *result.answer.seconded]
+    if any(author_of(each, result.bundle.names) == name for each in raised):
         return LedgerEntry(name, "ran", entry.model, entry.reason, **seen)
     said = " ".join(remark.text for remark in result.answer.clean if remark.critic.strip().lower() == name)
     return LedgerEntry(name, "no findings", entry.model, entry.reason, shorten(said, 300), **seen)

@@ -20,6 +20,7 @@ def configure_logging() -> None:
     )
     formatting = structlog.stdlib.ProcessorFormatter
     handler = logging.StreamHandler()
+    processors: list[structlog.typing.Processor]
     processors = [formatting.remove_processors_meta, structlog.processors.format_exc_info, _mask, renderer]
     handler.setFormatter(formatting(foreign_pre_chain=common, processors=processors))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

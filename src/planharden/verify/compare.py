@@ -164,7 +164,7 @@ class Comparer:
 
 async def _answer(calls: ModelCalls, name: str, reading: Reading, request: Request) -> Assessment | LedgerEntry:
     try:
-        return await calls.converse(name, request, partial(read_assessment, reading.items))
+        return (await calls.converse(name, request, partial(read_assessment, reading.items)))[0]
     except ModelError as error:
         status: Status = "malformed" if error.kind == "malformed" else "failed"
         return LedgerEntry(VERIFY, status, request.model, detail=str(error))

@@ -49,8 +49,9 @@ class Call:
 
     @property
     def instruction(self):
-        first = next(message for message in self.body["messages"] if message["role"] == "user")
-        return _texts(first["content"])[-1]
+        """The last thing that we said, which follows any conversation that the call goes on from."""
+        said = (message["content"] for message in self.body["messages"] if message["role"] == "user")
+        return [text for content in said for text in _texts(content)][-1]
 
     @property
     def tool_results(self):

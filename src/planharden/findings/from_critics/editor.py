@@ -9,22 +9,26 @@ from pydantic import BeforeValidator, model_validator
 from planharden.findings.edits.locate import resolve_edit
 from planharden.findings.finding import SEVERITIES, Drop, Finding, Recommendation, Severity, WriteUp, dropped
 from planharden.findings.from_critics.merge import conflict_of, group_same, merge
-from planharden.findings.from_critics.schema import Flag, ModelAnswer, Object, Objects, Replacement, Text, one_of
+from planharden.findings.from_critics.schema import Flag, Id, ModelAnswer, Object, Objects, Replacement, Text, one_of
 from planharden.plan.subject import Subject
 from planharden.text.strings import shorten
 
 Ids = Annotated[
     list[str], BeforeValidator(lambda v: [str(i).strip().upper() for i in v] if isinstance(v, list) else [])
 ]
-
-
-Id = Annotated[str, BeforeValidator(lambda value: str(value).strip().upper())]
 TextList = Annotated[list[Text], BeforeValidator(lambda value: value if isinstance(value, list) else [])]
 
 
 class Group(ModelAnswer):
     ids: Ids = []
     reason: Text = ""
+
+
+class Same(ModelAnswer):
+    ids: Ids = []
+    # The one whose advice settles them all, and those that state no failure which it does not.
+    fix: Id = ""
+    repeats: Ids = []
 
 
 class Ruling(ModelAnswer):
@@ -68,7 +72,7 @@ class Confirmation(ModelAnswer):
 
 
 class EditorAnswer(ModelAnswer):
-    same: Annotated[list[Group], Objects] = []
+    same: Annotated[list[Same], Objects] = []
     conflicts: Annotated[list[Group], Objects] = []
     lower: Annotated[list[Lowering], Objects] = []
     drop: Annotated[list[Ruling], Objects] = []
@@ -112,20 +116,26 @@ def apply_editor(findings: Mapping[str, Finding], answer: EditorAnswer | None, s
         for group in answer.same:
             earlier = next((id_ for id_ in group.ids if id_.startswith("F")), "")
             left |= {id_: replace(left[id_], id=earlier) for id_ in group.ids if id_ in left and earlier}
-    same, opposed = (
-        [group.ids for group in part] for part in ((answer.same, answer.conflicts) if answer else ([], []))
-    )
-    groups = group_same(left, same, opposed, by_quote=answer is None)
-    merged = {ids: merge([left[id_] for id_ in ids]) for ids in groups}
+    same, conflicts = (answer.same, answer.conflicts) if answer else ([], [])
+    groups = group_same(left, [g.ids for g in same], [g.ids for g in conflicts], by_quote=answer is None)
+    merged = {ids: _merged({id_: left[id_] for id_ in ids}, same) for ids in groups}
     edited.suppressed = [finding for finding in merged.values() if not finding.above_floor]
     shown = {ids: finding for ids, finding in merged.items() if finding.above_floor}
-    for conflict in answer.conflicts if answer else []:
+    for conflict in conflicts:
         sides = [ids for ids in shown if not set(ids).isdisjoint(conflict.ids)]
-        if len(sides) > 1:
+        if len(sides) > 1 or any(vote.disputes for ids in sides for vote in shown[ids].votes):
             joined = conflict_of([shown.pop(ids) for ids in sides], shorten(conflict.reason, 400))
             shown[tuple(id_ for ids in sides for id_ in ids)] = joined
     edited.findings = list(shown.values())
     return edited
+
+
+def _merged(group: Mapping[str, Finding], same: Sequence[Same]) -> Finding:
+    """The editor's word that one fix settles a group counts only if it spoke of the whole group."""
+    told = next((each for each in same if each.fix in group and set(each.ids).issuperset(group)), None)
+    if told is None:
+        return merge(list(group.values()))
+    return merge(list(group.values()), group[told.fix], [group[id_] for id_ in told.repeats if id_ in group])
 
 
 def _challenged(findings: Mapping[str, Finding], answer: EditorAnswer, edited: Edited) -> dict[str, Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations
 
-from planharden.findings.finding import SEVERITIES, Finding
+from planharden.findings.finding import SEVERITIES, Edit, Finding
 from planharden.plan.quotes import fold
 
 _WORD = re.compile(r"[^\W\d_\u3000-\ud7af]{4,}|[\u3040-\ud7af]{2}")
@@ -46,22 +46,29 @@ def alike(title: str, other: str) -> bool:
     return len(ours & theirs) * 2 > len(ours | theirs)
 
 
-def merge(group: Sequence[Finding]) -> Finding:
-    """The gravest, surest finding speaks for the group; every critic's own words stay in its votes."""
+def merge(group: Sequence[Finding], fix: Finding | None = None, repeats: Sequence[Finding] = ()) -> Finding:
+    """One finding that states every failure of the group. Every critic's own words also stay in its votes.
+
+    `fix` is the one whose advice settles them all, and `repeats` are those that say nothing which it does not. With no
+    `fix`, all their advice is given, and an edit only if it is the only one and none of them advises otherwise.
+    """
     ordered = sorted(group, key=lambda f: (SEVERITIES.index(f.severity), -f.confidence, f.edit is None))
-    lead = ordered[0]
+    severity, shown = ordered[0].severity, fix or ordered[0]
+    ordered.sort(key=lambda finding: finding is not shown)
+    adding = [finding for finding in ordered if finding is shown or finding not in repeats]
+    advising = [shown] if fix else ordered
     votes = tuple(dict.fromkeys(vote for finding in ordered for vote in finding.votes))
     agreeing_calls = len({vote.call for vote in votes if vote.confidence})
-    surest = max((vote.confidence for vote in votes), default=lead.confidence)
+    surest = max((vote.confidence for vote in votes), default=shown.confidence)
     return replace(
-        lead,
+        shown,
+        severity=severity,
+        explanation=_joined(finding.explanation for finding in adding),
+        suggestion=_joined(finding.suggestion for finding in advising),
         critics=tuple(dict.fromkeys(critic for finding in ordered for critic in finding.critics)),
         confidence=min(100, surest + 25 * max(0, agreeing_calls - 1)),
         evidence=tuple(dict.fromkeys(item for finding in ordered for item in finding.evidence)),
-        # The edit that a write-up proposes is the one that accepting it must give.
-        edit=next(
-            (f.edit for f in sorted(ordered, key=lambda f: not f.write_up) if f.edit and f.path == lead.path), None
-        ),
+        edit=_edit_for(ordered, advising),
         rethink=next((finding.rethink for finding in ordered if finding.rethink), ""),
         votes=votes,
         records=tuple(dict.fromkeys(name for finding in ordered for name in finding.records)),
@@ -74,11 +81,25 @@ def merge(group: Sequence[Finding]) -> Finding:
     )
 
 
+def _joined(texts: Iterable[str]) -> str:
+    return " ".join({fold(text): text for text in texts if text}.values())
+
+
+def _edit_for(group: Sequence[Finding], advising: Sequence[Finding]) -> Edit | None:
+    # The edit that a write-up proposes is the one that accepting it must give.
+    if decided := next((f.edit for f in group if f.write_up and f.edit and f.path == group[0].path), None):
+        return decided
+    edits = [f.edit for f in advising if f.edit and f.path == group[0].path]
+    agree = len({fold(f.suggestion) for f in advising}) == 1 or (len(edits) == len(advising) and len(set(edits)) == 1)
+    return edits[0] if edits and agree else None
+
+
 def conflict_of(sides: Sequence[Finding], reason: str) -> Finding:
     """Advice that cannot all be taken. Disagreeing adds no confidence, and only the editor's proposal is kept."""
     joined = merge(sides)
     return replace(
         joined,
+        critics=tuple(dict.fromkeys([*joined.critics, *(vote.critic for vote in joined.votes)])),
         conflict=reason or "Their advice cannot both be followed.",
         confidence=max(side.confidence for side in sides),
         edit=next((side.edit for side in sides if side.write_up and side.path == joined.path), None),

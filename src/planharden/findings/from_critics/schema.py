@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -60,6 +60,7 @@ def _confidence(value: object) -> int | None:
 
 Flag = Annotated[bool, BeforeValidator(lambda value: value is True)]
 Text = Annotated[str, BeforeValidator(_text)]
+Id = Annotated[str, BeforeValidator(lambda value: str(value).strip().upper())]
 Objects = BeforeValidator(lambda value: [v for v in value if isinstance(v, dict)] if isinstance(value, list) else [])
 Object = BeforeValidator(lambda value: value if isinstance(value, dict) else {})
 Confidence = Annotated[
@@ -127,11 +128,25 @@ class BrokenPremise(ModelAnswer):
     resolution: Text = ""
 
 
+class Stance(ModelAnswer):
+    """What a critic makes of one of the lead's findings."""
+
+    critic: Text = ""
+    id: Id = ""
+    stance: Annotated[Literal["second", "dispute", "neither"], one_of(("second", "dispute"), "neither")] = "neither"
+    reason: Text = ""
+
+
 class CriticAnswer(ModelAnswer):
     findings: list[Claim]
+    on_lead: Annotated[list[Stance], Objects] = []
     sound: Annotated[list[Remark], Objects] = []
     clean: Annotated[list[Remark], Objects] = []
     broken_premises: Annotated[list[BrokenPremise], Objects] = []
+
+    @property
+    def seconded(self) -> list[Stance]:
+        return [stance for stance in self.on_lead if stance.stance == "second"]
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from planharden.findings.edits.locate import resolve_edit
 from planharden.findings.finding import CONFIDENCE_FLOOR, Drop, Evidence, Finding, Vote, position
 from planharden.findings.from_critics.evidence import disposes_of_a_record
-from planharden.findings.from_critics.schema import Claim
+from planharden.findings.from_critics.schema import Claim, Stance
 from planharden.plan.anchors import Place, locate
 from planharden.plan.subject import Subject
 from planharden.text.strings import shorten
@@ -50,7 +50,7 @@ def validate(claim: Claim, critics: tuple[str, ...], subject: Subject, prove: Pr
     return Finding(
         critics=(vote.critic,),
         **position(place.document, place.start_line, place.end_line),
-        quote=shorten(claim.quote, 400),
+        quote=shorten(place.quote, 400),
         severity=vote.severity,
         confidence=vote.confidence,
         category=claim.category,
@@ -68,7 +68,7 @@ def validate(claim: Claim, critics: tuple[str, ...], subject: Subject, prove: Pr
     )
 
 
-def author_of(claim: Claim, critics: tuple[str, ...]) -> str:
+def author_of(claim: Claim | Stance, critics: tuple[str, ...]) -> str:
     named = claim.critic.strip().lower()
     return named if named in critics else critics[0]
 

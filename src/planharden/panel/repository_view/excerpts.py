@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
+from planharden.panel.repository_view.definitions import body_of, defined_by
 from planharden.plan.subject import Subject
 
 _CODE_SPAN = re.compile(r"`([^`\n]{1,200})`")
 _NAME = re.compile(r"[^\W\d]\w{3,}")
-_DEFINES = re.compile(r"\b(def|class|function|func|fn|const|type|interface|struct|enum|model|table)\b", re.IGNORECASE)
 _LINE_CHARACTERS = 400
 _HEAD_LINES = 30
 _PLACES_PER_NAME = 3
@@ -33,7 +33,7 @@ def excerpt(lines: Sequence[str], room: int, cited: Sequence[int] = (), names: C
     for wanted, most in _wanted(lines, room, cited, names):
         for index in wanted:
             if 0 <= index < len(lines) and index not in kept:
-                line = lines[index][:_LINE_CHARACTERS] + " [line cut]" * (len(lines[index]) > _LINE_CHARACTERS)
+                line = lines[index][:_LINE_CHARACTERS] + (" [line cut]" if lines[index][_LINE_CHARACTERS:] else "")
                 cost = len(line) + 1 + _MARKER_CHARACTERS * (index - 1 not in kept and index + 1 not in kept)
                 if cost > min(room, most):
                     break
@@ -53,8 +53,11 @@ def _wanted(
     # A cited range is known by its last line only, so most of the window lies before it.
     for line in cited:
         yield [*range(line - 1, line + 2), *range(line - 2, line - 26, -1)], room // 2 // len(cited)
+    places = _places(lines, names)
+    for index in (index for index in places if defined_by(lines[index]) in names):
+        yield range(index, body_of(lines, index).stop), room // 3
     yield range(_HEAD_LINES), room // 4
-    for index in _places(lines, names):
+    for index in places:
         yield [*range(index, index + 12), index - 1, index - 2], room // 4
     yield range(len(lines)), room
 
@@ -69,8 +72,6 @@ def _places(lines: Sequence[str], names: Collection[str]) -> list[int]:
     ranked = [
         (turn, len(indexes), index)
         for name, indexes in found.items()
-        for turn, index in enumerate(
-            sorted(indexes, key=lambda at: not _DEFINES.search(lines[at].partition(name)[0]))[:_PLACES_PER_NAME]
-        )
+        for turn, index in enumerate(sorted(indexes, key=lambda at: defined_by(lines[at]) != name)[:_PLACES_PER_NAME])
     ]
     return [index for _, _, index in sorted(ranked)]

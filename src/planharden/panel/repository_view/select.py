@@ -4,8 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from planharden import limits
+from planharden.model.toolbox import even_share
 from planharden.panel.prompts import render_prompt
 from planharden.panel.repository_view.excerpts import excerpt
+from planharden.panel.repository_view.file_kinds import code_first, kind_of
 from planharden.panel.repository_view.folder_map import repository_map
 from planharden.panel.repository_view.similar_files import Neighbours
 from planharden.plan.types import Action
@@ -14,11 +16,11 @@ from planharden.text.file_text import file_text, sendable
 from planharden.text.secret_files import looks_secret
 from planharden.text.strings import counted
 
-CONTEXT_CHARACTERS = 30_000
+CONTEXT_CHARACTERS = 22_000
 FILE_BYTES = 256 * limits.KIB
 _FRAME_CHARACTERS = 1_000
 _LIST_CHARACTERS = 2_000
-_SIBLINGS_CHARACTERS = 9_000
+_SIBLINGS_CHARACTERS = 5_000
 _TAG_CHARACTERS = 52
 # The least that is worth showing of one file, and the most.
 _NAMED_ROOM = (1_200, 6_000)
@@ -66,9 +68,10 @@ def select(tree: Tree, named: Sequence[Wanted], created: Sequence[str], own: Col
     files = tree.paths.difference(tree.symlinks, tree.submodules, own)
     ordered = sorted(
         (file for file in named if file.path in files),
-        key=lambda file: (list(_ACTIONS).index(file.action or "mention"), not file.cited),
+        key=lambda file: (kind_of(file.path) != "code", list(_ACTIONS).index(file.action or "mention"), not file.cited),
     )
     shown = [file for file in ordered if not looks_secret(file.path)]
+    created = code_first(created)
     neighbours = Neighbours(files if created else ())
     return ChosenFiles(
         map=repository_map(tree.paths.difference(own), [*created, *(file.path for file in shown)]),
@@ -82,10 +85,17 @@ def context_prompt(selection: ChosenFiles, contents: Mapping[str, bytes], names:
     pairs = _list([f"{path}: {_siblings(found)}" for path, found in selection.siblings.items()])
     room = CONTEXT_CHARACTERS - _FRAME_CHARACTERS - _LIST_CHARACTERS - len(selection.map) - len(pairs)
     reserved = min(_SIBLINGS_CHARACTERS, len(selection.sibling_paths) * _SIBLING_ROOM[1])
-    named = _blocks(selection.named, contents, names, room - reserved, _NAMED_ROOM)
+    changed = [file.path for file in selection.named if file.action != "mention"] + list(selection.siblings)
+    # The heads of tests and manual pages tell little, so they are shown only for a plan that changes nothing else.
+    only_code = any(kind_of(path) == "code" for path in changed)
+
+    def telling(files: Sequence[Wanted]) -> list[Wanted]:
+        return [file for file in files if file.cited or not only_code or kind_of(file.path) == "code"]
+
+    named = _blocks(telling(selection.named), contents, names, room - reserved, _NAMED_ROOM)
     room -= sum(len(block) + _TAG_CHARACTERS for block in named.values())
     unseen = [Wanted(path) for path in selection.sibling_paths if path not in named]
-    siblings = _blocks(unseen, contents, (), room, _SIBLING_ROOM)
+    siblings = _blocks(telling(unseen), contents, (), room, _SIBLING_ROOM)
     wanted = dict.fromkeys(file.path for file in selection.named + unseen)
     left_out = [path for path in wanted if path not in named and path not in siblings]
     return render_prompt(
@@ -112,19 +122,12 @@ def _blocks(
             continue
         length = ("" if text.whole else "over ") + counted(len(text.lines), "line")
         heading = sendable(f"File: {file.path} ({length}{f'; {_ACTIONS[file.action]}' if file.action else ''})")
-        share = min(max(_share(room, [len(contents[later.path]) for later in files[index + 1 :]]), least), most)
+        needs = [len(contents[later.path]) + 3 * _TAG_CHARACTERS for later in files[index + 1 :]]
+        share = min(max(even_share(room, [room, *needs]), least), most)
         body = excerpt(text.lines, share - len(heading) - _TAG_CHARACTERS, file.cited, names)
         blocks[file.path] = f"{heading}\n{body}"
         room -= len(blocks[file.path]) + _TAG_CHARACTERS
     return blocks
-
-
-def _share(room: int, later_sizes: Sequence[int]) -> int:
-    sharing = len(later_sizes) + 1
-    for size in sorted(later_sizes):
-        if (needed := size + 3 * _TAG_CHARACTERS) < room // sharing:
-            room, sharing = room - needed, sharing - 1
-    return room // sharing
 
 
 def _siblings(found: list[str] | None) -> str:

@@ -7,12 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from planharden.panel.repository_view.file_kinds import is_test
 from planharden.text.secret_files import looks_secret
 
 MOST_SIBLINGS = 3
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_TEST_NAME = re.compile(r"^test[_-]|[._-](tests?|spec|cy)\.|[a-z](Tests?|Spec)\.|^tests?\.")
-_TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "spec", "e2e"})
 _TEST_WORDS = frozenset({"test", "tests", "spec", "cy"})
 # These say little about how the files beside them are written.
 _SCAFFOLDING = frozenset({"__init__.py", "__main__.py", "conftest.py", "index.ts", "index.js", "mod.rs", "doc.go"})
@@ -92,8 +91,7 @@ def _kind(name: str) -> str:
 def _shape(path: str) -> _Shape:
     *folders, name = path.split("/")
     words = [word.lower() for word in _WORD.findall(name.rpartition(".")[0] or name)]
-    is_test = bool(_TEST_NAME.search(name)) or not _TEST_FOLDERS.isdisjoint(folders)
-    return _Shape(path, folders, [word for word in words if word not in _TEST_WORDS], is_test)
+    return _Shape(path, folders, [word for word in words if word not in _TEST_WORDS], is_test(path))
 
 
 def _shared(one: list[str], other: list[str]) -> int:

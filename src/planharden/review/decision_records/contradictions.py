@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from planharden.findings.finding import DECISIONS, Drop, Evidence, Finding
-from planharden.findings.from_critics.evidence import cited_path
+from planharden.findings.from_critics.evidence import cited_path, quoted_passages
 from planharden.findings.from_critics.schema import Claim
 from planharden.findings.from_critics.validate import validate
 from planharden.plan.anchors import Place
@@ -24,7 +24,7 @@ def contradiction(
     """Validates a claim of the decisions critic, which must quote both the plan and a record."""
 
     def prove(claim: Claim, place: Place) -> tuple[Evidence, ...] | str:
-        if not place.document.find(claim.quote):
+        if not place.quote:
             return "quote-not-found"
         return _quoted_records(claim, records, revision) or "record-not-quoted"
 
@@ -39,13 +39,20 @@ def contradiction(
 
 def _quoted_records(claim: Claim, records: Sequence[DecisionRecord], revision: str) -> tuple[Evidence, ...]:
     """The claim's quotes that stand in a record. One under a miswritten name counts if only one record has it."""
-    found = []
-    for item in (item for item in claim.evidence if len(fold(item.quote).encode()) >= _SHORTEST_QUOTE):
-        holding = [record for record in records if record.quotes.find(item.quote)]
-        meant = [record for record in holding if f"/{record.name}".endswith(f"/{cited_path(item)}")] or holding
+    found: list[Evidence] = []
+    for item in claim.evidence:
+        holding = [
+            (record, passages)
+            for record in records
+            if (passages := quoted_passages(item, record.quotes))
+            and sum(len(fold(each.text).encode()) for each in passages) >= _SHORTEST_QUOTE
+        ]
+        meant = [pair for pair in holding if f"/{pair[0].name}".endswith(f"/{cited_path(item)}")] or holding
         if len(meant) == 1:
-            line = 0 if meant[0].kind == "map" else meant[0].quotes.find(item.quote)[0][0]
-            found.append(Evidence(meant[0].name, shorten(item.quote, 240), line, revision))
+            record, passages = meant[0]
+            for each in passages:
+                line = 0 if record.kind == "map" else each.start_line
+                found.append(Evidence(record.name, shorten(each.text, 240), line, revision))
     return tuple(dict.fromkeys(found))[:5]
 
 

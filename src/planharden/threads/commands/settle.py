@@ -24,6 +24,7 @@ from planharden.render.comments import reply_text
 from planharden.state.thread import ThreadState
 from planharden.text.decode import decode
 from planharden.text.masking import masked
+from planharden.text.patterns import literal
 from planharden.text.secret_files import looks_secret
 from planharden.threads.commands.verb import CommandContext, Done, PendingCommand, SettlingContext
 
@@ -125,6 +126,6 @@ async def _files(places: list[str], repository: Revisions) -> dict[str, str]:
     tree = await repository.head.tree()
     paths = sorted(path for path in tree.paths if any(f"/{path}".endswith(f"/{place}") for place in places))
     if not paths and places:
-        paths = list(dict.fromkeys(match.path for match in await repository.head.search(places[0], "", 20)))
+        paths = await repository.head.search(literal(places[0]), "", 20)
     contents = await repository.head.read([p for p in paths if not looks_secret(p)][:_MOST_PLACES], limits.PLAN_BYTES)
     return {path: masked(decode(data, path, limits.PLAN_BYTES)[0]) for path, data in contents.items()}

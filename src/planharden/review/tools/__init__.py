@@ -1,0 +1,1 @@
+"""Answers a reviewer's tool calls from the repository."""
