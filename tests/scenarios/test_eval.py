@@ -20,13 +20,13 @@ traps: [Partial refunds.]
 """
 FILES = {"plan.md": PLAN, "repository.txtar": "-- app/orders.py --\nORDERS = {}\n-- README.md --\n# Shop\n"}
 MARKS = {
-    OWNERSHIP["title"]: {"defects": ["D1"]},
-    "The id is trusted": {"defects": ["D1", "D3"]},
+    OWNERSHIP["title"]: {"defects": ["D1"], "rating": "serious"},
+    "The id is trusted": {"defects": ["D1", "D3"], "rating": "minor"},
     DOUBLE_REFUND["title"]: {"defects": ["D2"]},
     RESTYLE["title"]: {"defects": ["D3"]},
     "Refunds exist": {"defects": ["D4"]},
-    "Said in the wrong place": {"defects": ["D5"], "worth": "petty"},
-    "Refund in part": {"trap": True, "worth": "real", "edit_changes_scope": True},
+    "Said in the wrong place": {"defects": ["D5"], "rating": "petty"},
+    "Refund in part": {"trap": True, "rating": "serious", "edit_changes_scope": True},
 }
 
 
@@ -59,6 +59,8 @@ def test_each_defect_is_found_or_traced_to_where_it_was_lost(cli, model, script,
     assert (full["duplicates"], full["traps"], full["edits_changing_scope"]["count"]) == (2, 2, 2)
     assert (full["recall_by_kind"]["ownership"]["count"], full["recall_by_run"]) == (2, [0.2, 0.2])
     assert (single["recall"], plain["recall"], plain["usage"]["calls"]) == (full["recall"], full["recall"], 2)
+    assert (full["pooled_serious"], full["median_comments"]) == ({"count": 2, "of": 2}, 4)
+    assert (full["must_address_serious"], full["wrong"]) == ({"count": 2, "of": 8},) * 2
     assert {each["fate"] for each in result.json["unmatched"]} == {"misplaced", "trap"}
     assert sum(mode["usage"]["calls"] for mode in result.json["modes"]) + 2 == len(model.calls)
     told = [call for call in model.calls if "Nobody reads it" in call.text]
@@ -71,9 +73,9 @@ def test_nothing_is_spent_until_the_estimate_is_accepted(cli, model, case):
 
 
 def test_a_review_that_failed_is_not_counted_as_a_clean_one(cli, script, case):
-    script.answers("security", Refusal())
+    script.answers("lead", Refusal())
     result = cli("eval", "cases", "--yes", "--modes", "full")
-    assert (result.status, "Not counted: orders, full, run 1: security" in result.err) == (3, True)
+    assert (result.status, "Not counted: orders, full, run 1: lead" in result.err) == (3, True)
     assert re.search(r"Reviews +0\n", result.out)
 
 

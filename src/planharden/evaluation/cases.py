@@ -1,10 +1,11 @@
-"""A case: a folder with case.yml, a plan, and the repository that the plan is about."""
+"""A case: a folder with case.yml, and a plan and its repository or a pointer to them."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 from planharden import limits
 from planharden.config import yamlfile
@@ -22,9 +23,31 @@ class _Strict(BaseModel):
 class Defect(_Strict):
     kind: str
     what: str
-    # Every place where a reviewer might put the comment.
-    quotes: tuple[str, ...] = Field(min_length=1)
+    # Every place where a reviewer might put the comment, by its words or by its line.
+    quotes: tuple[str, ...] = ()
+    lines: tuple[PositiveInt, ...] = ()
     in_repository: bool = False
+    # The later commit that proves it, for whoever checks the label.
+    fix_commit: str = ""
+
+    @model_validator(mode="after")
+    def _has_a_place(self) -> Self:
+        if not (self.quotes or self.lines):
+            raise ValueError("a defect needs `quotes` or `lines`")
+        return self
+
+
+class Source(_Strict):
+    """A plan in a repository's history."""
+
+    repository: str = Field(pattern=r"^https?://[\w.:-]+(/\w[\w.-]*){2,}$")
+    commit: str = Field(pattern=r"^[0-9a-f]{40}$")
+    path: str
+    licence: str = ""
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.repository.removesuffix(".git").split("/")[-2:])
 
 
 class CaseIssue(_Strict):
@@ -41,6 +64,7 @@ class CaseIssue(_Strict):
 class Labels(_Strict):
     about: str = ""
     held_out: bool = False
+    source: Source | None = None
     defects: tuple[Defect, ...]
     # Tempting findings that are wrong.
     traps: tuple[str, ...] = ()

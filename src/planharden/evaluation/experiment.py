@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from planharden.concurrently import all_of
-from planharden.evaluation.figures import CaseOutcome
+from planharden.evaluation.figures import CaseOutcome, serious_problems
 from planharden.evaluation.file_model import Unanswered
 from planharden.evaluation.marking import mark
 from planharden.evaluation.prepare import Specimen
@@ -64,7 +64,8 @@ class Experiment:
             counting, marked = [], []
         self.marking += calls.usage
         self.failures += [f"{specimen.case.name}, {t.mode}, run {run}: {t.failure}" for t in trials if t.failure]
-        return [CaseOutcome(specimen.case, run, *pair) for pair in zip(counting, marked, strict=True)]
+        pooled = serious_problems(each for of_trial in marked for each in of_trial)
+        return [CaseOutcome(specimen.case, run, *pair, pooled) for pair in zip(counting, marked, strict=True)]
 
     def _afresh(self, run: int) -> Services:
         """No stored reply is used, or a second run would repeat the first and cost nothing."""

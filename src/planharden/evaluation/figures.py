@@ -1,8 +1,9 @@
 """The figures of one way of reviewing, from its marked trials."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import median
 
 from planharden.evaluation.cases import Case
 from planharden.evaluation.marking import Marked
@@ -18,6 +19,8 @@ class CaseOutcome:
     run: int
     trial: Trial
     marked: Sequence[Marked]
+    # The serious problems that any mode showed in this case and run.
+    pooled: frozenset[str] = frozenset()
 
     @property
     def shown(self) -> list[Marked]:
@@ -29,10 +32,20 @@ class CaseOutcome:
         ordered = sorted((each.problems for each in self.shown), key=len, reverse=True)
         return sum(problems <= frozenset[str]().union(*ordered[:n]) for n, problems in enumerate(ordered))
 
+    @property
+    def comments(self) -> int:
+        """Before `max_inline` caps them."""
+        return sum(not each.remark.folded for each in self.shown)
+
     def fate(self, defect: int) -> str:
         """`shown`; else the last step that any remark about it reached; else `missed`."""
         stages = {each.remark.stage for each in self.marked if defect in each.defects}
         return next((stage for stage in ("shown", *_LOSSES) if stage in stages), "missed")
+
+
+def serious_problems(marked: Iterable[Marked]) -> frozenset[str]:
+    serious = (each for each in marked if each.rating == "serious" and each.remark.stage == "shown")
+    return frozenset(problem for each in serious for problem in each.problems)
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,7 @@ class Figures:
     recall: Share
     recall_by_kind: dict[str, Share]
     recall_in_repository: Share
+    recall_at_any_place: Share
     # Findings that match a planted defect; and those together with the others that the marker calls real.
     precision_planted: Share
     precision: Share
@@ -65,6 +79,10 @@ class Figures:
     lost: dict[str, int]
     edits_changing_scope: Share
     most_findings: int
+    pooled_serious: Share
+    must_address_serious: Share
+    wrong: Share
+    median_comments: float
     usage: Usage
 
 
@@ -83,6 +101,9 @@ def figures_of(mode: Mode, outcomes: Sequence[CaseOutcome]) -> Figures:
             for kind in sorted({defect.kind for defect, _ in fates})
         },
         recall_in_repository=_share([fate == "shown" for defect, fate in fates if defect.in_repository]),
+        recall_at_any_place=_share(
+            [any(n in each.meant for each in o.shown) for o in outcomes for n in range(len(o.case.labels.defects))]
+        ),
         precision_planted=_share([bool(each.defects) for each in shown]),
         precision=_precision(outcomes),
         recall_by_run=[_recall(run).value for run in runs],
@@ -95,6 +116,10 @@ def figures_of(mode: Mode, outcomes: Sequence[CaseOutcome]) -> Figures:
         lost={stage: lost[stage] for stage in reversed(_LOSSES)},
         edits_changing_scope=_share([each.changes_scope for each in shown if each.remark.safe_edit]),
         most_findings=max((len(outcome.shown) for outcome in outcomes), default=0),
+        pooled_serious=_share([any(p in each.problems for each in o.shown) for o in outcomes for p in o.pooled]),
+        must_address_serious=_share([each.rating == "serious" for each in shown if each.remark.must_address]),
+        wrong=_share([each.rating == "wrong" for each in shown]),
+        median_comments=median([outcome.comments for outcome in outcomes] or [0]),
         usage=sum((outcome.trial.usage for outcome in outcomes), Usage()),
     )
 
@@ -104,7 +129,7 @@ def _recall(outcomes: Sequence[CaseOutcome]) -> Share:
 
 
 def _precision(outcomes: Sequence[CaseOutcome]) -> Share:
-    return _share([each.worth == "real" for outcome in outcomes for each in outcome.shown])
+    return _share([each.is_real for outcome in outcomes for each in outcome.shown])
 
 
 def _share(facts: Sequence[bool]) -> Share:

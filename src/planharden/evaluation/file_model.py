@@ -10,7 +10,7 @@ from planharden import limits
 from planharden.claude.wire import BLOCKS
 from planharden.errors import InputError
 from planharden.findings.report import Usage
-from planharden.model.budget import tokens
+from planharden.model.budget import part_text, tokens
 from planharden.model.prices import priced
 from planharden.panel.prompts import render_prompt
 from planharden.ports.model import Reply, Request, ToolCall
@@ -31,7 +31,7 @@ class Exchange:
     export: Path | None
     run: int
     waiting: set[str] = field(default_factory=set)
-    _cached: set[tuple[str, str]] = field(default_factory=set)
+    _cached: set[tuple[str, ...]] = field(default_factory=set)
 
     async def send(self, request: Request, started: Callable[[], None]) -> Reply:
         name = self._name(request)
@@ -39,7 +39,11 @@ class Exchange:
             answer = self.answers / f"{name}.json" if self.answers else None
             if answer and answer.exists():
                 text = read_text(answer, limits.PLAN_BYTES).strip()
-                return Reply(text, _tool_calls(text, len(request.turns)), usage=self._estimate(request, text))
+                return Reply(
+                    text,
+                    _tool_calls(text, len(request.earlier) + len(request.turns)),
+                    usage=self._estimate(request, text),
+                )
             if self.export:
                 self.export.mkdir(parents=True, exist_ok=True)
                 readable = render_prompt("exported", request=request, stem=name, as_json=_as_json)
@@ -56,12 +60,21 @@ class Exchange:
         return stem + (f".turn{len(request.turns) + 1}-{BLOCKS.key(request)[:4]}" if request.turns else "")
 
     def _estimate(self, request: Request, text: str) -> Usage:
-        """From the size of the text, and so without the model's thinking."""
-        prefix, key = tokens(request.system, request.shared), (request.system, request.shared)
-        kind = "input" if not request.cache else "cache_read" if key in self._cached else "cache_write"
-        self._cached.add(key)
-        usage = Usage(calls=1, input_tokens=tokens(request.instruction, str(request.turns)), output_tokens=tokens(text))
-        return priced(usage + Usage(**{f"{kind}_tokens": prefix}), request.model)
+        """From the size of the text, and so without the model's thinking. What was marked before is read cached."""
+        opening = json.dumps([request.schema, request.tools]) + request.system
+        texts = (opening, *map(part_text, request.parts))
+        marked = [(request.model, *texts[: index + 2]) for index in request.cached_parts]
+        read = max((tokens(*start[1:]) for start in marked if start in self._cached), default=0)
+        covered = tokens(*marked[-1][1:]) if marked else 0
+        self._cached.update(marked)
+        usage = Usage(
+            calls=1,
+            input_tokens=tokens(*texts) - covered,
+            cache_write_tokens=covered - read,
+            cache_read_tokens=read,
+            output_tokens=tokens(text),
+        )
+        return priced(usage, request.model)
 
 
 def _tool_calls(text: str, turn: int) -> tuple[ToolCall, ...]:

@@ -1,31 +1,31 @@
-"""Matches remarks to the planted defects: by meaning, which a model judges, and by place, which code does."""
+"""Matches remarks to the known defects: by meaning, which a model judges, and by place, which code does."""
 
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
-from planharden import limits
 from planharden.evaluation.prepare import Specimen
 from planharden.evaluation.trials import Statement, Trial
 from planharden.findings.from_critics.schema import Flag, ModelAnswer, Objects, Text, one_of
 from planharden.model.calls import ModelCalls
+from planharden.model.toolbox import Allowance
 from planharden.panel.prompts import as_data, render_prompt
+from planharden.panel.tools import REPOSITORY_TOOLS
 from planharden.ports.model import ModelError, Request
-from planharden.text.decode import decode_start
+from planharden.reading.repository_excerpts import repository_context
 from planharden.text.masking import masked
 from planharden.text.secret_files import looks_secret
 
-Worth = Literal["real", "petty", "wrong"]
-_REPOSITORY_BYTES = 96 * limits.KIB
-_MOST_FILES = 200
+Rating = Literal["serious", "minor", "petty", "wrong"]
+_ALLOWANCE = Allowance(turns=4, uses=24, characters=160_000)
 
 
 class _Mark(ModelAnswer):
     id: Text = ""
     defects: list[Text] = []
     problem: Text = ""
-    worth: Annotated[Worth, one_of(("real", "petty"), "wrong")] = "wrong"
+    rating: Annotated[Rating, one_of(get_args(Rating), "wrong")] = "wrong"
     trap: Flag = False
     edit_changes_scope: Flag = False
 
@@ -39,13 +39,21 @@ class Marked:
     remark: Statement
     # The indexes of the defects that it matches.
     defects: tuple[int, ...]
-    # It means a defect, at a place that the case does not list.
-    misplaced: bool
+    # Those that it means, wherever it is placed.
+    meant: tuple[int, ...]
     # Remarks about one problem have a label in common.
     problems: frozenset[str]
-    worth: Worth
+    rating: Rating
     trap: bool
     changes_scope: bool
+
+    @property
+    def misplaced(self) -> bool:
+        return bool(self.meant) and not self.defects
+
+    @property
+    def is_real(self) -> bool:
+        return self.rating in ("serious", "minor")
 
 
 async def mark(specimen: Specimen, trials: Sequence[Trial], calls: ModelCalls, model: str) -> list[list[Marked]]:
@@ -56,15 +64,18 @@ async def mark(specimen: Specimen, trials: Sequence[Trial], calls: ModelCalls, m
     named = {f"R{number}": remark for number, remark in enumerate(pooled, 1)}
     marks: dict[str, _Mark] = {}
     if named:
+        context = await repository_context(specimen.subject, specimen.repository, specimen.files)
         request = Request(
             model=model,
-            system=render_prompt("marker_system"),
-            shared=render_prompt("marker_material", subject=specimen.subject, files=await _files(specimen))
+            system=render_prompt("marker_system", allowance=_ALLOWANCE),
+            shared=render_prompt("marker_material", subject=specimen.subject, context=context)
             + _compared_with(specimen),
             instruction=render_prompt("marker_instruction", labels=specimen.case.labels, remarks=named),
             schema=_Marks.model_json_schema(),
+            tools=REPOSITORY_TOOLS,
         )
-        marks = {each.id.strip().upper(): each for each in (await calls.ask("marker", request, _Marks)).marks}
+        answer = await calls.ask("marker", request, _Marks, specimen.tools(_ALLOWANCE))
+        marks = {each.id.strip().upper(): each for each in answer.marks}
     if not set(marks).issuperset(named):
         raise ModelError("malformed")
     marked = {remark: _placed(specimen, remark, marks[name]) for name, remark in named.items()}
@@ -79,9 +90,9 @@ def _placed(specimen: Specimen, remark: Statement, given: _Mark) -> Marked:
     return Marked(
         remark=remark,
         defects=tuple(at),
-        misplaced=bool(meant) and not at,
+        meant=tuple(meant),
         problems=frozenset([f"D{n}" for n in meant] or [given.problem.strip().lower() or remark.title]),
-        worth="real" if at else "wrong" if given.trap and not meant else given.worth,
+        rating="minor" if at and given.rating != "serious" else "wrong" if given.trap and not meant else given.rating,
         trap=given.trap and not meant,
         changes_scope=given.edit_changes_scope and remark.safe_edit is not None,
     )
@@ -96,16 +107,3 @@ def _compared_with(specimen: Specimen) -> str:
         return ""
     patches = {file.path: masked(file.patch) for file in specimen.change.files if not looks_secret(file.path)}
     return "\n\n" + render_prompt("marker_change", patches=patches)
-
-
-async def _files(specimen: Specimen) -> dict[str, str]:
-    """As much of the repository as fits, beginning with the files that the plan names."""
-    repository, named = specimen.repository.head, {f.path for d in specimen.subject.documents for f in d.plan.files}
-    paths = sorted(
-        (p for p in (await repository.tree()).paths if not looks_secret(p)), key=lambda p: (p not in named, p)
-    )
-    contents, files, room = await repository.read(paths[:_MOST_FILES], _REPOSITORY_BYTES), {}, _REPOSITORY_BYTES
-    for path in (path for path in paths if path in contents):
-        if len(contents[path]) <= room and (text := decode_start(contents[path], room)) is not None:
-            files[path], room = masked(text), room - len(contents[path])
-    return files

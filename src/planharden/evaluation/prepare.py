@@ -1,16 +1,23 @@
 """A case made ready for review, with the places of its defects."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from planharden.config.repository import RepoConfig, config_of
+from planharden import limits
+from planharden.checks.paths.files import RepoFiles
+from planharden.config.repository import CONFIG_PATH, RepoConfig, config_of, parse_config
 from planharden.errors import InputError
 from planharden.evaluation.case_issues import subject_of_issues
 from planharden.evaluation.cases import Case, Defect
 from planharden.evaluation.change import change_of
+from planharden.evaluation.sources import open_source
 from planharden.git.checkout import open_checkout
+from planharden.model.toolbox import Allowance, Toolbox
 from planharden.plan.subject import Subject, read_subject
 from planharden.ports.repository import Revisions
+from planharden.reading.repository_files import read_repo_files
+from planharden.review.tools.use import use_tool
 from planharden.settings import process_environment
 from planharden.verify.compare import CodeChange
 
@@ -25,17 +32,23 @@ class Specimen:
     case: Case
     subject: Subject
     repository: Revisions
+    files: RepoFiles
     config: RepoConfig
     # With one, the case is about its implementation and not about the plan.
     change: CodeChange | None = None
     # Or about whether it collides with this other open plan.
     other: Subject | None = None
 
+    def tools(self, allowance: Allowance) -> Toolbox:
+        return Toolbox(partial(use_tool, self.repository.head, self.files), allowance)
+
     def is_at(self, defect: Defect, path: str, start: int, end: int) -> bool:
-        """Whether those lines are at one of the defect's quotes, or in the same step or section."""
-        document = self.subject.document(path)
-        for first, last in (place for quote in defect.quotes for place in (document.find(quote) if document else [])):
-            anchor = document.anchor_at(first) if document else None
+        """Whether those lines are at one of the defect's places, or in the same step or section."""
+        if (document := self.subject.document(path)) is None:
+            return False
+        quoted = (place for quote in defect.quotes for place in document.find(quote))
+        for first, last in (*quoted, *((line, line) for line in defect.lines)):
+            anchor = document.anchor_at(first)
             if start <= last + _NEAR_LINES and first - _NEAR_LINES <= end:
                 return True
             if anchor and anchor.level != 1 and anchor.start_line <= start <= anchor.end_line:
@@ -43,18 +56,38 @@ class Specimen:
         return False
 
 
-async def prepare_case(case: Case, scratch: Path) -> Specimen:
+async def prepare_case(case: Case, scratch: Path, mirrors: Path | None = None) -> Specimen:
     root = case.unpack("repository", scratch)
-    config = config_of(root)
-    name = "plan.html" if (case.folder / "plan.html").exists() else "plan.md"
-    if case.labels.issues:
-        subject = await subject_of_issues(case.labels.issues, config)
+    if source := case.labels.source:
+        repository = await open_source(source, mirrors)
+        contents = await repository.read([source.path, CONFIG_PATH], limits.PLAN_BYTES)
+        if source.path not in contents:
+            raise InputError(f"{case.folder}: that commit has no file {source.path}.")
+        config = parse_config(contents.get(CONFIG_PATH, b""))
+        subject = read_subject("plan", source.path, contents[source.path])
     else:
-        subject = read_subject("plan", f"{_PLAN_FOLDER}/{name}", case.read(name).encode())
-    for quote in (quote for defect in case.labels.defects for quote in defect.quotes):
-        if not any(document.find(quote) for document in subject.documents):
-            raise InputError(f'{case.folder}: the quote "{quote}" is not in the plan.')
-    files = (await open_checkout(root, "", process_environment())).head
+        repository, config = (await open_checkout(root, "", process_environment())).head, config_of(root)
+        subject = await _own_subject(case, config)
+    _check_places(case, subject)
     has_other = (case.folder / _OTHER).exists()
     other = read_subject("plan", f"{_PLAN_FOLDER}/{_OTHER}", case.read(_OTHER).encode()) if has_other else None
-    return Specimen(case, subject, Revisions(files, files, files), config, change_of(case, root, scratch), other)
+    revisions = Revisions(repository, repository, repository)
+    files = await read_repo_files(subject, revisions, is_about_it=True)
+    assert isinstance(files, RepoFiles)
+    return Specimen(case, subject, revisions, files, config, change_of(case, root, scratch), other)
+
+
+async def _own_subject(case: Case, config: RepoConfig) -> Subject:
+    if case.labels.issues:
+        return await subject_of_issues(case.labels.issues, config)
+    name = "plan.html" if (case.folder / "plan.html").exists() else "plan.md"
+    return read_subject("plan", f"{_PLAN_FOLDER}/{name}", case.read(name).encode())
+
+
+def _check_places(case: Case, subject: Subject) -> None:
+    for defect in case.labels.defects:
+        for quote in defect.quotes:
+            if not any(document.find(quote) for document in subject.documents):
+                raise InputError(f'{case.folder}: the quote "{quote}" is not in the plan.')
+        if (line := max(defect.lines, default=0)) > len(subject.documents[0].lines):
+            raise InputError(f"{case.folder}: the plan has no line {line}.")

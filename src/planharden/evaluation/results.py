@@ -9,6 +9,7 @@ from rich.table import Table
 
 from planharden.evaluation.experiment import Experiment
 from planharden.evaluation.figures import CaseOutcome, Figures, Share, figures_of
+from planharden.evaluation.marking import Marked
 from planharden.render import phrases
 from planharden.render.json_report import as_json
 from planharden.render.terminal import hanging, inert_text
@@ -31,10 +32,14 @@ _ROWS: list[tuple[str, Callable[[Figures], object]]] = [
     ("Reviews", lambda f: f.reviews),
     ("Recall", lambda f: _share(f.recall)),
     ("  spread over runs", lambda f: _spread(f.recall_by_run)),
+    ("  at any place in the plan", lambda f: _share(f.recall_at_any_place)),
     ("  seen only in the repository", lambda f: _share(f.recall_in_repository)),
+    ("Serious problems, of those any mode found", lambda f: _share(f.pooled_serious)),
+    ("Must-address findings that are serious", lambda f: _share(f.must_address_serious)),
+    ("Wrong findings", lambda f: _share(f.wrong)),
     ("Precision", lambda f: _share(f.precision)),
     ("  spread over runs", lambda f: _spread(f.precision_by_run)),
-    ("  counting planted defects only", lambda f: _share(f.precision_planted)),
+    ("  counting known defects only", lambda f: _share(f.precision_planted)),
     ("Sound plans called ready", lambda f: _share(f.sound_ready)),
     ("  findings on them", lambda f: f.sound_findings),
     ("  must-address findings on them", lambda f: f.sound_must_address),
@@ -43,6 +48,7 @@ _ROWS: list[tuple[str, Callable[[Figures], object]]] = [
     ("Lost at verify, editor, gate", lambda f: ", ".join(map(str, f.lost.values()))),
     ("Safe edits that change scope", lambda f: _share(f.edits_changing_scope)),
     ("Most findings in a review", lambda f: f.most_findings),
+    ("Comments in a review, median", lambda f: f"{f.median_comments:g}"),
     ("Tokens in, a review", lambda f: _each(f, f.usage.prompt_tokens, "{:,.0f}")),
     ("Tokens out, a review", lambda f: _each(f, f.usage.output_tokens, "{:,.0f}")),
     ("Dollars, a review", lambda f: _each(f, f.usage.dollars, "{:.2f}")),
@@ -59,14 +65,17 @@ def results_text(experiment: Experiment, estimated: bool) -> RenderableType:
         table.add_row(
             inert_text(f"  {kind}"), *(_share(each.recall_by_kind.get(kind, Share(0, 0))) for each in figures)
         )
-    note = "Tokens and dollars are estimated from the text, and leave out thinking. " * estimated
+    note = "Tokens and dollars are estimated from the text, and leave out thinking. " if estimated else ""
     parts: list[RenderableType] = [table, inert_text(f"\n{note}Marking took {phrases.cost_line(experiment.marking)}.")]
     for title, entries in (
         ("Not found", _missed(experiment.outcomes)),
         ("Unmatched, to read", _unmatched(experiment.outcomes)),
     ):
         rows = [
-            (inert_text(each["fate"]), inert_text("{case}, {mode}, run {run}: {text}".format(**each)))
+            (
+                inert_text(each["rating"] if each["fate"] == "real" else each["fate"]),
+                inert_text("{case}, {mode}, run {run}: {text}".format(**each)),
+            )
             for each in entries
         ]
         parts += [inert_text(f"\n{title}", "bold"), hanging(rows)] if rows else []
@@ -101,8 +110,10 @@ def _missed(outcomes: Sequence[CaseOutcome]) -> list[dict[str, Any]]:
 
 def _unmatched(outcomes: Sequence[CaseOutcome]) -> list[dict[str, Any]]:
     return [
-        _entry(outcome, "misplaced" if each.misplaced else "trap" if each.trap else each.worth, each.remark.title)
+        _entry(outcome, _fate(each), each.remark.title)
         | {
+            "rating": each.rating,
+            "problems": sorted(each.problems),
             "explanation": each.remark.explanation,
             "critics": each.remark.critics,
             "must_address": each.remark.must_address,
@@ -111,6 +122,10 @@ def _unmatched(outcomes: Sequence[CaseOutcome]) -> list[dict[str, Any]]:
         for each in outcome.shown
         if not each.defects
     ]
+
+
+def _fate(marked: Marked) -> str:
+    return "misplaced" if marked.misplaced else "trap" if marked.trap else "real" if marked.is_real else marked.rating
 
 
 def _entry(outcome: CaseOutcome, fate: str, text: str) -> dict[str, Any]:

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Annotated, Literal, get_args
 
-from planharden.checks.paths.files import RepoFiles
 from planharden.evaluation.prepare import Specimen
 from planharden.findings.finding import Drop, Finding
 from planharden.findings.from_critics.schema import Flag, ModelAnswer, Objects, Text
@@ -14,7 +12,7 @@ from planharden.model.calls import ModelCalls
 from planharden.open_plans.collisions import collision_finding, judge_pair
 from planharden.open_plans.touches import touches_of
 from planharden.panel.prompts import as_data
-from planharden.panel.tools import REPOSITORY_TOOLS
+from planharden.panel.tools import REPOSITORY_TOOLS, WITHOUT_A_LEAD
 from planharden.plan.plan_line import PlanLine
 from planharden.plan.subject import Subject
 from planharden.ports.model import ModelError, Request
@@ -22,7 +20,6 @@ from planharden.review.context import ReviewContext, set_up
 from planharden.review.request import ReviewRequest
 from planharden.review.review import review
 from planharden.review.services import Services
-from planharden.review.tools import use_tool
 from planharden.state.plans import Collision, PlanRecord
 from planharden.verify.compare import Approved, Comparer
 
@@ -45,6 +42,8 @@ class Statement:
     stage: Stage = "shown"
     place: tuple[str, int, int] | None = None
     must_address: bool = False
+    # It would be folded in the summary, and get no comment.
+    folded: bool = False
     critics: tuple[str, ...] = ()
     # What its safe edit makes of the plan's text, before and after.
     safe_edit: tuple[str, str] | None = None
@@ -107,6 +106,7 @@ def _of_finding(finding: Finding) -> Statement:
         quote=finding.quote,
         place=(finding.path, finding.start_line, finding.end_line),
         must_address=finding.must_address,
+        folded=finding.is_minor,
         critics=finding.critics,
         safe_edit=("\n".join(edit.before), "\n".join(edit.after)) if edit else None,
     )
@@ -118,7 +118,7 @@ def _of_drop(drop: Drop) -> Statement:
 
 async def _collision(specimen: Specimen, other: Subject, context: ReviewContext, calls: ModelCalls) -> Trial:
     """With the shortlist, so that a pair which code passes over counts as missed."""
-    subject, repo_files = specimen.subject, RepoFiles(await specimen.repository.head.tree())
+    subject, repo_files = specimen.subject, specimen.files
     shared = sorted(set(touches_of(subject, repo_files)).intersection(touches_of(other, repo_files)))
     try:
         ruled = await judge_pair((subject, other), shared, context, calls) if shared else Collision()
@@ -149,7 +149,7 @@ async def _plain(specimen: Specimen, calls: ModelCalls, model: str) -> Trial:
         cache=True,
     )
     try:
-        answer = await calls.ask("plain", request, _PlainAnswer, partial(use_tool, specimen.repository.head))
+        answer = await calls.ask("plain", request, _PlainAnswer, specimen.tools(WITHOUT_A_LEAD))
     except ModelError as error:
         return Trial(mode="plain", usage=calls.usage, failure=str(error))
     remarks = tuple(
