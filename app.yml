@@ -10,10 +10,12 @@ default_permissions:
   issues: write # comments and reactions on issues
   pull_requests: write # the summary, review comments and suggested changes
   checks: write # the planharden check run
+  merge_queues: read # to report on a merge queue's commits
 
 # check_run and check_suite events come with the checks permission.
 default_events:
   - pull_request
+  - pull_request_review
   - pull_request_review_comment
   - pull_request_review_thread
   - issues
@@ -21,3 +23,4 @@ default_events:
   - sub_issues
   - issue_dependencies
   - push
+  - merge_group

@@ -335,7 +335,7 @@ def test_threads_are_resolved_by_those_who_may(github, pull, api):
     assert top.resolved
     pull.unresolve(top)
     assert not reply.resolved
-    seen = [(d.event.removeprefix("pull_request_review_"), d.action) for d in github.outbox[1:]]
+    seen = [(d.event.removeprefix("pull_request_review_"), d.action) for d in github.outbox[1:] if "review_" in d.event]
     assert seen == [("comment", "created")] * 2 + [("thread", "resolved"), ("thread", "unresolved")]
 
 

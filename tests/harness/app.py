@@ -161,9 +161,10 @@ def replies(thread):
 
 
 def check(pull):
-    [run] = [run for run in pull.check_runs if run.head_sha == pull.head]
-    assert run.status == "completed"
-    return run
+    """Gives the run that counts, which is the newest on the head."""
+    runs = [run for run in pull.check_runs if run.head_sha == pull.head]
+    assert {run.status for run in runs} == {"completed"}
+    return runs[-1]
 
 
 async def assert_reviews_plans(app, repo):

@@ -1,7 +1,7 @@
 """What an issue and a pull request have in common."""
 
 from . import shapes
-from .records import Comment, Refused, locked, timestamp
+from .records import Comment, Refused, locked, moment, timestamp, with_version
 
 
 class Conversation:
@@ -15,6 +15,7 @@ class Conversation:
         self.state_reason = None
         self.is_locked = False
         self.created_at = self.updated_at = timestamp()
+        self.versions = []
         self.labels: list[str] = []
         self.timeline: list[dict] = []
         self.all_comments: list[Comment] = []
@@ -29,8 +30,8 @@ class Conversation:
         return [comment for comment in self.all_comments if type(comment) is Comment]
 
     @locked
-    def comment(self, body, author="maintainer"):
-        comment = Comment(self.github.next_id(), self, author, body)
+    def comment(self, body, author="maintainer", by_mail=False):
+        comment = Comment(self.github.next_id(), self, author, body, by_mail=by_mail)
         self.all_comments.append(comment)
         self.announce_comment(comment, "created", author)
         return comment
@@ -54,6 +55,10 @@ class Conversation:
             for name, value in wanted.items()
             if value is not None and value != getattr(self, name)
         }
+        if "body" in changes:
+            self.versions = with_version(self, body, by or self.author)
+        if "title" in changes:
+            self._record("renamed", by or self.author, rename={"from": self.title, "to": title})
         for name in changes:
             setattr(self, name, wanted[name])
         if changes:
@@ -84,7 +89,7 @@ class Conversation:
 
     def _record(self, event, by, **details):
         actor = shapes.user(self.github, by)
-        entry = {"id": self.github.next_id(), "event": event, "actor": actor, "created_at": timestamp()}
+        entry = {"id": self.github.next_id(), "event": event, "actor": actor, "created_at": moment()}
         self.timeline.append(entry | details)
 
     def announce(self, action, by, **details):

@@ -92,6 +92,11 @@ class GitStore:
         self.refs.update(dict.fromkeys(refs, sha))
         return sha
 
+    def point(self, ref, sha):
+        if self.refs.get(ref) != sha:
+            self._git("update-ref", ref, sha)
+            self.refs[ref] = sha
+
     def _write(self, path, content):
         if isinstance(content, Entry):
             return f"M {content.mode} {content.sha} ".encode() + _quoted(path) + b"\n"

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from . import shapes
 from .conversation import Conversation
-from .records import Refused, Review, ReviewComment, locked, timestamp
+from .records import MergeGroup, Refused, Review, ReviewComment, locked, timestamp
 from .suggestions import apply_suggestions
 
 
 class Pull(Conversation):
     is_pull = True
 
-    def __init__(self, repo, files, title, body, author, draft, fork, base):
+    def __init__(self, repo, files, title, body, author, draft, fork, base, twin=None):
         super().__init__(repo, title, body, author)
         self.pull_id = self.github.next_id()
         self.fork_id = self.github.next_id() if fork else None
@@ -21,7 +21,11 @@ class Pull(Conversation):
         self.heads: list[str] = []
         self.all_reviews: list[Review] = []
         self.resolvers: dict[str, str] = {}  # by thread id
-        self._commit(repo.resolve(base), files, author)
+        if twin:
+            self.branch = twin.branch
+            self._follow(twin.head)
+        else:
+            self._commit(repo.resolve(base), files, author)
 
     @property
     def head(self):
@@ -32,8 +36,14 @@ class Pull(Conversation):
         return self.repo.read(path, self.head).decode()
 
     def _commit(self, parent, files, by):
-        refs = [f"refs/pull/{self.number}/head", *([] if self.fork_id else [f"refs/heads/{self.branch}"])]
-        self.heads.append(self.repo.store.commit(refs, [parent], files, by))
+        ref = f"refs/pull/{self.number}/head" if self.fork_id else f"refs/heads/{self.branch}"
+        self._follow(
+            self.repo.store.commit([*dict.fromkeys([ref, f"refs/pull/{self.number}/head"])], [parent], files, by)
+        )
+
+    def _follow(self, head):
+        self.heads.append(head)
+        self.repo.store.point(f"refs/pull/{self.number}/head", head)
         # As on GitHub, base.sha is where the base branch was at the last push, not where it is now.
         self.base = self.repo.resolve(self.base_branch)
 
@@ -47,8 +57,41 @@ class Pull(Conversation):
             parent = self.repo.store.merge_base(self.base, before)
             files = self.repo.store.edits(parent, before) | files
         self._commit(parent, files, by or self.author)
-        self.announce("synchronize", by or self.author, before=before, after=self.head)
+        for pull in [self, *(p for p in self.repo.open_pulls() if p.branch == self.branch and p is not self)]:
+            if pull is not self:
+                pull._follow(self.head)
+            pull.announce("synchronize", by or self.author, before=before, after=self.head)
         return self.head
+
+    @locked
+    def retarget(self, base, by=None):
+        changes = {"base": {"ref": {"from": self.base_branch}, "sha": {"from": self.base}}}
+        self.base_branch, self.base = base, self.repo.resolve(base)
+        self.announce("edited", by or self.author, changes=changes)
+
+    @locked
+    def open_twin(self, base, by="maintainer"):
+        """Open a second pull request from the same branch."""
+        if base == self.base_branch:
+            raise Refused("A pull request from this branch into that one exists already.")
+        return self.repo._open(Pull(self.repo, {}, self.title, "", by, False, False, base, twin=self), ())
+
+    @locked
+    def enqueue(self, files=None, by="maintainer"):
+        """Add it to the merge queue, and give the group. `files` are those that both sides changed, as merged."""
+        store, branch = self.repo.store, self.base_branch
+        ahead = [group.head for group in self.repo.queue if group.pull.base_branch == branch]
+        parent = ahead[-1] if ahead else self.repo.resolve(branch)
+        ref = f"refs/heads/gh-readonly-queue/{branch}/pr-{self.number}-{parent}"
+        edits = store.edits(store.merge_base(parent, self.head), self.head) | (files or {})
+        self.repo.queue.append(group := MergeGroup(self, store.commit([ref], [parent, self.head], edits, by)))
+        shape = {"head_sha": group.head, "head_ref": ref, "base_sha": parent, "base_ref": f"refs/heads/{branch}"}
+        self.repo.emit("merge_group", "checks_requested", by, merge_group=shape)
+        return group
+
+    @locked
+    def review(self, body, author="maintainer", state="COMMENTED"):
+        return self.add_review(author, body, state, self.head)
 
     @locked
     def mark_ready(self, by=None):
@@ -118,7 +161,7 @@ class Pull(Conversation):
 
     @locked
     def add_review(self, author, body, state, commit, comments=(), implicit=False):
-        review = Review(self.github.next_id(), self, author, body, state, commit, implicit)
+        review = Review(self.github.next_id(), self, author, body, state=state, commit_id=commit, implicit=implicit)
         self.all_reviews.append(review)
         for fields in comments:
             self.all_comments.append(ReviewComment(self.github.next_id(), self, author, review=review, **fields))
@@ -207,5 +250,8 @@ class Pull(Conversation):
         if isinstance(comment, ReviewComment):
             details |= {"pull_request": shapes.pull(self), "comment": shapes.review_comment(comment)}
             self.repo.emit("pull_request_review_comment", action, by, **details)
+        elif isinstance(comment, Review):
+            details |= {"pull_request": shapes.pull(self), "review": shapes.review(comment)}
+            self.repo.emit("pull_request_review", action, by, **details)
         else:
             super().announce_comment(comment, action, by, **details)

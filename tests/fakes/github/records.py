@@ -1,6 +1,8 @@
 """What people and the App leave on issues and pull requests."""
 
 import functools
+import threading
+import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -15,8 +17,35 @@ class Refused(ValueError):
 
 
 def timestamp(seconds=None):
-    moment = datetime.now(UTC) if seconds is None else datetime.fromtimestamp(seconds, UTC)
-    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
+    return datetime.fromtimestamp(time.time() if seconds is None else seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+class _Clock:
+    """For the times of what is written. People are slower than tests, so no two things happen in one second."""
+
+    def __init__(self):
+        self.last, self.lock = 0, threading.Lock()
+
+    def __call__(self):
+        with self.lock:
+            self.last = max(self.last + 1, int(time.time()))
+            return timestamp(self.last)
+
+
+moment = _Clock()
+
+
+@dataclass
+class Version:
+    by: str
+    at: str
+    # None once someone has deleted it from the history.
+    body: str | None
+
+
+def with_version(item, body, by):
+    """Gives the item's history once it is edited so. What was never edited has none."""
+    return [*(item.versions or [Version(item.author, item.created_at, item.body)]), Version(by, moment(), body)]
 
 
 def locked(method):
@@ -37,8 +66,13 @@ class Comment:
     author: str
     body: str
     reaction_ids: dict[tuple[str, str], int] = field(default_factory=dict, repr=False)  # by login and content
-    created_at: str = field(default_factory=timestamp, repr=False)
-    updated_at: str = field(default_factory=timestamp, repr=False)
+    created_at: str = field(default_factory=moment, repr=False)
+    versions: list[Version] = field(default_factory=list, repr=False)
+    by_mail: bool = False
+
+    @property
+    def updated_at(self):
+        return self.versions[-1].at if self.versions else self.created_at
 
     @property
     def github(self):
@@ -51,8 +85,8 @@ class Comment:
 
     @locked
     def edit(self, body, by=None):
-        before, self.body, self.updated_at = self.body, body, timestamp()
-        if body != before:
+        if body != (before := self.body):
+            self.versions, self.body = with_version(self, body, by or self.author), body
             self.parent.announce_comment(self, "edited", by or self.author, changes={"body": {"from": before}})
 
     @locked
@@ -75,16 +109,11 @@ class Anchor:
         return change.span(self.start_side or self.side, self.start_line or self.line, self.side, self.line)
 
 
-@dataclass(eq=False)
-class Review:
-    id: int
-    parent: Any = field(repr=False)
-    author: str
-    body: str
+@dataclass(eq=False, kw_only=True)
+class Review(Comment):
     state: str
     commit_id: str
     implicit: bool = False  # GitHub wraps each reply in an empty review of its own.
-    created_at: str = field(default_factory=timestamp, repr=False)
 
     @property
     def comments(self):
@@ -137,6 +166,14 @@ class ReviewComment(Comment):
     def suggestion(self):
         """The first suggestion block's lines, each with its newline."""
         return next(iter(self.suggestions), None)
+
+
+@dataclass(eq=False)
+class MergeGroup:
+    """A pull request in the merge queue, on top of those before it."""
+
+    pull: Any
+    head: str
 
 
 @dataclass(eq=False)

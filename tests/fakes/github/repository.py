@@ -24,6 +24,7 @@ class Repository:
         self.roles = {"maintainer": "write"}
         self.conversations: dict[int, Conversation] = {}
         self.check_runs: list[CheckRun] = []
+        self.queue = []
         self.messages: dict[str, str] = {}  # of the commits made through the API
 
     @property
@@ -86,6 +87,7 @@ class Repository:
         after = self.store.commit([ref], parents, files, by)
         old, new = set(self.store.tree(parents[0])), set(self.store.tree(after))
         commit = {"id": after, "added": sorted(new - old), "removed": sorted(old - new)}
+        commit["modified"] = sorted(old & new & set(files))
         self.emit("push", None, by, ref=ref, before=before, after=after, forced=False, commits=[commit])
         return after
 

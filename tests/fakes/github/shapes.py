@@ -8,6 +8,10 @@ def _stable_id(name):
     return zlib.crc32(name.encode())
 
 
+def node_id(item):
+    return f"N_{item.id:x}"
+
+
 def user(github, login, kind=None):
     is_bot = login.endswith("[bot]")
     page = f"apps/{login.removesuffix('[bot]')}" if is_bot else login
@@ -76,6 +80,7 @@ def _authorship(repo, login):
 
 def _conversation(item):
     return _authorship(item.repo, item.author) | {
+        "node_id": node_id(item),
         "number": item.number,
         "title": item.title,
         "body": item.body or None,
@@ -173,6 +178,7 @@ def _remark(item):
     reactions = item.reactions
     return _authorship(item.parent.repo, item.author) | {
         "id": item.id,
+        "node_id": node_id(item),
         "body": item.body,
         "created_at": item.created_at,
         "updated_at": item.updated_at,
@@ -193,6 +199,7 @@ def comment(item):
 def review(item):
     data = _authorship(item.parent.repo, item.author) | {
         "id": item.id,
+        "node_id": node_id(item),
         "body": item.body,
         "state": item.state,
         "commit_id": item.commit_id,

@@ -1,11 +1,11 @@
-"""Enough GraphQL to check a document against a schema and answer it: no fragments, aliases or object literals."""
+"""Enough GraphQL to check a document against a schema and answer it: no named fragments, aliases or object literals."""
 
 import json
 import re
 
 from ..wire import ApiError, json_response
 
-TOKEN = re.compile(r'"[^"]*"|\$?\w+|[^\s,]')
+TOKEN = re.compile(r'"[^"]*"|\.\.\.|\[\w+!]|\$?\w+|[^\s,]')
 
 
 class GraphError(ApiError):
@@ -51,6 +51,8 @@ class Parser:
         fields = []
         while not self.skip("}"):
             name, arguments = self.take(), {}
+            if name == "...":
+                name = f"{self.take('on')} {self.take()}"
             if self.skip("("):
                 while not self.skip(")"):
                     key, _ = self.take(), self.take(":")
@@ -103,10 +105,13 @@ def select(value, selection):
         return value
     if isinstance(value, list):
         return [select(item, selection) for item in value]
-    return {
-        name: select(value[name](**arguments) if callable(value[name]) else value[name], inner)
-        for name, arguments, inner in selection
-    }
+    selected = {}
+    for name, arguments, inner in selection:
+        if name.startswith("on "):
+            selected |= select(value, inner)
+        else:
+            selected[name] = select(value[name](**arguments) if callable(value[name]) else value[name], inner)
+    return selected
 
 
 def execute(document, variables, types, roots):

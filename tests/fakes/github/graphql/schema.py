@@ -3,6 +3,7 @@
 import base64
 from functools import partial
 
+from .. import shapes
 from ..wire import ApiError
 from .language import GraphError
 
@@ -16,9 +17,19 @@ COMMIT_INPUT = {
 }
 # A field is a scalar (None), a type's name, or a type's name with the field's arguments.
 TYPES = {
-    "Query": {"repository": ("Repository", {"owner!": str, "name!": str})},
-    "Repository": {"pullRequest": ("PullRequest", {"number!": int})},
-    "PullRequest": {"reviewThreads": ("Threads", PAGING)},
+    "Query": {"repository": ("Repository", {"owner!": str, "name!": str}), "nodes": ("Node", {"ids!": [str]})},
+    "Repository": {
+        "pullRequest": ("PullRequest", {"number!": int}),
+        "mergeQueue": ("MergeQueue", {"branch": str}),
+    },
+    "PullRequest": {"number": None, "reviewThreads": ("Threads", PAGING)},
+    "MergeQueue": {"entries": ("Entries", PAGING)},
+    "Entries": {"nodes": "Entry"},
+    "Entry": {"position": None, "headCommit": "Commit", "pullRequest": "PullRequest"},
+    "Node": {"id": None, "on Comment": "Written"},
+    "Written": {"createdViaEmail": None, "userContentEdits": ("Edits", PAGING)},
+    "Edits": {"nodes": "Edit"},
+    "Edit": {"editedAt": None, "editor": "User", "diff": None},
     "Threads": {"nodes": "Thread", "pageInfo": "PageInfo"},
     "Thread": {"id": None, "isResolved": None, "resolvedBy": "User", "comments": ("Comments", PAGING)},
     "Comments": {"nodes": "Comment", "pageInfo": "PageInfo"},
@@ -28,17 +39,26 @@ TYPES = {
     "Mutation": {
         "resolveReviewThread": ("ResolvePayload", {"input!": {"threadId!": str}}),
         "createCommitOnBranch": ("CommitPayload", {"input!": COMMIT_INPUT}),
+        "addReaction": ("ReactionPayload", {"input!": {"subjectId!": str, "content!": str}}),
     },
     "ResolvePayload": {"thread": "Thread"},
     "CommitPayload": {"commit": "Commit"},
     "Commit": {"oid": None},
+    "ReactionPayload": {"clientMutationId": None},
 }
 
 
 def roots(call):
     return {
-        "Query": {"repository": partial(_repository, call)},
-        "Mutation": {"resolveReviewThread": partial(_resolve, call), "createCommitOnBranch": partial(_commit, call)},
+        "Query": {
+            "repository": partial(_repository, call),
+            "nodes": lambda ids: [_written(call, each) for each in ids],
+        },
+        "Mutation": {
+            "resolveReviewThread": partial(_resolve, call),
+            "createCommitOnBranch": partial(_commit, call),
+            "addReaction": partial(_react, call),
+        },
     }
 
 
@@ -83,8 +103,49 @@ def _repository(call, owner, name):
             raise GraphError(f"Could not resolve to a PullRequest with the number of {number}.", "NOT_FOUND")
         return {"reviewThreads": partial(_connection, list(pull.threads.values()), _thread)}
 
+    def merge_queue(branch):
+        _find(call, repo.full_name, "merge_queues", "read")
+        groups = [group for group in repo.queue if group.pull.base_branch == branch]
+        return {"entries": partial(_connection, list(enumerate(groups, 1)), _entry)}
+
     repo = _find(call, f"{owner}/{name}", "pull_requests", "read")
-    return {"pullRequest": pull_request}
+    return {"pullRequest": pull_request, "mergeQueue": merge_queue}
+
+
+def _entry(placed):
+    position, group = placed
+    return {"position": position, "headCommit": {"oid": group.head}, "pullRequest": {"number": group.pull.number}}
+
+
+def _node(call, node_id, level):
+    for repo in call.github.repos.values():
+        for thread in repo.conversations.values():
+            for item in (thread, *thread.all_comments, *getattr(thread, "all_reviews", ())):
+                if shapes.node_id(item) == node_id:
+                    _find(call, repo.full_name, "pull_requests" if thread.is_pull else "issues", level)
+                    return item
+    raise GraphError(f"Could not resolve to a node with the global id of '{node_id}'", "NOT_FOUND")
+
+
+def _written(call, node_id):
+    """Edits come newest first. Each has the whole text, and the oldest is the text as it was first written."""
+
+    def edit(version):
+        is_bot = version.by.endswith("[bot]")
+        editor = {"__typename": "Bot" if is_bot else "User", "login": version.by.removesuffix("[bot]")}
+        return {"editedAt": version.at, "editor": editor, "diff": version.body}
+
+    item = _node(call, node_id, "read")
+    edits = partial(_connection, item.versions[::-1], edit)
+    return {"id": node_id, "createdViaEmail": getattr(item, "by_mail", False), "userContentEdits": edits}
+
+
+def _react(call, input):
+    if input["content"] not in ("EYES", "ROCKET"):
+        raise GraphError("Variable $input was provided invalid value for content")
+    item = _node(call, input["subjectId"], "write")
+    item.reaction_ids.setdefault((call.caller.login, input["content"].lower()), call.github.next_id())
+    return {"clientMutationId": None}
 
 
 def _resolve(call, input):

@@ -89,12 +89,12 @@ def create_run(call):
 
 @route("PATCH", RUN, needs="checks")
 def update_run(call, run_id):
-    """Fields left out keep their values. A completed run may be reopened; GitHub does not document that."""
+    """Fields left out keep their values. A completed run stays completed, though the request succeeds."""
     _require_app(call)
     run, values = _run(call, run_id), _validated(call.json)
     values["annotations"] = run.annotations + values.get("annotations", [])
-    if values.get("status", "completed") != "completed":
-        values |= {"conclusion": None, "completed_at": None}
+    if run.status == "completed":
+        values["status"] = "completed"
     # One update, so that a test that polls never sees half of it.
     vars(run).update(values)
     if values.get("conclusion"):

@@ -36,6 +36,26 @@ def _refuse_if_pending(call, pull):
         raise _unprocessable("User can only have one pending review per pull request")
 
 
+def _listed(pull):
+    """A listing leaves out the counts."""
+    counts = ("commits", "review_comments", "changed_files", "additions", "deletions", "merged")
+    return {name: value for name, value in shapes.pull(pull).items() if name not in counts}
+
+
+@route("GET", REPO + "/pulls", needs="pull_requests")
+def list_pulls(call):
+    state = call.request.query.get("state", "open")
+    return call.page([pull for pull in _pulls(call) if state in (pull.state, "all")][::-1], _listed)
+
+
+@route("GET", REPO + "/commits/(?P<sha>[0-9a-f]+)/pulls", needs="pull_requests")
+def pulls_of_commit(call, sha):
+    """Those that hold the commit anywhere, and not only as their head."""
+    if sha not in call.repo.store.commits:
+        raise ApiError(422, f"No commit found for SHA: {sha}")
+    return call.page([p for p in _pulls(call) if (p.state == "open" or p.merged_at) and sha in p.commits], _listed)
+
+
 @route("GET", PULL, needs="pull_requests")
 def get_pull(call, number):
     return json_response(shapes.pull(_pull(call, number)))
