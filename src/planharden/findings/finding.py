@@ -100,6 +100,14 @@ class Settlement:
     note: str = ""
 
 
+@dataclass(frozen=True)
+class Fix:
+    """The lines that came and went when a finding was fixed, as checksums between spaces."""
+
+    added: str = ""
+    removed: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     id: str = ""
@@ -153,6 +161,9 @@ class Finding:
     round: int = 0
     # The digest of the last text in which it was found to hold.
     held_in: str = ""
+    fix: Fix | None = None
+    # A person's words that are in the plan now, and that count as a fix only once the editor says so.
+    answer: str = ""
     # For a finding about an implementation: what it is known by from one push to the next.
     about: str = ""
     # For one that code made: what it is known by, such as a path, where its title and place would not do.
@@ -167,6 +178,11 @@ class Finding:
     @property
     def is_settled(self) -> bool:
         return self.state in ("dismissed", "withdrawn")
+
+    @property
+    def is_answered(self) -> bool:
+        """Its edit is a person's own words."""
+        return self.state == "accepted" and self.settled is not None and bool(self.settled.words)
 
     @property
     def triage(self) -> Literal["edit", "decision", "note"]:

@@ -154,6 +154,10 @@ class Report:
     digest: str = ""
     # The digest of the plan as the base branch has it, which counts as reviewed.
     baseline: str = ""
+    # The digest of what the base had when that was last found to hold, where it is another.
+    base: str = ""
+    # Digests of the configured panel and of the repository's own critics. None if they were not kept.
+    panel: tuple[str, str] | None = None
     # The versions that critics last saw, by digest and then by file name. Markers do not carry these.
     texts: dict[str, dict[str, str]] = field(default_factory=dict)
     run: Run | None = None
@@ -190,6 +194,8 @@ class Report:
         return Report(
             subject=self.subject,
             baseline=self.baseline,
+            base=self.base,
+            panel=self.panel,
             texts=self.texts,
             breaks=self.breaks,
             text_only=self.text_only,
@@ -228,6 +234,11 @@ class Report:
     @property
     def failures(self) -> list[LedgerEntry]:
         return [entry for entry in self.ledger if entry.failed]
+
+    @property
+    def was_read(self) -> bool:
+        """By a critic, or before it came into the base."""
+        return self.baseline == self.digest != "" or any(entry.answered for entry in self.ledger)
 
     @property
     def complete(self) -> bool:

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from planharden.config.options import MOST_TOPICS, Options
 from planharden.findings.finding import LEAD
-from planharden.findings.from_critics.merge import alike
 from planharden.findings.from_critics.schema import ModelAnswer, Objects, Text
 from planharden.findings.report import Exclusion
+from planharden.findings.same_problem import alike
 from planharden.panel.critic import Critic, Signal, topic_critic
 from planharden.panel.keywords import PlanWords, wakes
 from planharden.panel.own_critics import Policy, Setup

@@ -40,16 +40,27 @@ class Candidate:
 
 
 def changed_plans(files: Sequence[ChangedFile], config: RepoConfig) -> list[str]:
-    """Plans that are added or changed. Deleting one, moving one or filing one as finished is neither."""
+    """Plans that are added or changed. Deleting one, renaming one or filing one as finished is neither."""
     removed = {PurePosixPath(file.path).name for file in files if file.status == "removed"}
 
     def is_new_text(file: ChangedFile) -> bool:
         moved = file.status == "renamed" or (file.status == "added" and PurePosixPath(file.path).name in removed)
         if moved and is_finished(file.path):
             return False
-        return file.status != "removed" and (file.edited or file.status in ("added", "copied"))
+        is_new = file.status in ("added", "copied") or becomes_a_plan(file, config)
+        return file.status != "removed" and (file.edited or is_new)
 
     return [file.path for file in files if config.is_plan(file.path) and is_new_text(file)]
+
+
+def becomes_a_plan(file: ChangedFile, config: RepoConfig) -> bool:
+    """It is moved in from where nothing is reviewed, or from among the finished plans."""
+    was = file.previous_path
+    return (
+        bool(was)
+        and config.is_plan(file.path)
+        and (not config.is_plan(was) or is_finished(was) > is_finished(file.path))
+    )
 
 
 def former_names(files: Sequence[ChangedFile]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, TypeVar
 
 from planharden import limits
-from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
+from planharden.config.repository import CONFIG_PATH, SKIP_LABEL, RepoConfig, parse_config
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.ports.github import ChangedFile, Comment, Thread, ThreadReader
@@ -32,6 +32,10 @@ class ThreadSnapshot:
     @cached_property
     def kind(self) -> Literal["pull", "map", "ticket", "issue"]:
         return "pull" if self.thread.pull else self.config.wayfinder_kind(self.thread.labels) or "issue"
+
+    @property
+    def skip_label(self) -> str:
+        return next((label for label in self.thread.labels if label.casefold() == SKIP_LABEL), "")
 
     @property
     def scope(self) -> str:

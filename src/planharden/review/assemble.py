@@ -12,6 +12,7 @@ from planharden.review.decision_records.critic import cites_only_known_records
 from planharden.review.prepare import RoundInput
 from planharden.review.run_editor import EditorResult
 from planharden.review.run_panel import PanelResult
+from planharden.review.standing import panel_of
 
 _UNCHANGED = "it does not follow from what changed; `/harden fresh` reviews the whole plan again"
 
@@ -19,9 +20,10 @@ _UNCHANGED = "it does not follow from what changed; `/harden fresh` reviews the 
 def assemble(inputs: RoundInput, panel: PanelResult, result: EditorResult) -> Report:
     subject, context, earlier = inputs.subject, inputs.context, inputs.earlier
     edited, report = result.edited, earlier.next_round(subject.digest != earlier.digest or bool(panel.answered))
-    findings, new = join(earlier.findings, edited.findings, subject.digest)
+    joined = join(earlier.findings, edited.findings, subject.digest)
+    findings, new = joined.carried, joined.new
     if edited.fixed is not None:
-        findings = [rechecked(finding, edited.fixed, edited.still, subject) for finding in findings]
+        findings = [rechecked(finding, edited.fixed, edited.still, earlier, subject) for finding in findings]
     report = replace(
         report,
         findings=(
@@ -29,14 +31,16 @@ def assemble(inputs: RoundInput, panel: PanelResult, result: EditorResult) -> Re
             *(replace(finding, round=report.round) for finding in new if _may_be_raised(finding, inputs)),
         ),
         suppressed=tuple(
-            f for f in join(earlier.findings, edited.suppressed, subject.digest)[1] if _may_be_raised(f, inputs)
+            f for f in join(earlier.findings, edited.suppressed, subject.digest).new if _may_be_raised(f, inputs)
         ),
         dropped=(
             *edited.dropped,
+            *joined.absorbed,
             *(dropped(f, "unchanged", _UNCHANGED) for f in new if not _may_be_raised(f, inputs)),
         ),
         baseline="" if context.request.options.fresh else earlier.baseline,
         ledger=panel.ledger,
+        panel=panel_of(context.setup),
         narrowed=panel.narrowed or context.setup.lacks_own_critics,
         funnel=result.funnel,
         usage=inputs.calls.usage,

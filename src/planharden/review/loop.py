@@ -37,6 +37,12 @@ async def harden(subject: Subject, first: Report, context: ReviewContext, next_i
     return await asyncio.to_thread(loop.result, first, stop)
 
 
+def _as_edited(finding: Finding) -> Finding:
+    """A person's words fix a must-address finding only if the next round's editor says so."""
+    state = finding.state if finding.is_answered and finding.must_address else "fixed"
+    return replace(finding, state=state, applied=True, edit=None, proposed=None)
+
+
 def _returns(report: Report) -> int:
     return sum(finding.returns for finding in report.findings)
 
@@ -77,9 +83,7 @@ class _Loop:
         self.applied |= landed
         self.changes = compose(self.original, self.changes, changes)
         self.working = await asyncio.to_thread(revised, self.working, changes)
-        made = (
-            replace(f, state="fixed", applied=True, edit=None, proposed=None) if f.id in landed else f for f in findings
-        )
+        made = (_as_edited(f) if f.id in landed else f for f in findings)
         self.report = replace(self.report, findings=tuple(made))
         if self.failures == _FAILURES_IN_A_ROW:
             return "failed-edits"

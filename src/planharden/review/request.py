@@ -18,6 +18,8 @@ class ReviewRequest:
     thread_resolved: bool = False
     # Something outside the thread has changed. Only code looks at it, and only the summary is brought up to date.
     recheck: bool = False
+    # The default branch's configuration or critics may have changed.
+    reconfigured: bool = False
     # Someone pressed the check's Re-run button, which takes write permission.
     rerun: bool = False
     # A later round of the loop, which reads our own edits rather than trusting them.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from planharden.findings import holds
 from planharden.findings.across_pushes.changes import texts_of
-from planharden.findings.across_pushes.match import awaits_recheck, with_checked
+from planharden.findings.across_pushes.match import with_checked
 from planharden.findings.across_pushes.relocate import catch_up
 from planharden.findings.edits.safety import unknown_sections
 from planharden.findings.edits.triage import triaged
@@ -16,6 +16,7 @@ from planharden.review.context import ReviewContext
 from planharden.review.decision_records.load import load_records, under_decisions
 from planharden.review.request import ReviewRequest
 from planharden.review.run_checks import Checked, check
+from planharden.review.standing import asks_for_another_panel, panel_of, stands
 from planharden.state.thread import INHERITED
 
 
@@ -28,9 +29,9 @@ async def review(subject: Subject, context: ReviewContext, earlier: Report | Non
 
     calls, called = holds.TOO_SHORT if subject.is_too_short else context.calls, False
     if isinstance(calls, NotReviewed):
-        report = _held(subject, earlier, calls)
-    elif _stands(earlier, subject, context.request, checked):
-        report = earlier
+        report = _held(subject, earlier, calls, context)
+    elif stands(earlier, subject, context, has_repository=not checked.unreadable):
+        report = replace(earlier, panel=earlier.panel or panel_of(context.setup))
     else:
         # Imported here, as the checks alone must start quickly.
         from planharden.review.assemble import assemble
@@ -53,20 +54,10 @@ def _caught_up(earlier: Report | None, subject: Subject, request: ReviewRequest)
     return replace(report, findings=tuple(findings))
 
 
-def _stands(earlier: Report, subject: Subject, request: ReviewRequest, checked: Checked) -> bool:
-    """Whether an event, or a command that only settles findings, leaves the earlier review as it is."""
-    may_see_more = request.rerun and earlier.text_only and not checked.unreadable
-    if subject.digest != earlier.digest or request.asked or may_see_more:
-        return False
-    widened = not subject.wayfinder.quiet and any(entry.code == "not-asked" for entry in earlier.ledger)
-    finished = earlier.complete and not earlier.narrowed and not widened
-    finished = finished and not any(awaits_recheck(finding, subject.digest) for finding in earlier.findings)
-    return finished or request.has_commands or request.recheck or earlier.held_for == "stopped"
-
-
-def _held(subject: Subject, earlier: Report, hold: NotReviewed) -> Report:
-    seen = earlier.baseline == subject.digest or any(entry.answered for entry in earlier.ledger)
-    if subject.digest == earlier.digest and seen:
+def _held(subject: Subject, earlier: Report, hold: NotReviewed, context: ReviewContext) -> Report:
+    if subject.digest == earlier.digest and earlier.was_read:
+        if earlier.panel and not context.request.recheck and asks_for_another_panel(earlier, context):
+            return replace(earlier, hold=hold)
         return replace(earlier, hold=hold if any(entry.status == "not run" for entry in earlier.ledger) else None)
     ledger = (entry if entry.status == "not chosen" else replace(entry, status="not run") for entry in earlier.ledger)
     return replace(earlier.next_round(subject.digest != earlier.digest), ledger=tuple(ledger), hold=hold)
@@ -74,7 +65,7 @@ def _held(subject: Subject, earlier: Report, hold: NotReviewed) -> Report:
 
 def _finished(report: Report, subject: Subject, checked: Checked, context: ReviewContext) -> Report:
     report = with_checked(replace(report, digest=subject.digest), checked.results)
-    needed = {report.baseline, *(entry.last_saw for entry in report.ledger)}
+    needed = {report.baseline, *(entry.last_saw for entry in report.ledger), *(f.held_in for f in report.counting)}
     unknown = unknown_sections(subject, context.request.locks)
     return replace(
         report,

@@ -66,6 +66,8 @@ class ThreadState:
     checking: str = ""
     # What is wrong with the repository's own critics, as of the last review. None until one has read them.
     problems: tuple[Problem, ...] | None = None
+    # A digest of the head, the base and the configuration that the reports were last brought up to.
+    basis: str = ""
     # Set as it is written. What has none is from before keys and codes.
     version: int = 0
 
@@ -81,12 +83,16 @@ class ThreadState:
         numbered, next_id = number(reports, self.next_id)
         names = {report.subject for report in numbered}
         ids = {finding.id for report in numbered for finding in report.findings}
-        left = [r for r in self.reports + self.shelved if r.subject not in names and r.findings]
+        left = [
+            replace(report, findings=tuple(finding for finding in report.findings if finding.id not in ids))
+            for report in self.reports + self.shelved
+            if report.subject not in names
+        ]
         rounds = {(report.subject, report.round) for report in self.reports}
         return replace(
             self,
             reports=numbered,
-            shelved=tuple(report for report in left if ids.isdisjoint(f.id for f in report.findings)),
+            shelved=tuple(report for report in left if report.findings),
             next_id=next_id,
             round=self.round + any((report.subject, report.round) not in rounds for report in numbered),
         )

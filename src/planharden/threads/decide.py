@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from planharden.config.repository import SKIP_LABEL
 from planharden.errors import InputError
 from planharden.findings import holds
 from planharden.findings.report import NotReviewed
@@ -15,6 +14,7 @@ from planharden.reading.plans import Candidate
 from planharden.reading.snapshot import ThreadSnapshot
 from planharden.render.comments import reply_text
 from planharden.review.request import ReviewRequest, locks_after
+from planharden.review.standing import is_current
 from planharden.state.thread import ThreadState
 from planharden.text.strings import counted
 from planharden.threads.candidates import Candidates, find_candidates
@@ -34,7 +34,9 @@ class Work:
     hold: NotReviewed | None = None
     # False for a closed thread that nobody asked about, whose summary and check are left alone.
     active: bool
-    # False where the stored reports are of these very texts, and only commands that need no review are waiting.
+    # The stored reports are of these texts, this base and this configuration.
+    is_reviewed: bool = False
+    # False where they are, and only commands that need no review are waiting.
     reviews: bool = False
     # Whether to go on from the review to the loop, and whether a command asks for the comparison.
     loops: bool
@@ -115,8 +117,8 @@ async def decide(
         # Where nothing can be posted, no critic is paid.
         hold = holds.BARRED.get(thread.barrier, hold)
     only_commands = request.has_commands and not (request.asked or verifies or request.rerun)
-    is_current = only_commands and _is_reviewed(snapshot, state, work)
-    return replace(work, active=active, hold=hold, reviews=active and not is_current)
+    work = replace(work, active=active, hold=hold, is_reviewed=_is_reviewed(snapshot, state, work))
+    return replace(work, reviews=active and not (only_commands and work.is_reviewed))
 
 
 def has_same_texts(state: ThreadState, work: Work) -> bool:
@@ -125,11 +127,11 @@ def has_same_texts(state: ThreadState, work: Work) -> bool:
 
 
 def _is_reviewed(snapshot: ThreadSnapshot, state: ThreadState, work: Work) -> bool:
-    """Whether the stored reports are of this commit and these texts, so that a command can go by them."""
     names = {candidate.name for candidate in work.candidates.found}
     of_commit = [r for r in state.reports if r.is_about_the_commit] if snapshot.thread.pull else []
     return (
-        has_same_texts(state, work)
+        is_current(state, snapshot)
+        and has_same_texts(state, work)
         and names <= {report.subject for report in state.reports}
         and all(r.revision == snapshot.head and (r.comparison or r.subject in names) for r in of_commit)
         and {r.comparison.claim for r in of_commit if r.comparison} == set(work.plan_lines)
@@ -184,7 +186,7 @@ async def _hold(
         return holds.BAD_CONFIG
     if asked:
         return None
-    if label := next((label for label in snapshot.thread.labels if label.casefold() == SKIP_LABEL), None):
+    if label := snapshot.skip_label:
         set_by = (await github.labellings()).get(label)
         if set_by and await github.permission(set_by.login) == "write":
             message = f"`{set_by.login}` skipped this review with the label `{label}`. Remove it to get one."

@@ -6,15 +6,12 @@ from dataclasses import replace
 from planharden import limits
 from planharden.concurrently import all_of
 from planharden.errors import UnreadableError
-from planharden.findings.across_pushes.changes import texts_of
 from planharden.findings.report import NotReviewed, Report, Round
 from planharden.findings.ticket_graph import chart_of
 from planharden.panel.own_critics import CRITICS_FOLDER
-from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject
 from planharden.ports.github import ThreadReader
 from planharden.ports.store import ThreadStates
-from planharden.reading import plans
 from planharden.reading.plans import Candidate
 from planharden.reading.related_issues import RelatedIssues
 from planharden.reading.snapshot import ThreadSnapshot
@@ -22,13 +19,14 @@ from planharden.review.context import Listen, ReviewContext, set_up
 from planharden.review.loop import harden
 from planharden.review.review import review
 from planharden.review.services import Services
+from planharden.review.standing import basis_of
 from planharden.state.thread import ThreadState
 from planharden.threads.commands.table import GRAMMAR
 from planharden.threads.commands.verb import (
     CommandContext,
 )
 from planharden.threads.decide import Work
-from planharden.threads.save import settled_before_merge
+from planharden.threads.earlier import earlier_reports
 
 
 async def review_context(
@@ -52,18 +50,13 @@ async def review_candidates(
     work: Work,
     context: ReviewContext,
 ) -> list[Round]:
-    renamed = _renamed(state, work)
+    known = await earlier_reports(github, store, snapshot, state, work)
 
     async def one(candidate: Candidate) -> Round:
-        subject = candidate.subject
-        earlier = state.report(candidate.name, candidate.former_name) or renamed.get(candidate.name)
+        subject, earlier = candidate.subject, known.get(candidate.name)
         if isinstance(subject, NotReviewed):
             blank = earlier or Report(subject=candidate.name, kind=candidate.kind)
             return Round(replace(blank, subject=candidate.name, revision=blank.revision or snapshot.head, hold=subject))
-        if subject.kind == "plan" and earlier:
-            earlier = await _with_text(github, earlier, subject)
-        elif subject.kind == "plan":
-            earlier = await _from_base(github, snapshot, store, candidate)
         done = await review(subject, context, earlier, work.label(candidate))
         return (
             replace(done, report=await _charted(done.report, subject, store, snapshot))
@@ -85,6 +78,7 @@ def with_rounds(
     called = any(done.called_critics for done in rounds)
     return replace(
         state.recorded(reports + _standing(snapshot, state, work)),
+        basis=state.basis if request.recheck else basis_of(snapshot),
         named=work.candidates.named,
         vouched=work.candidates.vouched,
         pasted=work.candidates.pasted,
@@ -98,7 +92,7 @@ def with_rounds(
 
 
 def with_nothing_to_review(snapshot: ThreadSnapshot, state: ThreadState, work: Work) -> ThreadState:
-    return replace(state.recorded(_standing(snapshot, state, work)), problems=None)
+    return replace(state.recorded(_standing(snapshot, state, work)), problems=None, basis=basis_of(snapshot))
 
 
 async def harden_candidates(state: ThreadState, work: Work, context: ReviewContext) -> ThreadState:
@@ -142,61 +136,9 @@ async def _has_own_critics(github: ThreadReader) -> bool:
     return False
 
 
-def _renamed(state: ThreadState, work: Work) -> dict[str, Report]:
-    """GitHub shows a file that was added and then renamed as simply added, so it is known by its text."""
-    present = {name for candidate in work.candidates.found for name in (candidate.name, candidate.former_name)}
-    left = [report for report in state.reports if report.kind == "plan" and report.subject not in present]
-    matches: dict[str, Report] = {}
-    for name, subject in work.subjects.items():
-        if left and subject.kind == "plan" and not state.report(name):
-            likeness, index = max((_likeness(report, subject), index) for index, report in enumerate(left))
-            matches |= {name: left.pop(index)} if likeness >= 0.5 else {}
-    return matches
-
-
-def _likeness(report: Report, subject: Subject) -> float:
-    """The share of its lines, or failing those of its findings' quotes, that the subject has."""
-    text = "\n".join(document.text for document in subject.documents)
-    lines = {line for was in report.texts.get(report.digest, {}).values() for line in was.split("\n") if line.strip()}
-    if lines or report.digest == subject.digest:
-        return len(lines.intersection(text.split("\n"))) / len(lines) if lines else 1.0
-    quoted = [any(document.find(finding.quote) for document in subject.documents) for finding in report.findings]
-    return sum(quoted) / max(1, len(quoted))
-
-
 def _wants_loop(first: Report, context: ReviewContext) -> bool:
     """A finished run stands until the text, the findings or the locks change."""
     finished = (
         first.run and first.run.stopped not in ("stop", "incomplete") and first.run.locks == context.request.locks
     )
     return first.hold is None and not finished
-
-
-async def _with_text(github: ThreadReader, earlier: Report, subject: Subject) -> Report:
-    """Markers hold no plan text, so a report that was recovered from them fetches the text that it was about."""
-    if earlier.digest in (subject.digest, "", *earlier.texts) or not earlier.revision:
-        return earlier
-    was = await plans.read_at(github, earlier.subject, earlier.revision)
-    return replace(earlier, texts={was.digest: texts_of(was)}) if was else earlier
-
-
-async def _from_base(
-    github: ThreadReader, snapshot: ThreadSnapshot, store: ThreadStates, candidate: Candidate
-) -> Report | None:
-    """A plan that was merged before counts as reviewed as it stands in the base, with what was settled then."""
-    pull = snapshot.thread.pull
-    files = [file for file in snapshot.files if subject_of(file.path)[0] == candidate.name]
-    if not pull or not any(file.status in ("modified", "renamed") for file in files):
-        return None
-    name = candidate.former_name or candidate.name
-    was = await plans.read_at(github, name, pull.base)
-    if was is None or was.is_too_short:
-        return None
-    return Report(
-        subject=candidate.name,
-        digest=was.digest,
-        baseline=was.digest,
-        round=0,
-        texts={was.digest: texts_of(was)},
-        findings=await settled_before_merge(store, snapshot, name),
-    )

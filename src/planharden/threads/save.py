@@ -34,6 +34,8 @@ class StateSaver:
         """Keeps what was settled under each plan's path, for the pull requests that change it later."""
         for report in (report for report in state.reports if report.kind == "plan"):
             before = await settled_before_merge(self.store, self.snapshot, report.subject)
+            reopened = {(finding.title, finding.category) for finding in report.counting}
+            before = tuple(finding for finding in before if (finding.title, finding.category) not in reopened)
             known = (*before, *(finding for finding in report.findings if finding.is_settled))
             settled = Report(subject=report.subject, findings=tuple({(f.title, f.category): f for f in known}.values()))
             await self.store.save(f"{self.snapshot.scope}:{report.subject}", 0, ThreadState(reports=(settled,)))

@@ -4,11 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from planharden.findings.finding import Finding, rank
-from planharden.findings.from_critics.merge import alike
+from planharden.findings.same_problem import same_work
 from planharden.verify.assessment import EXCLUDED, EXTRA
 from planharden.verify.diff import Diff
-
-_NEAR_LINES = 5
 
 
 def carried_over(
@@ -39,9 +37,7 @@ def carried_over(
 def _is_same(new: Finding, old: Finding) -> bool:
     if new.about != old.about or new.about not in (EXTRA, EXCLUDED):
         return new.about == old.about
-    near = any(a.path == b.path and abs(a.line - b.line) <= _NEAR_LINES for a in new.evidence for b in old.evidence)
-    same_exclusion = new.about == EXCLUDED and new.start_line == old.start_line
-    return near or same_exclusion or new.key == old.key or alike(new.key, old.key)
+    return same_work(new, old) or (new.about == EXCLUDED and new.start_line == old.start_line)
 
 
 def _continued(old: Finding, new: Finding) -> Finding:

@@ -60,7 +60,7 @@ def delta_since(before: Texts, subject: Subject) -> Delta:
     for document in subject.documents:
         old = [(n, line) for n, line in enumerate(lines_before(before, subject, document), 1) if line.strip()]
         new = [(n, line) for n, line in enumerate(document.lines, 1) if line.strip()]
-        matcher = SequenceMatcher(None, [_essence(line) for _, line in old], [_essence(line) for _, line in new])
+        matcher = SequenceMatcher(None, [essence(line) for _, line in old], [essence(line) for _, line in new])
         for tag, i, j, k, m in matcher.get_opcodes():
             if tag != "equal":
                 around = new[k:m] or new[max(0, k - 1) : k + 1]
@@ -79,7 +79,7 @@ def delta_since(before: Texts, subject: Subject) -> Delta:
     return Delta(frozenset(touched), "\n".join(added), "\n".join(removed), "\n".join(diff), is_small)
 
 
-def _essence(line: str) -> str:
+def essence(line: str) -> str:
     return _TICK.sub("[]", "".join(line.split()))
 
 

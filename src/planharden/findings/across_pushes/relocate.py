@@ -5,6 +5,7 @@ from difflib import Match, SequenceMatcher, get_close_matches
 from functools import lru_cache
 
 from planharden.findings.across_pushes.changes import Texts, lines_before
+from planharden.findings.across_pushes.fixes import fixed_by_a_change, fixed_by_its_edit, may_be_undone
 from planharden.findings.edits.combine import gather
 from planharden.findings.edits.locate import is_taken, moved, only_takes
 from planharden.findings.finding import Edit, Finding, position
@@ -24,21 +25,54 @@ def catch_up(earlier: Report, subject: Subject, excuse: bool) -> Report:
     if earlier.digest == subject.digest:
         return replace(earlier, findings=tuple(renamed))
     before = earlier.texts.get(earlier.digest, {})
-    taken, nothing_else = _taken(renamed, before, subject) if before else (set(), False)
+    old = tuple(replace(d, text="\n".join(lines_before(before, subject, d)) + "\n") for d in subject.documents)
+    taken, only_edits = _taken(renamed, replace(subject, documents=old), subject) if before else (set(), False)
+    # A person's words have been read by no critic.
+    nothing_else = only_edits and len(before) == len(old) and not any(f.is_answered for f in renamed if f.id in taken)
+    was = {document.path: document for document in old} if before else {}
+    findings = [_with_edit_made(f, subject) if f.id in taken else _followed(f, subject, before) for f in renamed]
     findings = [
-        replace(f, state="fixed", edit=None, proposed=f.edit) if f.id in taken else _followed(f, subject, before)
-        for f in renamed
+        _still_fixed(f, subject, before, was.get(f.path), nothing_else)
+        if f.state == "fixed" and f.id not in taken
+        else relocate(f, subject, before)
+        for f in findings
     ]
-    findings = [relocate(finding, subject, before) for finding in findings]
-    fixed = {finding.id for finding in findings if finding.state == "fixed"}
-    mended = {f.id for f in findings if f.counts and f.mended_by and fixed.issuperset(f.mended_by)}
-    findings = [replace(f, state="fixed", edit=None, proposed=None) if f.id in mended else f for f in findings]
+    made = {finding.id for finding in findings if finding.state == "fixed" and finding.proposed}
+    findings = [
+        fixed_by_a_change(f, earlier, subject) if f.counts and f.mended_by and made.issuperset(f.mended_by) else f
+        for f in findings
+    ]
     report = replace(earlier, findings=tuple(findings), run=None)
+    nothing_else = nothing_else and all(f.counts >= g.counts for f, g in zip(renamed, findings, strict=True))
     if not (excuse and nothing_else and earlier.frame == subject.frame):
         return report
     # While part of the loop's result is still to be taken, its run and its patch stay on show.
     run = earlier.run if any(finding.suggestible for finding in findings) else None
     return replace(_as_if_reviewed(report, subject.digest), run=run)
+
+
+def _with_edit_made(finding: Finding, subject: Subject) -> Finding:
+    """A person's words may be a question or a remark, so they fix no must-address finding until it is rechecked."""
+    assert finding.edit
+    if finding.is_answered and finding.must_address and finding.settled:
+        own = finding.proposed and moved(
+            finding.proposed, (subject.document(finding.path) or subject.documents[0]).lines
+        )
+        return replace(finding, state="open", edit=own, proposed=None, settled=None, answer=finding.settled.words)
+    return fixed_by_its_edit(finding, finding.edit, subject)
+
+
+def _still_fixed(finding: Finding, subject: Subject, before: Texts, was: Document | None, only_ours: bool) -> Finding:
+    """Open again if its passage is there and the fix may not be. The editor then rechecks it like any other."""
+    document = subject.document(finding.path) or subject.documents[0]
+    was_there = was is None or bool(was.find(finding.quote))
+    placed = relocate(finding, subject, before if was_there else {})
+    if finding.by_check or finding.lapsed or not document.find(placed.quote) or document.is_struck(placed.start_line):
+        return placed
+    is_back = not was_there or (was is not None and was.is_struck(finding.start_line))
+    if finding.held_in == subject.digest or is_back or (may_be_undone(finding, subject) and not only_ours):
+        return replace(placed, state="open", proposed=None, settled=None, vetted="", mended_by=())
+    return placed
 
 
 def _followed(finding: Finding, subject: Subject, before: Texts) -> Finding:
@@ -97,16 +131,15 @@ def _in_its_document(finding: Finding, subject: Subject) -> Finding:
     return replace(finding, path=next(same_name, subject.documents[0]).path)
 
 
-def _taken(findings: list[Finding], before: Texts, subject: Subject) -> tuple[set[str], bool]:
+def _taken(findings: list[Finding], old: Subject, subject: Subject) -> tuple[set[str], bool]:
     """The ids of the findings whose edits were made, and whether nothing else was."""
-    old = tuple(replace(d, text="\n".join(lines_before(before, subject, d)) + "\n") for d in subject.documents)
     with_edits = [finding for finding in findings if finding.counts and finding.edit]
     # An edit after which a finding came back does not fix it, unless a person has accepted it.
     with_edits = [finding for finding in with_edits if not finding.returns or finding.state == "accepted"]
-    offered, _ = gather(replace(subject, documents=old), [f for f in with_edits if f.suggestible])
+    offered, _ = gather(old, [f for f in with_edits if f.suggestible])
     taken: set[str] = set()
-    nothing_else = len(before) == len(subject.documents)
-    for was, document in zip(old, subject.documents, strict=True):
+    nothing_else = True
+    for was, document in zip(old.documents, subject.documents, strict=True):
         owners: dict[Edit, set[str]] = {}
         for path, edit, ids in [
             *((change.path, change.edit, change.findings) for change in offered),
@@ -129,7 +162,8 @@ def _as_if_reviewed(report: Report, digest: str) -> Report:
         report,
         digest=digest,
         baseline=now(report.baseline),
+        base=report.base or report.baseline,
         round=report.round + 1,
         ledger=tuple(replace(entry, saw=now(entry.saw), last_saw=now(entry.last_saw)) for entry in report.ledger),
-        findings=tuple(replace(finding, held_in=now(finding.held_in)) for finding in report.findings),
+        findings=tuple(f if f.state == "fixed" else replace(f, held_in=now(f.held_in)) for f in report.findings),
     )

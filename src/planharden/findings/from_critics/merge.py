@@ -1,14 +1,12 @@
 """Shows once what several critics found."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations
 
 from planharden.findings.finding import SEVERITIES, Edit, Finding
+from planharden.findings.same_problem import same_in_a_round
 from planharden.plan.quotes import fold
-
-_WORD = re.compile(r"[^\W\d_\u3000-\ud7af]{4,}|[\u3040-\ud7af]{2}")
 
 
 def group_same(
@@ -16,34 +14,15 @@ def group_same(
 ) -> list[tuple[str, ...]]:
     """Groups what the editor `told` us is the same, and what plainly is."""
     group_of = {id_: {id_} for id_ in findings}
-    plain = [pair for pair in combinations(findings, 2) if _is_same(findings[pair[0]], findings[pair[1]], by_quote)]
+    plain = [
+        pair for pair in combinations(findings, 2) if same_in_a_round(findings[pair[0]], findings[pair[1]], by_quote)
+    ]
     apart = {pair for ids in opposed for pair in permutations(ids, 2)}
     for ids in (*told, *(pair for pair in plain if pair not in apart)):
         joined = {member for id_ in ids for member in group_of.get(id_, ())}
         group_of.update(dict.fromkeys(joined, joined))
     order = {id_: position for position, id_ in enumerate(findings)}
     return list(dict.fromkeys(tuple(sorted(group, key=order.__getitem__)) for group in group_of.values()))
-
-
-def _is_same(one: Finding, other: Finding, by_quote: bool) -> bool:
-    if (one.path, one.anchor) != (other.path, other.anchor):
-        return False
-    if fold(one.title) == fold(other.title):
-        return True
-    if one.start_line > other.end_line or other.start_line > one.end_line:
-        return False
-    shorter, longer = sorted((fold(one.quote), fold(other.quote)), key=len)
-    # A critic that quotes one sentence twice has two things to say about it.
-    apart = set(one.critics).isdisjoint(other.critics)
-    same_edit = one.edit is not None and one.edit == other.edit
-    return shorter in longer and (
-        same_edit or (by_quote and bool(shorter) and (apart or alike(one.title, other.title)))
-    )
-
-
-def alike(title: str, other: str) -> bool:
-    ours, theirs = ({word[:5] for word in _WORD.findall(text.casefold())} for text in (title, other))
-    return len(ours & theirs) * 2 > len(ours | theirs)
 
 
 def merge(group: Sequence[Finding], fix: Finding | None = None, repeats: Sequence[Finding] = ()) -> Finding:
@@ -53,16 +32,20 @@ def merge(group: Sequence[Finding], fix: Finding | None = None, repeats: Sequenc
     `fix`, all their advice is given, and an edit only if it is the only one and none of them advises otherwise.
     """
     ordered = sorted(group, key=lambda f: (SEVERITIES.index(f.severity), -f.confidence, f.edit is None))
-    severity, shown = ordered[0].severity, fix or ordered[0]
+    gravest, shown = ordered[0], fix or ordered[0]
     ordered.sort(key=lambda finding: finding is not shown)
-    adding = [finding for finding in ordered if finding is shown or finding not in repeats]
+    adding = [
+        finding for finding in ordered if finding is shown or finding not in repeats or _is_graver(finding, shown)
+    ]
     advising = [shown] if fix else ordered
     votes = tuple(dict.fromkeys(vote for finding in ordered for vote in finding.votes))
     agreeing_calls = len({vote.call for vote in votes if vote.confidence})
     surest = max((vote.confidence for vote in votes), default=shown.confidence)
     return replace(
         shown,
-        severity=severity,
+        severity=gravest.severity,
+        # A grave failure is not headed by the words of a slight one.
+        title=gravest.title if _is_graver(gravest, shown) else shown.title,
         explanation=_joined(finding.explanation for finding in adding),
         suggestion=_joined(finding.suggestion for finding in advising),
         critics=tuple(dict.fromkeys(critic for finding in ordered for critic in finding.critics)),
@@ -79,6 +62,10 @@ def merge(group: Sequence[Finding], fix: Finding | None = None, repeats: Sequenc
         weighty=any(finding.weighty for finding in ordered),
         id=next((finding.id for finding in ordered if finding.id), ""),
     )
+
+
+def _is_graver(finding: Finding, shown: Finding) -> bool:
+    return finding.must_address and not shown.must_address
 
 
 def _joined(texts: Iterable[str]) -> str:

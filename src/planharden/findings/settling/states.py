@@ -46,7 +46,18 @@ def answer(finding: Finding, subject: Subject, by: str, words: str) -> Finding:
 
 
 def skip(finding: Finding, by: str) -> Finding:
+    if finding.is_settled:
+        raise InputError(
+            f"{finding.id} is {finding.state}, and stays so. `/harden reopen {finding.id}` brings it back."
+        )
     return _settled(_unanswered(finding), "skipped", by)
+
+
+def reopen(finding: Finding, report: Report) -> Finding:
+    if finding.state == "fixed" and finding.by_check:
+        raise InputError(f"{finding.id} is fixed: its check no longer finds it.")
+    held_in = report.digest if finding.state == "fixed" else finding.held_in
+    return replace(_unanswered(finding), state="open", settled=None, held_in=held_in, fix=None, mended_by=())
 
 
 def dismiss(finding: Finding, by: str, reason: str) -> Finding:
@@ -103,8 +114,7 @@ def with_finding(reports: Sequence[Report], changed: Finding) -> tuple[Report, .
 
 def _unanswered(finding: Finding) -> Finding:
     """With the edit that it had before a person answered it."""
-    was_answered = finding.state == "accepted" and finding.settled is not None and bool(finding.settled.words)
-    return replace(finding, edit=finding.proposed, proposed=None) if was_answered else finding
+    return replace(finding, edit=finding.proposed, proposed=None) if finding.is_answered else finding
 
 
 def _settled(finding: Finding, state: State, by: str, words: str = "") -> Finding:

@@ -1,4 +1,4 @@
-"""Accept, answer, dismiss and skip, and resolving a thread. None of them starts a review."""
+"""Accept, answer, dismiss, skip and reopen, and resolving a thread. None of them starts a review."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -62,6 +62,8 @@ async def settled_by(command: Command, by: str, report: Report, finding: Finding
     subject = context.subjects.get(report.subject)
     if command.verb == "skip":
         return states.skip(finding, by)
+    if command.verb == "reopen":
+        return states.reopen(finding, report)
     if command.verb == "dismiss":
         finding, places = states.dismiss(finding, by, command.text), handled_in(command.text)
         if places is None:

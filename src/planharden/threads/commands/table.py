@@ -47,6 +47,7 @@ VERBS = {
             phase="settle",
         ),
         Verb("skip", _FINDING, "Leave it open for now", settle, needs="findings", phase="settle"),
+        Verb("reopen", _FINDING, "Open it again, however it was settled", settle, needs="findings", phase="settle"),
         Verb(
             "apply",
             Arguments("all|must|F3 F5", ids=True, instead=("all", "must")),

@@ -1,0 +1,71 @@
+"""Finds what is known of each plan already: under this name or another, in a neighbouring plan, or from the base."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from planharden.concurrently import all_of
+from planharden.findings.across_pushes.changes import texts_of
+from planharden.findings.across_pushes.moves import renamed, with_moved_findings
+from planharden.findings.report import Report
+from planharden.plan.multi_file import subject_of
+from planharden.plan.subject import Subject
+from planharden.ports.github import ThreadReader
+from planharden.ports.store import ThreadStates
+from planharden.reading import plans
+from planharden.reading.plans import Candidate
+from planharden.reading.snapshot import ThreadSnapshot
+from planharden.review.standing import on_base
+from planharden.state.thread import ThreadState
+from planharden.threads.decide import Work
+from planharden.threads.save import settled_before_merge
+
+
+async def earlier_reports(
+    github: ThreadReader, store: ThreadStates, snapshot: ThreadSnapshot, state: ThreadState, work: Work
+) -> Mapping[str, Report]:
+    """By the name of each candidate that has one."""
+    found, known = work.candidates.found, [r for r in state.reports + state.shelved if r.kind == "plan"]
+    own = {c.name: report for c in found if (report := state.report(c.name, c.former_name))}
+    in_files = {name: subject for name, subject in work.subjects.items() if subject.kind == "plan"}
+    left = [report for report in known if report not in own.values()]
+    own |= renamed(left, {name: subject for name, subject in in_files.items() if name not in own})
+    gone = [report for report in left if report not in own.values()]
+
+    async def one(candidate: Candidate) -> tuple[str, Report]:
+        subject, earlier = in_files[candidate.name], own.get(candidate.name)
+        if earlier and earlier.digest:
+            earlier = await _with_text(github, earlier, subject)
+            in_base = await _in_base(github, snapshot, candidate) if earlier.baseline else None
+            return candidate.name, on_base(earlier, subject, in_base)
+        blank = earlier or Report(subject=candidate.name, round=0)
+        if (was := await _in_base(github, snapshot, candidate)) is None:
+            return candidate.name, blank
+        # A plan that was merged before counts as reviewed as it stands in the base, with what was settled then.
+        settled = await settled_before_merge(store, snapshot, candidate.former_name or candidate.name)
+        texts, findings = {was.digest: texts_of(was)}, blank.findings or settled
+        return candidate.name, replace(blank, digest=was.digest, baseline=was.digest, texts=texts, findings=findings)
+
+    reports = dict(await all_of(one(candidate) for candidate in found if candidate.name in in_files))
+    return own | with_moved_findings(reports, gone, in_files)
+
+
+async def _with_text(github: ThreadReader, earlier: Report, subject: Subject) -> Report:
+    """Markers hold no plan text, so a report that was recovered from them fetches the text that it was about."""
+    if earlier.digest in earlier.texts:
+        return earlier
+    was = subject if earlier.digest == subject.digest else None
+    if was is None and earlier.revision:
+        was = await plans.read_at(github, earlier.subject, earlier.revision)
+    return replace(earlier, texts={was.digest: texts_of(was)}) if was else earlier
+
+
+async def _in_base(github: ThreadReader, snapshot: ThreadSnapshot, candidate: Candidate) -> Subject | None:
+    """The plan as the base has it. A file that was no plan there was never reviewed, and does not count."""
+    pull = snapshot.thread.pull
+    files = [file for file in snapshot.files if subject_of(file.path)[0] == candidate.name]
+    if not pull or not any(file.status in ("modified", "renamed") for file in files):
+        return None
+    if any(plans.becomes_a_plan(file, snapshot.config) for file in files):
+        return None
+    was = await plans.read_at(github, candidate.former_name or candidate.name, pull.base)
+    return None if was is None or was.is_too_short else was
