@@ -5,30 +5,41 @@ on:
   # Runs this file as the default branch has it, with secrets, for forks too. That is safe only while no step
   # checks out or runs the pull request's code. Do not add one.
   pull_request_target:
-    types: [opened, reopened, synchronize, ready_for_review, labeled, unlabeled, edited]
+    types: [opened, reopened, synchronize, ready_for_review, labeled, unlabeled, edited, closed]
   issues:
     types: [labeled, reopened, edited, closed]
   issue_comment:
-    types: [created]
+    types: [created, edited]
+  pull_request_review:
+    types: [submitted, edited]
   pull_request_review_comment:
-    types: [created]
+    types: [created, edited]
+  merge_group:
+    types: [checks_requested]
+  # Brings the checks of open pull requests up to a new configuration.
+  push:
+    branches: ["**"]
+    paths: [.github/planharden.yml, .github/planharden/**]
 
 permissions: {}
 
 jobs:
   # Not named planharden: that is the check run which carries the verdict.
   review:
-    # A review comment on a fork gets no secrets and cannot post; the next run answers it.
+    # A review or its comment on a fork gets no secrets and cannot post; the next run answers it.
     if: >-
       github.event_name == 'pull_request_target'
+      || github.event_name == 'merge_group'
+      || (github.event_name == 'push' && github.ref_name == github.event.repository.default_branch)
       || (github.event_name == 'issues' && github.event.issue.labels[0])
       || (github.event_name == 'issue_comment' && contains(github.event.comment.body, '/harden'))
-      || (github.event_name == 'pull_request_review_comment' && contains(github.event.comment.body, '/harden')
+      || (startsWith(github.event_name, 'pull_request_review')
+      && contains(github.event.comment.body || github.event.review.body, '/harden')
       && github.event.pull_request.head.repo.id == github.event.repository.id)
     runs-on: ubuntu-latest
     timeout-minutes: 30
     concurrency:
-      group: planharden-${{ github.event.pull_request.number || github.event.issue.number }}
+      group: planharden-${{ github.event.pull_request.number || github.event.issue.number || github.ref }}
       cancel-in-progress: false
     permissions:
       contents: read

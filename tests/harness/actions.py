@@ -1,6 +1,7 @@
 """A GitHub Actions runner: each of the fake's events starts `planharden review --post` with an empty data folder."""
 
 import json
+from fnmatch import fnmatch
 from pathlib import Path
 
 import yaml
@@ -9,6 +10,13 @@ WORKFLOW = yaml.safe_load((Path(__file__).parents[2] / "deploy/planharden-workfl
 # YAML 1.1 reads the key `on` as true.
 TRIGGERS = WORKFLOW[True]
 BOT = "github-actions[bot]"
+
+
+def _configures(push):
+    paths = [
+        path for commit in push["commits"] for change in ("added", "removed", "modified") for path in commit[change]
+    ]
+    return any(fnmatch(path, pattern) for path in paths for pattern in TRIGGERS["push"]["paths"])
 
 
 class Runner:
@@ -28,7 +36,10 @@ class Runner:
         return [
             (name, {key: value for key, value in delivery.payload.items() if key != "installation"})
             for name, delivery in events
-            if delivery.action in TRIGGERS.get(name, {}).get("types", ()) and delivery.payload["sender"]["login"] != BOT
+            if name in TRIGGERS
+            and delivery.action in TRIGGERS[name].get("types", [None])
+            and (name != "push" or _configures(delivery.payload))
+            and delivery.payload["sender"]["login"] != BOT
         ]
 
     def environment(self, name, payload):

@@ -29,12 +29,15 @@ async def test_a_whole_life(app, model, repo, script):
     await app.settle()
     assert "dismissed by `maintainer`: The grid must ship in this release." in sticky(pull)
     assert (check(pull).conclusion, "1 accepted, 1 dismissed" in sticky(pull)) == ("failure", True)
+    assert len(model.calls) == calls
+    script.edits(fixed=[{"id": SHIPPED["title"], "reason": "It is refused now."}])
+    script.findings.clear()
     pull.commit_suggestion(*(comment for comment in pull.review_comments if comment.suggestion))
     await app.settle()
     assert "mark it cancelled.\n\n**Decision:** Refuse with 409 once the order has shipped.\n\n### U2" in pull.read(
         PATH
     )
-    assert (check(pull).conclusion, len(model.calls)) == ("success", calls)
+    assert check(pull).conclusion == "success"
 
     comments = len(pull.review_comments)
     script.findings.clear()

@@ -4,18 +4,25 @@ import difflib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from markdown_it import MarkdownIt
 
+from planharden import limits
+from planharden.config.mail import appended_from
 from planharden.config.options import OPTIONS, Options, with_option
 from planharden.errors import InputError
 from planharden.text.credentials import masked_line
 
-_COMMAND = re.compile(r" {0,3}/harden(?:\s++(.*)|[.!]?)", re.IGNORECASE)
+_COMMAND = re.compile(r" {0,3}/harden(?:[:,]?\s++(.*)|[.!:]?)", re.IGNORECASE)
 _WORD = re.compile(r"""(?:'[^']*'(?!\w)|[^\s"“”`]|"[^"]*"|“[^”]*”|`[^`]*`)+""")
 _INLINE_HIDING = re.compile(r"<!--.*?-->|(?<!`)(`{1,80})(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
-_IDS = re.compile(r"(?:[\s,]+#?F\d{1,6}\b)+", re.IGNORECASE)
+_IDS = re.compile(r"(?:(?:[\s,]+(?:and |& )?)#?F\d{1,6}\b(?!['’]\w))+", re.IGNORECASE)
+_LIST_END = re.compile(r"\s*(?::|[—–]|-+\s|\.?$)")
+_IN_A_PLAN = (
+    "A command below the pasted plan was read as part of it, and not carried out. Send it in a comment of its own."
+)
+_IN_A_MAIL = "The text below the command was not taken for a plan. In a mail, put a plan in a code fence."
 _LONGEST_ECHO = 20
 _HIDING_BLOCKS = {"blockquote_open", "fence", "code_block", "html_block"}
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "text_join"])
@@ -46,6 +53,9 @@ class Command:
     ids: tuple[str, ...] = ()
     # A reason, an answer, which edits to apply, or which plan to verify.
     text: str = ""
+    # The text follows its id with no colon between; and the ids that the text starts with, which are only text.
+    runs_on: bool = False
+    also_named: tuple[str, ...] = ()
     pasted: str = ""
     error: str = ""
 
@@ -58,24 +68,36 @@ def usage_of(verb: str, arguments: Arguments) -> str:
     return " ".join(filter(None, ["/harden", verb, arguments.usage]))
 
 
-def parse_commands(body: str, grammar: Grammar) -> list[Command]:
-    """Finds the commands in a comment. Text below a review command is a plan, so nothing in it is a command."""
+def parse_commands(body: str, grammar: Grammar, by_mail: bool = False) -> list[Command]:
+    """Finds the commands in a comment. Nothing that a mail client appends is one, nor is anything in a pasted plan."""
     if "/harden" not in body.lower():
         return []
     lines = re.split(r"\r\n|\r|\n", body)
     hidden = _hidden_lines(lines)
+    if (end := appended_from(lines, hidden)) is not None:
+        lines, by_mail = lines[:end], True
+    starts = [
+        (n, match) for n, line in enumerate(lines) if n not in hidden and (match := _COMMAND.fullmatch(line.rstrip()))
+    ]
     commands: list[Command] = []
-    for number, line in enumerate(lines):
-        match = None if number in hidden else _COMMAND.fullmatch(line.rstrip())
-        takes = grammar[commands[-1].verb] if commands and line.strip() else Arguments()
-        if match:
-            commands.append(_command(masked_line(match[1] or "").strip(), grammar))
-        elif takes.pasted:
-            commands[-1] = replace(commands[-1], pasted=_unfenced(lines[number:]))
-            break
-        elif takes.prose and not commands[-1].text:
-            paragraph = takewhile(lambda below: below.strip() and not _COMMAND.fullmatch(below), lines[number:])
-            commands[-1] = replace(commands[-1], text=masked_line(" ".join(paragraph)))
+    for (number, match), (following, _) in pairwise([*starts, (len(lines), None)]):
+        assert match
+        command, below = _command(masked_line(match[1] or "").strip(), grammar), lines[number + 1 : following]
+        takes = grammar[command.verb]
+        if takes.pasted and (fenced := _fenced(below, alone=not by_mail)):
+            command = replace(command, pasted=fenced)
+        elif takes.pasted and not by_mail and (length := _own_lines(below)):
+            if following < len(lines) and length >= limits.FEWEST_LINES:
+                whole = replace(command, pasted=_text_of(lines[number + 1 :]))
+                return [*commands, whole, Command("", error=_IN_A_PLAN)]
+            command = replace(command, pasted=_text_of(below))
+        elif takes.pasted and by_mail and _own_lines(below) >= limits.FEWEST_LINES:
+            commands.append(Command("", error=_IN_A_MAIL))
+        elif takes.prose and not command.text:
+            # In a mail, what stands apart may be a signature.
+            paragraph = takewhile(str.strip, below if by_mail else dropwhile(lambda line: not line.strip(), below))
+            command = replace(command, text=masked_line(" ".join(paragraph)))
+        commands.append(command)
     return commands
 
 
@@ -101,10 +123,19 @@ def _hidden_lines(lines: list[str]) -> set[int]:
     return hidden
 
 
-def _unfenced(lines: list[str]) -> str:
-    text = "\n".join(lines).strip("\n") + "\n"
-    tokens = _BLOCKS.parse(text)
-    return tokens[0].content if [token.type for token in tokens] == ["fence"] else text
+def _text_of(lines: list[str]) -> str:
+    return "\n".join(lines).strip("\n") + "\n"
+
+
+def _fenced(lines: list[str], alone: bool) -> str:
+    """What is in the fence that the lines start with. With `alone`, nothing may follow it."""
+    tokens = _BLOCKS.parse(_text_of(lines))
+    return tokens[0].content if tokens and tokens[0].type == "fence" and (len(tokens) == 1 or not alone) else ""
+
+
+def _own_lines(lines: list[str]) -> int:
+    """A quotation is someone else's words, and no plan."""
+    return sum(bool(line.strip()) and not line.lstrip().startswith(">") for line in lines)
 
 
 def _command(rest: str, grammar: Grammar) -> Command:
@@ -133,12 +164,18 @@ def _command(rest: str, grammar: Grammar) -> Command:
 def _about_findings(verb: str, takes: Arguments, rest: str) -> Command:
     named = _IDS.match(rest)
     ids = tuple(dict.fromkeys(f"F{int(number)}" for number in re.findall(r"\d+", named[0]))) if named else ()
-    text = rest[named.end() if named else 0 :].strip().lstrip(":—–- ")
+    after = rest[named.end() if named else 0 :]
+    runs_on, also = bool(named) and not takes.instead and not _LIST_END.match(after), ids[1:]
+    if runs_on and also:
+        # A reason is text, even where it starts with an id.
+        ids, after = ids[:1], re.split(r"\d+", rest, maxsplit=1)[1]
+    text = after.strip().lstrip(":—–-, ")
     if takes.instead and text and (ids or text.lower() not in takes.instead):
         return Command(verb, error=f"Say what to {verb}: `{usage_of(verb, takes)}`.")
     if text and not (ids or takes.text or takes.instead):
         return Command(verb, error=f"Say which finding: `{usage_of(verb, takes)}`.")
-    return Command(verb, ids=ids, text=text.lower() if takes.instead else text)
+    text = text.lower() if takes.instead else text
+    return Command(verb, ids=ids, text=text, runs_on=runs_on, also_named=also if runs_on else ())
 
 
 def _not_understood(word: str, grammar: Grammar) -> str:

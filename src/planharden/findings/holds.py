@@ -12,7 +12,8 @@ FORK = NotReviewed(
 )
 EDITED = NotReviewed(
     "edited",
-    "The text has changed since it was labelled or reviewed. Someone with write permission can comment `/harden`.",
+    "The text has changed since it was labelled or reviewed, or since `/harden`. "
+    "Someone with write permission can comment `/harden`.",
 )
 TOO_SHORT = NotReviewed("too-short", f"There is too little to review: a plan has at least {limits.FEWEST_LINES} lines.")
 EMPTY_PANEL = NotReviewed(

@@ -42,11 +42,9 @@ def likeness(new: Finding, old: Finding) -> int:
 
 
 def same_work(new: Finding, old: Finding) -> bool:
-    """For code that no step asks for. An open finding takes the newer words, so a near one will do for it."""
-    distances = [abs(a.line - b.line) for a in new.evidence for b in old.evidence if a.path == b.path]
-    if old.is_settled:
-        return 0 in distances or _restates(new.key, old.key) or (alike(new.key, old.key) and bool(distances))
-    return any(distance <= _NEAR_LINES for distance in distances) or new.key == old.key or alike(new.key, old.key)
+    """For code that no step asks for. An open finding takes the newer words, so like words will do for it."""
+    near = any(a.path == b.path and abs(a.line - b.line) <= _NEAR_LINES for a in new.evidence for b in old.evidence)
+    return near or _restates(new.key, old.key) or (not old.is_settled and alike(new.key, old.key))
 
 
 def most_like(new: Finding, earlier: Sequence[Finding]) -> int:
@@ -71,9 +69,13 @@ def _words(title: str) -> frozenset[str]:
 
 
 def _same_concern(new: Finding, old: Finding) -> bool:
-    """Of two findings on one sentence. This is a guess, so it is never made for one that would fail the check."""
-    if new.must_address or old.state == "fixed":
+    """A guess, of two findings on one sentence. For one that would fail the check, only the title may be another."""
+    ours, theirs = _words(new.title), _words(old.title)
+    if old.state == "fixed" or (ours - theirs and theirs - ours and len(ours & theirs) * 2 >= len(ours | theirs)):
+        # Titles that are built alike and differ in a point name two things.
         return False
+    if new.must_address:
+        return all(getattr(new, part) == getattr(old, part) for part in ("severity", "category", "explanation"))
     kin = (new.category == old.category) + bool(set(new.critics).intersection(old.critics) - {LEAD})
     return kin >= (2 if old.is_minor or SEVERITIES.index(new.severity) < SEVERITIES.index(old.severity) else 1)
 

@@ -1,14 +1,14 @@
-"""What only GraphQL offers: review threads, and a commit that is refused if its branch has moved."""
+"""What only GraphQL offers: review threads, histories, merge queues, and a commit that a moved branch refuses."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import httpx
 
 from planharden.github.api import Api, limit_wait
 from planharden.github.parse import Json
-from planharden.ports.github import GitHubError, ReviewThread
+from planharden.ports.github import GitHubError, History, ReviewThread, Version
 
 # Comment ids have outgrown the 32 bits of databaseId.
 _THREADS = """
@@ -22,6 +22,24 @@ query($owner: String!, $name: String!, $number: Int!, $after: String) {
     }
   }
 }"""
+_HISTORIES = """
+query($ids: [ID!]!) {
+  nodes(ids: $ids) {
+    id
+    ... on Comment {
+      createdViaEmail
+      userContentEdits(first: 100) { nodes { editedAt diff editor { __typename login } } }
+    }
+  }
+}"""
+_QUEUE = """
+query($owner: String!, $name: String!, $branch: String!) {
+  repository(owner: $owner, name: $name) {
+    mergeQueue(branch: $branch) { entries(first: 100) { nodes { position headCommit { oid } pullRequest { number } } } }
+  }
+}"""
+_NODES_AT_ONCE = 50
+_REACT = "mutation($input: AddReactionInput!) { addReaction(input: $input) { clientMutationId } }"
 _RESOLVE = "mutation($input: ResolveReviewThreadInput!) { resolveReviewThread(input: $input) { thread { id } } }"
 _COMMIT = "mutation($input: CreateCommitOnBranchInput!) { createCommitOnBranch(input: $input) { commit { oid } } }"
 
@@ -49,6 +67,38 @@ async def review_threads(api: Api, repository: str, number: int) -> list[ReviewT
         variables["after"] = page["pageInfo"]["endCursor"]
 
 
+async def histories(api: Api, nodes: Sequence[str]) -> dict[str, History]:
+    found = []
+    for start in range(0, len(nodes), _NODES_AT_ONCE):
+        try:
+            found += (await _ask(api, _HISTORIES, {"ids": nodes[start : start + _NODES_AT_ONCE]}, repeat=True))["nodes"]
+        except GitHubError as error:
+            # A comment was deleted after it was listed, and the next listing will lack it.
+            error.transient |= error.status == 404
+            raise
+    return {node["id"]: _history(node) for node in filter(None, found)}
+
+
+def _history(node: Json) -> History:
+    """Edits come newest first. A `diff` is the whole text, and the oldest is the text as it was first written."""
+    edits = reversed(list(filter(None, (node["userContentEdits"] or {}).get("nodes", ()))))
+    versions = (Version(_login(edit["editor"]) or "ghost", edit["editedAt"], edit["diff"]) for edit in edits)
+    return History(node["createdViaEmail"], tuple(sorted(versions, key=lambda version: version.at)))
+
+
+async def queued_pulls(api: Api, repository: str, branch: str, head: str) -> list[int]:
+    owner, name = repository.split("/")
+    data = await _ask(api, _QUEUE, {"owner": owner, "name": name, "branch": branch}, repeat=True)
+    queue = data["repository"]["mergeQueue"]
+    entries = list(filter(None, queue["entries"]["nodes"])) if queue else []
+    last = next((entry["position"] for entry in entries if (entry["headCommit"] or {}).get("oid") == head), -1)
+    return [entry["pullRequest"]["number"] for entry in entries if entry["position"] <= last and entry["pullRequest"]]
+
+
+async def react(api: Api, node: str, content: str) -> None:
+    await _ask(api, _REACT, {"input": {"subjectId": node, "content": content.upper()}}, repeat=False)
+
+
 async def resolve_thread(api: Api, thread: ReviewThread) -> None:
     await _ask(api, _RESOLVE, {"input": {"threadId": thread.id}}, repeat=False)
 
@@ -72,9 +122,11 @@ async def commit(
 
 
 def _resolver(node: Json) -> str | None:
-    if not node["isResolved"]:
-        return None
-    actor = node.get("resolvedBy") or {}
+    return _login(node.get("resolvedBy")) if node["isResolved"] else None
+
+
+def _login(given: Json | None) -> str:
+    actor = given or {}
     login: str = actor.get("login", "")
     # GraphQL names a Bot without the suffix that REST gives it.
     return login.removesuffix("[bot]") + "[bot]" if actor.get("__typename") == "Bot" else login

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from planharden.ports.github import Comment, InlineComment, Permission, Pull
+from planharden.ports.github import CheckRun, CheckState, Comment, InlineComment, Permission, Pull
 
 Json = dict[str, Any]
 
@@ -19,7 +19,10 @@ def comment(item: Json, our_login: str) -> Comment:
         path=item.get("path") or "",
         lines=(item.get("start_line") or item["line"], item["line"]) if item.get("line") else None,
         reply_to=item.get("in_reply_to_id") or 0,
-        created=item.get("created_at") or "",
+        created=item.get("created_at") or item.get("submitted_at") or "",
+        updated=item.get("updated_at") or "",
+        node=item.get("node_id") or "",
+        is_review="submitted_at" in item,
     )
 
 
@@ -35,6 +38,11 @@ def pull(item: Json) -> Pull:
         merged=bool(item.get("merged")),
         base_branch=item["base"]["ref"],
     )
+
+
+def check_run(run: Json) -> CheckRun:
+    output = [run["output"].get(part) or "" for part in ("title", "summary", "text")]
+    return CheckRun(run["id"], CheckState(run["conclusion"], *output))
 
 
 def permission(found: Json) -> Permission:

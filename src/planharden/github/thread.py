@@ -2,7 +2,9 @@
 
 import base64
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
+from typing import Self
 from urllib.parse import quote
 
 from planharden.errors import UnreadableError
@@ -18,11 +20,13 @@ from planharden.ports.github import (
     CheckState,
     Comment,
     GitHubError,
+    History,
     InlineComment,
     Labelling,
     Permission,
     ReviewThread,
     Thread,
+    Version,
 )
 from planharden.ports.repository import Origin
 from planharden.text.decode import too_large
@@ -57,8 +61,10 @@ class RestThread:
     def _repo(self) -> str:
         return f"/repos/{self._name}"
 
-    def other(self, number: int) -> "RestThread":
-        return RestThread(self._api, self._identity, self._name, number, None)
+    def other(self, number: int) -> Self:
+        other = copy(self)
+        other._number, other._is_pull = number, None
+        return other
 
     async def thread(self) -> Thread:
         if not self._is_pull:
@@ -88,6 +94,7 @@ class RestThread:
             labels=tuple(label["name"] for label in item.get("labels", [])),
             pull=parse.pull(item) if self._is_pull else None,
             barrier=self._barrier(item, repository),
+            node=item.get("node_id") or "",
         )
 
     def _barrier(self, item: Json, repository: Json) -> Barrier:
@@ -148,15 +155,35 @@ class RestThread:
     async def review_threads(self) -> list[ReviewThread]:
         return await graphql.review_threads(self._api, self._name, self._number)
 
-    async def check_run(self, head: str) -> CheckRun | None:
+    async def reviews(self) -> list[Comment]:
+        reviews = await self._api.pages(f"{self._repo}/pulls/{self._number}/reviews")
+        return [self._comment(review) for review in reviews if review.get("submitted_at") and review.get("body")]
+
+    async def histories(self, nodes: Sequence[str]) -> dict[str, History]:
+        return await graphql.histories(self._api, nodes)
+
+    async def retitlings(self) -> list[Version]:
+        events = await self._api.pages(f"{self._repo}/issues/{self._number}/events")
+        renamed = (event for event in events if event["event"] == "renamed")
+        return [Version((event.get("actor") or {}).get("login", "ghost"), event["created_at"]) for event in renamed]
+
+    async def check_runs(self, head: str) -> list[CheckRun]:
         path = f"{self._repo}/commits/{head}/check-runs"
-        for run in await self._api.pages(path, "check_runs", check_name=CHECK_NAME, filter="all"):
-            # Two pull requests can share a head, and each has a run of its own.
-            ours = (run.get("app") or {}).get("slug") == self._identity.app_slug
-            if ours and run.get("external_id") == str(self._number):
-                output = [run["output"].get(part) or "" for part in ("title", "summary", "text")]
-                return CheckRun(run["id"], CheckState(run["conclusion"], *output))
-        return None
+        runs = await self._api.pages(path, "check_runs", check_name=CHECK_NAME, filter="all")
+        ours = (run for run in runs if (run.get("app") or {}).get("slug") == self._identity.app_slug)
+        return sorted(map(parse.check_run, ours), key=lambda run: -run.id)
+
+    async def open_pulls(self) -> list[int]:
+        return sorted(pull["number"] for pull in await self._api.pages(f"{self._repo}/pulls", state="open"))
+
+    async def pulls_at(self, head: str) -> list[int]:
+        pulls = await or_none(self._api.pages(f"{self._repo}/commits/{head}/pulls"), absent=(404, 422)) or []
+        # The list also has the pull requests of a fork's parent, and those that hold the commit below their head.
+        own = (pull for pull in pulls if pull["base"]["repo"]["full_name"].lower() == self._name.lower())
+        return sorted(pull["number"] for pull in own if pull["state"] == "open" and pull["head"]["sha"] == head)
+
+    async def queued_pulls(self, branch: str, head: str) -> list[int]:
+        return await graphql.queued_pulls(self._api, self._name, branch, head)
 
     async def permission(self, login: str) -> Permission:
         if login not in self._permissions:
@@ -192,6 +219,9 @@ class RestThread:
         await self._api.request("DELETE", self._path_of(comment))
 
     async def react(self, comment: Comment, content: str) -> None:
+        if comment.is_review:
+            await graphql.react(self._api, comment.node, content)
+            return
         # The same reaction twice is one reaction.
         await self._api.post(f"{self._path_of(comment)}/reactions", {"content": content}, lambda _: None, repeat=True)
 

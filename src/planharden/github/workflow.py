@@ -65,8 +65,9 @@ class Workflow:
         self._key = hmac.digest(signing_key.encode(), str(repository_id).encode(), "sha256") if signing_key else b""
 
     async def thread(self, number: int, is_pull: bool) -> RestThread:
-        may_comment = await self._may_post(f"issues/{number}/comments", {"body": ""})
-        may_check = is_pull and await self._may_post("check-runs", {})
+        """Number 0 is the repository itself."""
+        may_comment = not number or await self._may_post(f"issues/{number}/comments", {"body": ""})
+        may_check = (is_pull or not number) and await self._may_post("check-runs", {})
         # It never commits: a commit by this token starts no workflow, so the new head would get no check.
         lacks = frozenset(() if may_comment else ("issues", "pull_requests"))
         return self._open(number, Identity(await self._login(), _SLUG if may_check else "", lacks=lacks))

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
+from planharden.config.repository import SKIP_LABEL
 from planharden.plan.wayfinder import Issue
 from planharden.ports.repository import Origin
 
 Conclusion = Literal["success", "neutral", "failure"]
 Barrier = Literal["", "locked", "archived", "permission"]
+CommentPlace = Literal["conversation", "inline", "review"]
 CHECK_NAME = "planharden"
 
 
@@ -46,6 +48,11 @@ class Thread:
     pull: Pull | None
     # Why we cannot comment here, where that is known beforehand.
     barrier: Barrier = ""
+    node: str = ""
+
+    @property
+    def skip_label(self) -> str:
+        return next((label for label in self.labels if label.casefold() == SKIP_LABEL), "")
 
     @property
     def name(self) -> str:
@@ -83,6 +90,41 @@ class Comment:
     lines: tuple[int, int] | None = None
     reply_to: int = 0
     created: str = ""
+    updated: str = ""
+    node: str = ""
+    # It is the body of a review.
+    is_review: bool = False
+    by_mail: bool = False
+    # Below zero. Ids rise with time only for comments as they were first written, so other commands go by this.
+    own_key: int = 0
+
+    @property
+    def place(self) -> CommentPlace:
+        return "review" if self.is_review else "inline" if self.path else "conversation"
+
+    @property
+    def key(self) -> int:
+        """What its commands are known by."""
+        return self.own_key or self.id
+
+    @property
+    def order(self) -> tuple[str, int]:
+        return self.created, self.id
+
+
+@dataclass(frozen=True)
+class Version:
+    by: str
+    at: str
+    # None if it was deleted from the history.
+    body: str | None = None
+
+
+@dataclass(frozen=True)
+class History:
+    by_mail: bool = False
+    # Oldest first. None at all for a text that was never edited.
+    versions: tuple[Version, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -161,7 +203,7 @@ class ThreadReader(Protocol):
     @property
     def issues(self) -> IssueReader: ...
 
-    def other(self, number: int) -> "ThreadReader":
+    def other(self, number: int) -> Self:
         """Another pull request or issue of the same repository."""
 
     async def thread(self) -> Thread: ...
@@ -177,7 +219,24 @@ class ThreadReader(Protocol):
 
     async def review_threads(self) -> list[ReviewThread]: ...
 
-    async def check_run(self, head: str) -> CheckRun | None: ...
+    async def reviews(self) -> list[Comment]:
+        """The bodies of those that have been submitted."""
+
+    async def histories(self, nodes: Sequence[str]) -> dict[str, History]:
+        """Of comments, reviews and issues."""
+
+    async def retitlings(self) -> list[Version]: ...
+
+    async def check_runs(self, head: str) -> list[CheckRun]:
+        """Ours, for whichever pull request, newest first."""
+
+    async def open_pulls(self) -> list[int]: ...
+
+    async def pulls_at(self, head: str) -> list[int]:
+        """The open pull requests that have this head."""
+
+    async def queued_pulls(self, branch: str, head: str) -> list[int]:
+        """Those that this commit of the branch's merge queue holds."""
 
     async def permission(self, login: str) -> Permission: ...
 

@@ -76,7 +76,7 @@ async def plan_files(github: ThreadReader, snapshot: ThreadSnapshot, named: Sequ
 
     async def read(name: str, paths: list[str]) -> Candidate | None:
         try:
-            if subject := await _read(github, name, paths, snapshot.head):
+            if subject := await _read(github, name, paths, snapshot.queued_as or snapshot.head):
                 return Candidate(name, "plan", subject, former.get(name, ""))
         except UnreadableError as error:
             return Candidate(name, "plan", NotReviewed("unreadable", str(error)), former.get(name, ""))

@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeVar
 
 from planharden import limits
-from planharden.config.repository import CONFIG_PATH, SKIP_LABEL, RepoConfig, parse_config
+from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.ports.github import ChangedFile, Comment, Thread, ThreadReader
@@ -24,6 +24,9 @@ class ThreadSnapshot:
     comments: list[Comment]
     inline: list[Comment]
     files: list[ChangedFile]
+    reviews: list[Comment] = field(default_factory=list)
+    # The merge queue's commit, if the plans are to be read there and not at the head.
+    queued_as: str = ""
 
     @property
     def head(self) -> str:
@@ -34,8 +37,8 @@ class ThreadSnapshot:
         return "pull" if self.thread.pull else self.config.wayfinder_kind(self.thread.labels) or "issue"
 
     @property
-    def skip_label(self) -> str:
-        return next((label for label in self.thread.labels if label.casefold() == SKIP_LABEL), "")
+    def everything_said(self) -> list[Comment]:
+        return self.comments + self.inline + self.reviews
 
     @property
     def scope(self) -> str:
@@ -48,10 +51,14 @@ async def read_snapshot(github: ThreadReader) -> ThreadSnapshot:
     async def of_pull(read: Callable[[], Awaitable[list[T]]]) -> list[T]:
         return await read() if thread.pull else []
 
-    (config, problems), comments, inline, files = await asyncio.gather(
-        read_config(github), github.comments(), of_pull(github.inline_comments), of_pull(github.files)
+    (config, problems), comments, inline, files, reviews = await asyncio.gather(
+        read_config(github),
+        github.comments(),
+        of_pull(github.inline_comments),
+        of_pull(github.files),
+        of_pull(github.reviews),
     )
-    return ThreadSnapshot(thread, config, problems, comments, inline, files)
+    return ThreadSnapshot(thread, config, problems, comments, inline, files, reviews)
 
 
 async def read_config(github: ThreadReader) -> tuple[RepoConfig, tuple[Problem, ...]]:

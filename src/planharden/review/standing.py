@@ -6,11 +6,13 @@ A review rests on the text, on what the base branch has of it, and on the panel 
 import hashlib
 from dataclasses import replace
 
+from planharden.config.repository import RepoConfig
 from planharden.findings.across_pushes.changes import essence, texts_of
 from planharden.findings.across_pushes.match import awaits_recheck
 from planharden.findings.report import NotReviewed, Report
 from planharden.panel.own_critics import Setup
 from planharden.plan.subject import Subject
+from planharden.ports.github import Thread
 from planharden.reading.snapshot import ThreadSnapshot
 from planharden.review.context import ReviewContext
 from planharden.state.thread import ThreadState
@@ -69,13 +71,25 @@ def on_base(earlier: Report, subject: Subject, in_base: Subject | None) -> Repor
 
 def basis_of(snapshot: ThreadSnapshot) -> str:
     """All that a thread's verdict depends on and that can be known without fetching the repository."""
-    pull, config = snapshot.thread.pull, snapshot.config.model_dump_json(exclude_defaults=True)
-    place = pull and (pull.head, pull.base, pull.base_branch, pull.draft)
-    return _digest(place, config, bool(snapshot.problems), snapshot.skip_label)
+    return _place(snapshot.thread) + _configured(None if snapshot.problems else snapshot.config)
 
 
 def is_current(state: ThreadState, snapshot: ThreadSnapshot) -> bool:
     return state.basis == basis_of(snapshot)
+
+
+def has_moved_on(state: ThreadState, thread: Thread, config: RepoConfig | None) -> bool:
+    """Whether the reports are known to be of another basis. Without a `config`, it goes by the rest."""
+    return bool(state.basis) and not state.basis.startswith(_place(thread) + (_configured(config) if config else ""))
+
+
+def _place(thread: Thread) -> str:
+    pull = thread.pull
+    return _digest(pull and (pull.head, pull.base, pull.base_branch, pull.draft), thread.skip_label)
+
+
+def _configured(config: RepoConfig | None) -> str:
+    return _digest(config and config.model_dump_json(exclude_defaults=True))
 
 
 def _lines(texts: dict[str, str]) -> set[str]:

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
-from planharden.config.repository import SKIP_LABEL, RepoConfig, plain_label
+from planharden.config.repository import CONFIG_PATH, SKIP_LABEL, RepoConfig, plain_label
+from planharden.panel.own_critics import CRITICS_FOLDER
 from planharden.plan.plan_line import plan_lines_in
-from planharden.ports.github import CHECK_NAME
+from planharden.ports.github import CHECK_NAME, CommentPlace
 from planharden.review.request import ReviewRequest, text_digest
 from planharden.threads.commands.table import commands_in
+from planharden.threads.merge_queue import MergeGroup
 
 
 class Job(TypedDict):
@@ -25,6 +27,8 @@ class Job(TypedDict):
     acknowledged: NotRequired[bool]
     # The comment is an inline one.
     inline: NotRequired[bool]
+    # It is the body of a review.
+    in_review: NotRequired[bool]
     thread_resolved: NotRequired[bool]
     # Someone pressed Re-run on the check.
     rerun: NotRequired[bool]
@@ -44,6 +48,10 @@ class Job(TypedDict):
     spent: NotRequired[float]
     # It is for no thread: the default branch has moved.
     pushed: NotRequired[bool]
+    # That push may have changed the configuration or the critics; or it is for a pull request, after one that did.
+    reconfigured: NotRequired[bool]
+    # It is for no thread, but for a merge queue's commit: that commit, its ref, and the branch that it is for.
+    group: NotRequired[list[str]]
     # It is for a pull request, after such a push or a change in a plan that collides with it.
     recheck: NotRequired[bool]
     # It deletes the data of these repositories, or with none named, of the whole installation.
@@ -86,8 +94,10 @@ ACTIONS = {
     "issues": {"labeled", "reopened", "edited", "closed"},
     "sub_issues": {"sub_issue_added", "sub_issue_removed", "parent_issue_added"},
     "issue_dependencies": {"blocked_by_added", "blocked_by_removed"},
-    "issue_comment": {"created"},
-    "pull_request_review_comment": {"created"},
+    "issue_comment": {"created", "edited"},
+    "pull_request_review": {"submitted", "edited"},
+    "pull_request_review_comment": {"created", "edited"},
+    "merge_group": {"checks_requested"},
     "pull_request_review_thread": {"resolved", "unresolved"},
     "push": {""},
     "check_run": {"rerequested"},
@@ -100,6 +110,8 @@ ACTIONS = {
 _COMMITS_LISTED = 20
 # How long a ticket that was just labelled may wait for the link to its map.
 _LINK_WAIT = 3
+# The events that bring commands, and the part of the payload that holds them.
+_SAID = {"issue_comment": "comment", "pull_request_review_comment": "comment", "pull_request_review": "review"}
 _ISSUE_EVENTS = ("issues", "sub_issues", "issue_dependencies")
 # The receiver cannot know a repository's own labels, so only the usual ones wait.
 _TYPED_LABELS = set(RepoConfig().ticket_labels) - set(RepoConfig().labels)
@@ -118,12 +130,16 @@ def jobs_for(event: str, delivery: str, payload: dict[str, Any]) -> list[Job]:
         return [job]
     job["repository_id"], job["repository"] = int(payload["repository"]["id"]), str(payload["repository"]["full_name"])
     if event == "push":
-        return [{**job, "pushed": True, "later": True}]
+        return [{**job, "pushed": True, "later": True, "reconfigured": _reconfigures(payload)}]
+    if event == "merge_group":
+        head, ref, base = (str(payload["merge_group"][part]) for part in ("head_sha", "head_ref", "base_ref"))
+        return [{**job, "group": [head, ref, base.removeprefix("refs/heads/")]}]
     if event.startswith("check_"):
         return [{**job, "number": number, "is_pull": True, "rerun": True} for number in _pulls_checked(event, payload)]
     item = payload[_subject_key(event, payload["action"])]
     job["number"], job["is_pull"] = int(item["number"]), event.startswith("pull_request") or "pull_request" in item
-    job["comment"] = int(payload["comment"]["id"]) if event.endswith("_comment") else 0
+    job["comment"] = int(payload[_SAID[event]]["id"]) if event in _SAID else 0
+    job["in_review"] = event == "pull_request_review"
     job["inline"] = event == "pull_request_review_comment"
     job["thread_resolved"] = event == "pull_request_review_thread"
     job["later"] = payload["action"] == "synchronize"
@@ -134,11 +150,17 @@ def needs_acknowledging(job: Job) -> bool:
     return bool(job["comment"]) and not job.get("acknowledged")
 
 
-def task_of(job: Job, debounce: float) -> Removal | Push | Review:
+def place_of_comment(job: Job) -> CommentPlace:
+    return "review" if job.get("in_review") else "inline" if job.get("inline") else "conversation"
+
+
+def task_of(job: Job, debounce: float) -> Removal | Push | MergeGroup | Review:
     if "removed" in job:
         return Removal(job["removed"])
     if job.get("pushed"):
         return Push()
+    if "group" in job:
+        return MergeGroup(*job["group"])
     kind, request = Recheck if job.get("recheck") else Review, request_for(job, debounce)
     return kind(request, job["comment"], job.get("continues", 0), job.get("spent", 0), job.get("passed_on", False))
 
@@ -148,6 +170,7 @@ def request_for(job: Job, debounce: float) -> ReviewRequest:
         thread_resolved=job.get("thread_resolved", False),
         rerun=job.get("rerun", False),
         recheck=job.get("recheck", False),
+        reconfigured=job.get("reconfigured", False),
         voucher=job.get("voucher", ""),
         vouched=job.get("vouched", ""),
         label=job.get("label", ""),
@@ -169,16 +192,23 @@ def job_for_map(job: Job, number: int) -> Job:
     )
 
 
+def job_for_pull(job: Job, number: int) -> Job:
+    reconfigured = bool(job.get("pushed") and job.get("reconfigured"))
+    return {**job_for_map(job, number), "is_pull": True, "later": False, "reconfigured": reconfigured}
+
+
 def job_to_recheck(job: Job, number: int) -> Job:
     return {**job_for_map(job, number), "is_pull": True, "later": False, "recheck": True}
 
 
 def _pulls_checked(event: str, payload: dict[str, Any]) -> list[int]:
-    if event == "check_run":
-        return [int(payload["check_run"]["external_id"])]
+    """A run names the pull request that opened it, which for a fork GitHub does not list. A merge queue's names 0."""
+    named = [int(payload[event]["external_id"])] if event == "check_run" else []
     # The list also holds other repositories' pull requests that have the same head.
-    pulls = payload["check_suite"]["pull_requests"]
-    return [int(pull["number"]) for pull in pulls if pull["base"]["repo"]["id"] == payload["repository"]["id"]]
+    pulls = (
+        p for p in payload[event].get("pull_requests", ()) if p["base"]["repo"]["id"] == payload["repository"]["id"]
+    )
+    return [number for number in dict.fromkeys([*named, *(int(pull["number"]) for pull in pulls)]) if number]
 
 
 def _subject_key(event: str, action: str) -> str:
@@ -199,11 +229,27 @@ def _about_an_issue(job: Job, event: str, payload: dict[str, Any]) -> Job:
     return job
 
 
-def _moves_files(push: dict[str, Any]) -> bool:
-    """In doubt it does: a payload lists only so many commits, and a force push also takes some away."""
+def _paths(push: dict[str, Any], *changes: str) -> list[str] | None:
+    """None if they are not known: a payload lists only so many commits, and a force push also takes some away."""
     commits = push.get("commits") or []
     is_whole = 0 < len(commits) < _COMMITS_LISTED and not push.get("forced")
-    return not is_whole or any(commit.get("added", True) or commit.get("removed", True) for commit in commits)
+    if not is_whole or any(change not in commit for commit in commits for change in changes):
+        return None
+    return [path for commit in commits for change in changes for path in commit[change]]
+
+
+def _reconfigures(push: dict[str, Any]) -> bool:
+    paths = _paths(push, "added", "removed", "modified")
+    return paths is None or any(path == CONFIG_PATH or path.startswith(CRITICS_FOLDER) for path in paths)
+
+
+def _brings_a_command(said: dict[str, Any], payload: dict[str, Any]) -> bool:
+    """Whether another bot is trusted, only the job can tell."""
+    now = said["body"] or ""
+    before = (
+        (payload.get("changes") or {}).get("body", {"from": now}).get("from") if payload["action"] == "edited" else ""
+    )
+    return not set(commands_in(now)) <= set(commands_in(before or ""))
 
 
 def _matters(event: str, payload: dict[str, Any]) -> bool:
@@ -212,10 +258,10 @@ def _matters(event: str, payload: dict[str, Any]) -> bool:
     if event == "pull_request_review_thread":
         return bool(payload["sender"]["type"] != "Bot")
     if event == "push":
-        return payload["ref"] == f"refs/heads/{payload['repository']['default_branch']}" and _moves_files(payload)
-    if event.endswith("_comment"):
-        # Whether another bot is trusted, only the job can tell.
-        return bool(commands_in(payload["comment"]["body"] or ""))
+        is_default = payload["ref"] == f"refs/heads/{payload['repository']['default_branch']}"
+        return is_default and (_paths(payload, "added", "removed") != [] or _reconfigures(payload))
+    if event in _SAID:
+        return _brings_a_command(payload[_SAID[event]], payload)
     if event == "check_run":
         return bool(payload["check_run"]["name"] == CHECK_NAME)
     if event == "pull_request" and payload["action"] in ("labeled", "unlabeled"):

@@ -42,6 +42,9 @@ class ThreadState:
     answered: int = 0
     # The same among inline comments, whose ids are a series of their own.
     answered_inline: int = 0
+    # The keys of those that were edited into a comment or stand in a review, and the time from which such count.
+    answered_keys: tuple[int, ...] = ()
+    keys_from: str = ""
     # The last `apply` that made a commit, and the reply to it. A job that runs again goes on from there.
     committed: tuple[int, str] = (0, "")
     # A commit that was sent, and whose answer has not come.
@@ -71,8 +74,8 @@ class ThreadState:
     # Set as it is written. What has none is from before keys and codes.
     version: int = 0
 
-    def has_answered(self, comment: int, inline: bool) -> bool:
-        return comment <= (self.answered_inline if inline else self.answered)
+    def has_answered(self, key: int, inline: bool) -> bool:
+        return key in self.answered_keys if key < 0 else key <= (self.answered_inline if inline else self.answered)
 
     def report(self, *names: str) -> Report | None:
         known = self.reports + self.shelved

@@ -45,7 +45,7 @@ async def find_candidates(
     resuming = all(pending.verb.name == "run" for pending in reviews) and (settles or bool(reviews))
     sources = [pending.comment for pending in reviews if pending.command.pasted]
     if resuming and state.report(plans.PASTED):
-        sources += [comment for comment in snapshot.comments + snapshot.inline if comment.id == state.pasted]
+        sources += [comment for comment in snapshot.everything_said if comment.id == state.pasted]
     has_other = bool(files or (snapshot.thread.body and not snapshot.thread.pull))
     # On a ticket, the text below the command is its draft resolution.
     pasted = _pasted(sources[-1], has_other) if sources and snapshot.kind != "ticket" else []
@@ -55,11 +55,16 @@ async def find_candidates(
     only_paths = bool(reviews) and all(pending.command.paths for pending in reviews)
     known = resuming and any(report.kind not in ("plan", "pasted") for report in state.reports)
     asked = request.asked and (known or not (pasted or resuming or only_paths))
-    own = await issue_subject(github, snapshot, request, state.vouched, asked, known)
+    asked_at = max((pending.comment.created for pending in reviews), default="")
+    own = await issue_subject(github, snapshot, request, state.vouched, asked, asked_at, known)
     return Candidates([*filter(None, [own.candidate]), *files, *pasted], named, own.vouched, holder, own.hold)
 
 
 def _pasted(comment: Comment, has_other: bool) -> list[Candidate]:
     """A few words below the command are a remark, unless there is nothing else that could be meant."""
-    found = [plans.of_text("pasted", plans.PASTED, each.pasted) for each in commands_in(comment.body) if each.pasted]
+    found = [
+        plans.of_text("pasted", plans.PASTED, each.pasted)
+        for each in commands_in(comment.body, comment.by_mail)
+        if each.pasted
+    ]
     return [c for c in found if not (has_other and isinstance(c.subject, Subject) and c.subject.is_too_short)]

@@ -1,20 +1,25 @@
 """The check run of a pull request's head. Whatever happens, it is completed."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from planharden.config.repository import SKIP_LABEL, FailOn
-from planharden.ports.github import CheckRun, GitHub, GitHubError, Thread, unless_refused
+from planharden.config.repository import RepoConfig
+from planharden.findings.report import fails
+from planharden.ports.github import CheckRun, CheckState, GitHub, GitHubError, Thread, unless_refused
+from planharden.ports.store import ThreadStates
 from planharden.reading.snapshot import ThreadSnapshot
 from planharden.render.check_run import NO_PLAN, REVIEWING, check_state, unfinished
 from planharden.render.comments import reply_text
 from planharden.render.links import Links
 from planharden.render.summary import Summary
+from planharden.review.standing import has_moved_on
 from planharden.state.thread import ThreadState
 from planharden.threads.decide import Work
+from planharden.threads.verdicts import standing_verdict, worst_of
 
 _SUPERSEDED = "A newer commit arrived, or the pull request was closed, before this review finished."
+_TRIES_AT_A_SHARED_COMMIT = 3
 
 
 @dataclass
@@ -22,27 +27,33 @@ class HeadCheck:
     """The permission for checks can be taken away at any moment, and the comments must come without it."""
 
     github: GitHub
+    store: ThreadStates
     snapshot: ThreadSnapshot
     # The check of a merged pull request says what was known when it was merged.
     frozen: bool = False
-    _run: CheckRun | None = None
+    # Other pull requests with the same head, for whose review the check waits.
+    awaited: tuple[int, ...] = ()
+    _runs: list[CheckRun] = field(default_factory=list)
 
     @property
     def _possible(self) -> bool:
         return bool(self.snapshot.head) and self.github.can_check and not self.frozen
 
-    async def close_abandoned(self, state: ThreadState, work: Work) -> ThreadState:
-        """Completes the run that an earlier job opened, unless this one is about to."""
-        head = state.checking
-        if not (self._possible and head) or (work.active and head == self.snapshot.head):
+    async def leave_old_heads(self, state: ThreadState, work: Work) -> ThreadState:
+        """Leaves no run pending on a commit that it has left, and none failing there on its account."""
+        fail_on = self.snapshot.config.fail_on
+        failed = {r.revision for r in state.reports if r.is_about_the_commit and fails(r.verdict, fail_on)}
+        left = ({state.checking} | failed) - {"", self.snapshot.head if work.active else ""}
+        if not (self._possible and left):
             return state
         with unless_refused(403):
-            # GitHub may have forgotten a commit that a force push left behind.
-            with unless_refused(404, 422):
-                run = await self.github.check_run(head)
-                if run and run.state.conclusion is None:
-                    await self.github.write_check(head, run, unfinished(_SUPERSEDED, self.snapshot.config.fail_on))
-            return replace(state, checking="")
+            for head in sorted(left):
+                # GitHub may have forgotten a commit that a force push left behind.
+                with unless_refused(404, 422):
+                    runs = await self.github.check_runs(head)
+                    if not await self._show_shared(head, runs, None) and _is_pending(runs):
+                        await show(self.github, head, runs, unfinished(_SUPERSEDED, fail_on))
+            return replace(state, checking="") if state.checking in left else state
         return state
 
     def noted(self, state: ThreadState, work: Work) -> ThreadState:
@@ -54,25 +65,41 @@ class HeadCheck:
         )
 
     async def open(self, work: Work) -> None:
+        """GitHub cannot reopen a run, so a pass that is now in doubt is covered by a new one."""
         if not (self._possible and work.active):
             return
         with unless_refused(403):
-            self._run = await self.github.check_run(self.snapshot.head)
-            if work.reviews and work.shows_progress and not self._run:
-                self._run = await self.github.write_check(self.snapshot.head, None, REVIEWING)
+            self._runs = runs = await self.github.check_runs(self.snapshot.head)
+            passes = bool(runs) and runs[0].state.conclusion in ("success", "neutral")
+            in_doubt = passes and self.snapshot.config.fail_on != "never" and work.may_change_the_verdict
+            if work.reviews and work.shows_progress and (in_doubt or not runs):
+                runs.insert(0, await self.github.write_check(self.snapshot.head, None, REVIEWING))
 
     async def complete(self, state: ThreadState, summary: Summary) -> ThreadState:
         if not self._possible:
             return state
-        fail_on = self.snapshot.config.fail_on
-        shown = check_state(summary, fail_on)
-        wanted = self._run is not None or shown is not NO_PLAN or fail_on != "never"
+        head, fail_on = self.snapshot.head, self.snapshot.config.fail_on
+        own = check_state(summary, fail_on)
         with unless_refused(403):
-            if wanted and not (self._run and self._run.state == shown):
-                self._run = await self.github.write_check(self.snapshot.head, self._run, shown)
-            if state.checking == self.snapshot.head:
+            wanted = self._runs or own is not NO_PLAN or fail_on != "never"
+            if wanted and not await self._show_shared(head, self._runs, own if self.snapshot.thread.is_open else None):
+                self._runs = await show(self.github, head, self._runs, own)
+            if state.checking == head:
                 state = replace(state, checking="")
         return state
+
+    async def _show_shared(self, head: str, runs: list[CheckRun], own: CheckState | None) -> bool:
+        """False if no other open pull request has this head. Their jobs write too, so it looks again after a write."""
+        number, shown = self.snapshot.thread.number, None
+        others = [other for other in await self.github.pulls_at(head) if other != number]
+        for _ in range(_TRIES_AT_A_SHARED_COMMIT if others else 0):
+            verdicts = {other: await standing_verdict(self.github.other(other), self.store) for other in others}
+            self.awaited = tuple(other for other in others if verdicts[other] is None)
+            worst = worst_of(verdicts | ({number: own} if own else {}), self.snapshot.config.fail_on)
+            if worst == shown:
+                break
+            runs[:], shown = await show(self.github, head, await self.github.check_runs(head), worst), worst
+        return bool(others)
 
     @asynccontextmanager
     async def given_up_on_refusal(self) -> AsyncIterator[None]:
@@ -80,35 +107,48 @@ class HeadCheck:
         try:
             yield
         except GitHubError as error:
-            if not error.transient and self._run and self._run.state.conclusion is None:
+            if not error.transient and _is_pending(self._runs):
                 shown = unfinished(reply_text("failed"), self.snapshot.config.fail_on)
                 with unless_refused():
-                    await self.github.write_check(self.snapshot.head, self._run, shown)
+                    await show(self.github, self.snapshot.head, self._runs, shown)
             raise
 
 
-async def close_failed(github: GitHub, thread: Thread, state: ThreadState, fail_on: FailOn | None) -> None:
-    """Leaves no run pending, and none that passes without grounds. `fail_on` is None if it could not be read."""
+async def show(github: GitHub, head: str, runs: Sequence[CheckRun], state: CheckState) -> list[CheckRun]:
+    """Writes to the newest run, which is the one that counts, and to any other that is pending. Gives them all."""
+    if not runs:
+        return [await github.write_check(head, None, state)]
+    due = [run for run in runs if run.state != state and (run is runs[0] or run.state.conclusion is None)]
+    return [await github.write_check(head, run, state) if run in due else run for run in runs]
+
+
+async def close_failed(github: GitHub, thread: Thread, state: ThreadState, config: RepoConfig | None) -> None:
+    """Leaves no run pending, and none that passes without grounds. `config` is None if it could not be read."""
     if not (thread.pull and github.can_check):
         return
     # A gate that may exist must not be passed.
-    shown = unfinished(reply_text("failed"), fail_on or "partial")
+    shown = unfinished(reply_text("failed"), config.fail_on if config else "partial")
     for head in sorted({state.checking, thread.pull.head} - {""}):
         with unless_refused():
-            run, present = await github.check_run(head), head == thread.pull.head
-            if run is None:
-                due = head == state.checking or fail_on not in (None, "never")
+            runs, present = await github.check_runs(head), head == thread.pull.head
+            if runs:
+                due = _is_pending(runs) or (present and _is_outdated(runs[0], thread, state, config))
             else:
-                due = run.state.conclusion is None or (present and _is_outdated(run, thread, state, fail_on))
+                due = head == state.checking or bool(config and config.fail_on != "never")
             if due:
-                await github.write_check(head, run, shown)
+                await show(github, head, runs, shown)
 
 
-def _is_outdated(run: CheckRun, thread: Thread, state: ThreadState, fail_on: FailOn | None) -> bool:
+def _is_pending(runs: Sequence[CheckRun]) -> bool:
+    return any(run.state.conclusion is None for run in runs)
+
+
+def _is_outdated(run: CheckRun, thread: Thread, state: ThreadState, config: RepoConfig | None) -> bool:
     """Whether it passes, though what has been stored or changed since would not let it."""
-    has_label = SKIP_LABEL in map(str.casefold, thread.labels)
-    if run.state.conclusion == "neutral" and (has_label or all(r.held_for == "skipped" for r in state.reports)):
-        return not has_label
-    known = check_state(Summary(reports=state.reports, links=Links(thread)), fail_on or "never")
+    if run.state.conclusion == "neutral" and (thread.skip_label or all(r.held_for == "skipped" for r in state.reports)):
+        return not thread.skip_label
+    if run.state.conclusion != "failure" and has_moved_on(state, thread, config):
+        return config is None or config.fail_on != "never"
+    known = check_state(Summary(reports=state.reports, links=Links(thread)), config.fail_on if config else "never")
     order = ("failure", "neutral", "success")
     return run.state.conclusion in order[order.index(known.conclusion or "failure") + 1 :]

@@ -62,6 +62,12 @@ class Work:
         is_about_the_commit = bool(self.plan_lines) or any(each.kind == "plan" for each in self.candidates.found)
         return is_about_the_commit and not self.hold
 
+    @property
+    def may_change_the_verdict(self) -> bool:
+        request = self.request
+        is_asked = request.asked or request.rerun or request.reconfigured or self.verifies
+        return not request.recheck and (is_asked or not self.is_reviewed)
+
     def label(self, candidate: Candidate) -> str:
         return f"{candidate.name}: " if len(self.candidates.found) > 1 else ""
 
@@ -165,14 +171,14 @@ def _request(reviews: Sequence[PendingCommand], state: ThreadState, given: Revie
     """Where commands have piled up, the last one's options hold. `run` takes those of the panel that it starts."""
     waiting = [] if given.asked or not state.awaiting else [state.awaiting]
     options = [given.options, *waiting, *(p.command.options for p in reviews if p.verb.name != "run")][-1]
-    fresh = [pending.comment.id for pending in reviews if pending.command.options.fresh]
+    fresh = [pending.comment.key for pending in reviews if pending.command.options.fresh]
     return replace(
         given,
         options=options,
         asked=given.asked or bool(reviews),
         confirmed=given.confirmed or any(pending.verb.name == "run" for pending in reviews),
         locks=locks_after(state.locks, tuple(lock for pending in reviews for lock in pending.command.options.locks)),
-        # The comment's id, so that a job which runs again finds the replies that it has paid for.
+        # The comment's key, so that a job which runs again finds the replies that it has paid for.
         generation=[given.generation or state.generation, *fresh][-1],
     )
 
@@ -186,7 +192,7 @@ async def _hold(
         return holds.BAD_CONFIG
     if asked:
         return None
-    if label := snapshot.skip_label:
+    if label := snapshot.thread.skip_label:
         set_by = (await github.labellings()).get(label)
         if set_by and await github.permission(set_by.login) == "write":
             message = f"`{set_by.login}` skipped this review with the label `{label}`. Remove it to get one."

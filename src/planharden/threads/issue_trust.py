@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from planharden.errors import UnreadableError
 from planharden.findings import holds
 from planharden.findings.report import NotReviewed
-from planharden.ports.github import ThreadReader
+from planharden.ports.github import History, Thread, ThreadReader
 from planharden.reading import plans
 from planharden.reading.plans import Candidate
 from planharden.reading.related_issues import RelatedIssues, may_label
@@ -24,13 +24,22 @@ class IssueSubject:
 
 
 async def issue_subject(
-    github: ThreadReader, snapshot: ThreadSnapshot, request: ReviewRequest, vouched: str, asked: bool, known: bool
+    github: ThreadReader,
+    snapshot: ThreadSnapshot,
+    request: ReviewRequest,
+    vouched: str,
+    asked: bool,
+    asked_at: str,
+    known: bool,
 ) -> IssueSubject:
-    """`known` means that a command is about its earlier review."""
+    """`asked_at` is the time of a command that asks. `known` means that one is about its earlier review."""
     thread, digest = snapshot.thread, text_digest(snapshot.thread.title, snapshot.thread.body)
     kind = snapshot.config.wayfinder_kind(thread.labels)
     if asked and (kind or thread.body.strip()):
-        return IssueSubject(await _candidate(github, snapshot, request, quiet=False), None, digest)
+        candidate = await _candidate(github, snapshot, request, quiet=False)
+        if asked_at and digest != vouched and await _changed_by_a_stranger(github, thread, asked_at):
+            return IssueSubject(candidate, holds.EDITED, vouched)
+        return IssueSubject(candidate, None, digest)
     labels = await _labels_that_count(github, snapshot)
     if not (labels or known):
         return IssueSubject(vouched=vouched)
@@ -39,6 +48,15 @@ async def issue_subject(
     quiet = not known and not any(map(snapshot.config.always_answers, labels))
     hold = None if labels and trusted else holds.EDITED
     return IssueSubject(await _candidate(github, snapshot, request, quiet), hold, vouched if hold else digest)
+
+
+async def _changed_by_a_stranger(github: ThreadReader, thread: Thread, since: str) -> bool:
+    """Whoever asked stands behind the text that they saw. Only its author can edit it without permission."""
+    if await may_label(github, thread.author):
+        return False
+    history = (await github.histories([thread.node])).get(thread.node, History())
+    last = (*history.versions[-1:], *(await github.retitlings())[-1:])
+    return any(change.at >= since and change.by == thread.author for change in last)
 
 
 async def _labels_that_count(github: ThreadReader, snapshot: ThreadSnapshot) -> list[str]:

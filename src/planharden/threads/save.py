@@ -12,10 +12,11 @@ from planharden.state.thread import ThreadState
 
 @dataclass
 class StateSaver:
-    """Only update.py has one."""
+    """Only update.py saves with one."""
 
     store: ThreadStates
     snapshot: ThreadSnapshot
+    read_only: bool = False
     _last: ThreadState | None = None
 
     async def load(self) -> ThreadState:
@@ -25,7 +26,7 @@ class StateSaver:
         return self._last
 
     async def save(self, state: ThreadState) -> ThreadState:
-        if state != self._last:
+        if state != self._last and not self.read_only:
             await self.store.save(self.snapshot.scope, self.snapshot.thread.number, state)
             self._last = state
         return state
@@ -34,7 +35,8 @@ class StateSaver:
         """Keeps what was settled under each plan's path, for the pull requests that change it later."""
         for report in (report for report in state.reports if report.kind == "plan"):
             before = await settled_before_merge(self.store, self.snapshot, report.subject)
-            reopened = {(finding.title, finding.category) for finding in report.counting}
+            # What was inherited belongs to no round.
+            reopened = {(finding.title, finding.category) for finding in report.counting if not finding.round}
             before = tuple(finding for finding in before if (finding.title, finding.category) not in reopened)
             known = (*before, *(finding for finding in report.findings if finding.is_settled))
             settled = Report(subject=report.subject, findings=tuple({(f.title, f.category): f for f in known}.values()))

@@ -8,10 +8,12 @@ from planharden.reading.snapshot import ThreadSnapshot, read_snapshot
 from planharden.render import markers
 from planharden.review.request import ReviewRequest, text_digest
 from planharden.review.services import Services
+from planharden.review.standing import has_moved_on
 from planharden.state.thread import ThreadState
 from planharden.threads import update
 from planharden.threads.commands.pending import acknowledge, pending_commands, unheard
 from planharden.threads.commands.verb import PendingCommand
+from planharden.threads.verdicts import summary_of
 
 
 class MarkedStates:
@@ -48,13 +50,13 @@ async def update_without_database(
         waiting = [
             pending.comment
             for pending in commands
-            if not markers.has_reply(snapshot.comments + snapshot.inline, str(pending.comment.id))
+            if not markers.has_reply(snapshot.comments + snapshot.inline, str(pending.comment.key))
         ]
-        for each in dict.fromkeys(waiting + unheard(snapshot, state, commands)):
-            await acknowledge(github, services.interruptions, each.id, bool(each.path))
+        for each in dict.fromkeys(waiting + await unheard(github, snapshot, state)):
+            await acknowledge(github, services.interruptions, each.id, each.place)
     if (called_for and not comment) or _is_owed(snapshot, state, commands):
         return await update.update_thread(github, replace(services, states=store), request)
-    return update.Updated(update.summary_of(snapshot, state))
+    return update.Updated(summary_of(snapshot, state))
 
 
 def _recovered(snapshot: ThreadSnapshot) -> ThreadState:
@@ -67,7 +69,10 @@ def _recovered(snapshot: ThreadSnapshot) -> ThreadState:
     def newest(comments: list[Comment]) -> int:
         return max((comment.id for comment in comments if str(comment.id) in keys), default=0)
 
-    return replace(state, answered=newest(snapshot.comments), answered_inline=newest(snapshot.inline))
+    own = tuple(sorted(int(key) for key in keys if key.startswith("-") and key[1:].isdecimal()))
+    return replace(
+        state, answered=newest(snapshot.comments), answered_inline=newest(snapshot.inline), answered_keys=own
+    )
 
 
 def _is_owed(snapshot: ThreadSnapshot, state: ThreadState, commands: list[PendingCommand]) -> bool:
@@ -75,7 +80,7 @@ def _is_owed(snapshot: ThreadSnapshot, state: ThreadState, commands: list[Pendin
 
     It never pays for critics on a text that they were already called for.
     """
-    if commands:
+    if commands or (snapshot.thread.pull and has_moved_on(state, snapshot.thread, snapshot.config)):
         return True
     if snapshot.thread.pull:
         present = [r for r in state.reports if r.is_about_the_commit and r.revision == snapshot.head]

@@ -6,7 +6,6 @@ Every stage reads before it writes, so the whole can run again from the top afte
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-from planharden.concurrently import together
 from planharden.config.repository import RepoConfig
 from planharden.errors import InputError
 from planharden.open_plans.check import check_open_plans
@@ -16,14 +15,21 @@ from planharden.reading.related_issues import RelatedIssues
 from planharden.reading.repository import on_demand
 from planharden.reading.snapshot import ThreadSnapshot, read_config, read_snapshot
 from planharden.render.comments import reply_text
-from planharden.render.links import Links
 from planharden.render.summary import Summary
 from planharden.review.request import ReviewRequest
 from planharden.review.services import Services
 from planharden.state.thread import ThreadState
 from planharden.threads.check_run import HeadCheck, close_failed
 from planharden.threads.commands.apply import commit_edits, find_lost_commit
-from planharden.threads.commands.pending import listener, pending_commands, post_replies, react, reply, with_answered
+from planharden.threads.commands.pending import (
+    listener,
+    pending_commands,
+    post_replies,
+    react,
+    reply,
+    with_answered,
+    with_first_command,
+)
 from planharden.threads.commands.run import run_commands
 from planharden.threads.commands.settle import dismiss_resolved
 from planharden.threads.commands.table import GRAMMAR
@@ -40,6 +46,7 @@ from planharden.threads.reviews import (
     with_rounds,
 )
 from planharden.threads.save import StateSaver
+from planharden.threads.verdicts import summary_of
 
 _TRIES_AT_A_MOVING_HEAD = 5
 
@@ -55,6 +62,8 @@ class Updated:
     others: tuple[int, ...] = ()
     # The job ran out of time, and left its commands open for another.
     unfinished: bool = False
+    # The pull requests with the same head, whose review its check waits for.
+    awaited: tuple[int, ...] = ()
 
 
 async def update_thread(github: GitHub, services: Services, request: ReviewRequest) -> Updated:
@@ -68,7 +77,7 @@ async def _update(github: GitHub, services: Services, request: ReviewRequest) ->
     """Gives None if the head moved meanwhile, in which case no review was shown."""
     snapshot = await read_snapshot(github)
     thread, pull, saver = snapshot.thread, snapshot.thread.pull, StateSaver(services.states, snapshot)
-    state = await saver.load()
+    state = with_first_command(await saver.load(), snapshot)
 
     # Where nothing can be posted, commands stay open.
     commands = [] if thread.barrier or request.recheck else await pending_commands(github, snapshot, state)
@@ -76,13 +85,14 @@ async def _update(github: GitHub, services: Services, request: ReviewRequest) ->
     if request.recheck and not (work.subjects and has_same_texts(state, work)):
         # The job for the push that changed them is still to come, and will look at everything.
         return Updated(summary_of(snapshot, state))
+    if request.reconfigured and await _was_never_seen(github, snapshot, state, work):
+        return Updated(summary_of(snapshot, state))
 
-    check = HeadCheck(github, snapshot, frozen=request.recheck and not thread.is_open)
+    check = HeadCheck(github, services.states, snapshot, frozen=request.recheck and not thread.is_open)
     async with check.given_up_on_refusal():
-        state = await saver.save(check.noted(await check.close_abandoned(state, work), work))
-        _, (state, replies) = await together(
-            check.open(work), _work(github, services, snapshot, state, work, saver.save)
-        )
+        state = await saver.save(check.noted(await check.leave_old_heads(state, work), work))
+        await check.open(work)
+        state, replies = await _work(github, services, snapshot, state, work, saver.save)
         await post_replies(github, snapshot, replies)
         if pull and pull.merged:
             await saver.file_merged_plans(state)
@@ -104,7 +114,7 @@ async def _update(github: GitHub, services: Services, request: ReviewRequest) ->
             await react(github, comment, "rocket")
 
         others = await conclude(services.records, snapshot, state)
-        return Updated(summary, await _map_to_update(github, snapshot, work), others, unfinished)
+        return Updated(summary, await _map_to_update(github, snapshot, work), others, unfinished, check.awaited)
 
 
 async def _work(
@@ -124,6 +134,7 @@ async def _work(
             snapshot=snapshot,
             subjects=work.subjects,
             has_subject=work.has_subject,
+            options=work.request.options,
             repository=repository,
             calls=calls,
             model=services.policy.model,
@@ -134,7 +145,8 @@ async def _work(
             reviews = await review_candidates(github, services.states, snapshot, state, work, context)
             comparisons, refusals = await compare_with_plans(services, state, work, tools)
             state = await save(with_rounds(snapshot, state, work, reviews + comparisons, context))
-            state = await check_open_plans(services, snapshot, state, work.subjects, context)
+            if not snapshot.queued_as:
+                state = await check_open_plans(services, snapshot, state, work.subjects, context)
             replies += refusals
         elif work.reviews:
             state = with_nothing_to_review(snapshot, state, work)
@@ -154,14 +166,17 @@ async def _work(
         return await save(answered.state), replies + answered.replies
 
 
-async def preview(github: GitHub, services: Services, request: ReviewRequest) -> Summary:
-    """Gives the review that `update_thread` would show, with nothing written to GitHub."""
-    snapshot = await read_snapshot(github)
-    saver = StateSaver(services.states, snapshot)
+async def preview(github: GitHub, services: Services, request: ReviewRequest, at: str = "") -> Summary:
+    """Gives the review that `update_thread` would show, with nothing written to GitHub.
+
+    `at` is a merge queue's commit. What is found there is not the thread's own state, and is not stored.
+    """
+    snapshot = replace(await read_snapshot(github), queued_as=at)
+    saver = StateSaver(services.states, snapshot, read_only=bool(at))
     state = await saver.load()
     work = await decide(github, replace(snapshot, thread=replace(snapshot.thread, barrier="")), state, [], request)
     state, _ = await _work(github, services, snapshot, state, work, saver.save)
-    return summary_of(snapshot, state)
+    return replace(summary_of(snapshot, state), proposed=await proposed_problems(github, snapshot) if at else ())
 
 
 async def abandon(github: GitHub, services: Services, comment: int) -> None:
@@ -169,18 +184,19 @@ async def abandon(github: GitHub, services: Services, comment: int) -> None:
     thread = await github.thread()
     try:
         config, problems = await read_config(github)
-        fail_on = None if problems else config.fail_on
+        gate = None if problems else config
     except GitHubError:
-        config, fail_on = RepoConfig(), None
+        config, gate = RepoConfig(), None
     state = await services.states.load(str(thread.repository_id), thread.number)
-    await close_failed(github, thread, state or ThreadState(), fail_on)
+    await close_failed(github, thread, state or ThreadState(), gate)
     if not thread.barrier and (comment or (not thread.pull and any(map(config.asks_for_review, thread.labels)))):
         await reply(github, await github.comments(), f"failed:{comment}", reply_text("failed"))
 
 
-def summary_of(snapshot: ThreadSnapshot, state: ThreadState) -> Summary:
-    problems = (*snapshot.problems, *(state.problems or ()))
-    return Summary(reports=state.reports, links=Links(snapshot.thread), problems=problems)
+async def _was_never_seen(github: GitHub, snapshot: ThreadSnapshot, state: ThreadState, work: Work) -> bool:
+    """A change of configuration corrects old results. It does not review every plan that was open before the App."""
+    is_known = state.reports or state.basis or work.commands
+    return work.has_subject and not is_known and not (github.can_check and await github.check_runs(snapshot.head))
 
 
 async def _head_has_moved(github: GitHub, snapshot: ThreadSnapshot, summary: Summary) -> bool:

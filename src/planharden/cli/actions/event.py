@@ -10,7 +10,16 @@ from planharden.server.events import Job, jobs_for
 from planharden.settings import ActionsJob
 from planharden.text.decode import read_file
 
-_EVENTS = ("pull_request", "pull_request_target", "pull_request_review_comment", "issues", "issue_comment")
+_EVENTS = (
+    "pull_request",
+    "pull_request_target",
+    "pull_request_review",
+    "pull_request_review_comment",
+    "issues",
+    "issue_comment",
+    "merge_group",
+    "push",
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,8 @@ def read_event(actions: ActionsJob) -> Event:
 
 
 def _about(payload: dict[str, Any]) -> Job:
-    item = payload.get("pull_request") or payload["issue"]
+    of_no_thread = "ref" in payload or "merge_group" in payload
+    item = {"number": 0} if of_no_thread else payload.get("pull_request") or payload["issue"]
     return Job(
         delivery="",
         installation=0,

@@ -20,9 +20,10 @@ from planharden.ports.model import Progress
 from planharden.reading.snapshot import read_config
 from planharden.render.check_run import check_state
 from planharden.render.summary import Summary
-from planharden.server.events import Job, job_for_map, request_for
+from planharden.server.events import Job, job_for_map, job_for_pull, request_for
 from planharden.settings import ActionsJob
 from planharden.threads import stateless, update
+from planharden.threads.merge_queue import MergeGroup, abandon_group, check_group
 
 T = TypeVar("T")
 
@@ -54,6 +55,8 @@ async def review_event(actions: ActionsJob, progress: Progress, hold: NotReviewe
         if not actions.planharden_signing_key.get_secret_value().strip():
             notify("PLANHARDEN_SIGNING_KEY is not set, so a marker that any workflow posts is believed.")
         runner = _Runner(cli, actions)
+        if not event.job["number"]:
+            return await runner.run_for_the_repository(event.job)
         outcome = await runner.run(event)
         if (number := outcome.map) and not event.job.get("passed_on"):
             if actions.planharden_map == "later":
@@ -70,11 +73,41 @@ class _Runner:
     actions: ActionsJob
     store: stateless.MarkedStates = field(default_factory=stateless.MarkedStates)
 
+    async def run_for_the_repository(self, job: Job) -> RunOutcome:
+        """For a merge group, or for every open pull request after a change of configuration."""
+        status, services = 0, replace(self.cli.services, states=self.store)
+        if "group" in job:
+            group = MergeGroup(*job["group"])
+
+            async def check(github: GitHub) -> int:
+                verdict = await check_group(github, services, group)
+                notify(verdict.title)
+                return int(verdict.conclusion == "failure" and not github.can_check)
+
+            status = await self._finish(job, check, lambda github: abandon_group(github, group))
+        elif job.get("reconfigured"):
+            for number in await self._persist(job, lambda github: github.open_pulls()):
+                try:
+                    await self.run(Event(job_for_pull(job, number), matters=True))
+                except InputError as error:
+                    notify(str(error))
+                    status = 3
+        return RunOutcome(Summary(reports=()), status)
+
     async def run(self, event: Event) -> RunOutcome:
-        job = event.job
+        job, services = event.job, replace(self.cli.services, states=self.store)
+        return await self._finish(
+            job,
+            lambda github: self._look(github, event),
+            lambda github: update.abandon(github, services, job["comment"]),
+        )
+
+    async def _finish(
+        self, job: Job, work: Callable[[GitHub], Awaitable[T]], abandon: Callable[[GitHub], Awaitable[None]]
+    ) -> T:
         try:
             async with _until_cancelled():
-                return await self._persist(job, lambda github: self._look(github, event))
+                return await self._persist(job, work)
         except TimeoutError:
             reason = "the job was cancelled, or its time was up"
         except (GitHubError, InputError, StoreError) as error:
@@ -82,11 +115,11 @@ class _Runner:
         except Exception as error:  # noqa: BLE001 - the check run must be completed whatever happened
             traceback.print_exception(error)
             reason = f"planharden itself failed with {type(error).__name__}"
-        services = replace(self.cli.services, states=self.store)
         with suppress(GitHubError, TimeoutError):
             async with asyncio.timeout(_LAST_WORD_SECONDS):
-                await self._persist(job, lambda github: update.abandon(github, services, job["comment"]))
-        raise InputError(f"{job['repository']}#{job['number']} was not reviewed: {reason}")
+                await self._persist(job, abandon)
+        name = f"{job['repository']}#{job['number']}" if job["number"] else "The merge group"
+        raise InputError(f"{name} was not reviewed: {reason}")
 
     async def _look(self, github: GitHub, event: Event) -> RunOutcome:
         job = event.job

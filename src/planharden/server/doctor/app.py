@@ -22,6 +22,9 @@ from planharden.settings import Settings
 _LEVELS = ("", "read", "write", "admin")
 # Enterprise Server may lack them. Without them, a map is not updated when a ticket is linked to it.
 _OPTIONAL_EVENTS = {"sub_issues", "issue_dependencies"}
+# An App that was made before they were asked for goes on working without them.
+_LATER_EVENTS = {"merge_group": "a merge queue gets no check", "pull_request_review": "a command in a review waits"}
+_LATER_PERMISSIONS = {"merge_queues": _LATER_EVENTS["merge_group"]}
 _PAGES_OF_DELIVERIES = 3
 _IN_SETTINGS = "in the App's settings on GitHub"
 _ANSWERS = {
@@ -68,17 +71,25 @@ def _asked(known: dict[str, Any]) -> list[Result]:
     where = "under Permissions & events " + _IN_SETTINGS
     permissions = Result("ok", "Permissions", ", ".join(f"{n}: {v}" for n, v in sorted(known["permissions"].items())))
     if lacking := _lacking(known["permissions"]):
-        permissions = Result("FAIL", "Permissions", f"Missing: {lacking}.", f"Grant them {where}.")
+        permissions = _lack("Permissions", "Missing:", lacking, f"Grant them {where}.")
     events = Result("ok", "Events", "all that are used")
     if unheard := [event for event in wanted()["default_events"] if event not in known["events"]]:
         found, remedy = f"Not subscribed to: {', '.join(unheard)}.", f"Tick them {where}."
-        events = Result("note" if _OPTIONAL_EVENTS.issuperset(unheard) else "FAIL", "Events", found, remedy)
+        found += "".join(f" Without {name}, {_LATER_EVENTS[name]}." for name in unheard if name in _LATER_EVENTS)
+        is_slight = _OPTIONAL_EVENTS.union(_LATER_EVENTS).issuperset(unheard)
+        events = Result("note" if is_slight else "FAIL", "Events", found, remedy)
     return [permissions, events]
 
 
-def _lacking(granted: Mapping[str, str]) -> str:
+def _lacking(granted: Mapping[str, str]) -> dict[str, str]:
     needed = wanted()["default_permissions"].items()
-    return ", ".join(f"{n}: {v}" for n, v in needed if _LEVELS.index(granted.get(n, "")) < _LEVELS.index(v))
+    return {name: level for name, level in needed if _LEVELS.index(granted.get(name, "")) < _LEVELS.index(level)}
+
+
+def _lack(topic: str, lead: str, lacking: Mapping[str, str], remedy: str) -> Result:
+    found = f"{lead} {', '.join(f'{name}: {level}' for name, level in lacking.items())}."
+    found += "".join(f" Without {name}, {_LATER_PERMISSIONS[name]}." for name in lacking if name in _LATER_PERMISSIONS)
+    return Result("note" if lacking.keys() <= _LATER_PERMISSIONS.keys() else "FAIL", topic, found, remedy)
 
 
 def _installations(known: dict[str, Any], installations: list[dict[str, Any]]) -> list[Result]:
@@ -89,9 +100,9 @@ def _installations(known: dict[str, Any], installations: list[dict[str, Any]]) -
         names.append(name := (each.get("account") or {}).get("login", str(each["id"])))
         if each.get("suspended_at"):
             problems.append(Result("FAIL", "Installed", f"{name} has suspended it.", f"Open {each['html_url']}."))
-        elif (lacking := _lacking(each["permissions"])) and not _lacking(known["permissions"]):
+        elif lacking := dict(_lacking(each["permissions"]).items() - _lacking(known["permissions"]).items()):
             remedy = f"An owner must accept them at {each['html_url']}."
-            problems.append(Result("FAIL", "Installed", f"{name} has not accepted {lacking}.", remedy))
+            problems.append(_lack("Installed", f"{name} has not accepted", dict(sorted(lacking.items())), remedy))
     return problems or [Result("ok", "Installed", _some(names))]
 
 

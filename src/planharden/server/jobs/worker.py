@@ -19,12 +19,24 @@ from planharden.open_plans import stale
 from planharden.ports.github import GitHub, GitHubError, NotInstalledError
 from planharden.ports.repository import RepositoryError
 from planharden.review.services import Services
-from planharden.server.events import Job, Push, Recheck, Removal, Review, job_for_map, job_to_recheck, task_of
+from planharden.server.events import (
+    Job,
+    Push,
+    Recheck,
+    Removal,
+    Review,
+    job_for_map,
+    job_for_pull,
+    job_to_recheck,
+    place_of_comment,
+    task_of,
+)
 from planharden.server.jobs.history import JobHistory
 from planharden.server.jobs.lease import Lease
 from planharden.store.housekeeping import Housekeeping
 from planharden.threads import update
 from planharden.threads.commands import pending
+from planharden.threads.merge_queue import MergeGroup, abandon_group, check_group
 
 log = structlog.get_logger()
 T = TypeVar("T")
@@ -66,9 +78,9 @@ class Worker:
 
     async def acknowledge(self, job: Job) -> list[Job]:
         """Gives the job that is to follow. In doubt that is a look, which asks for permission itself."""
-        comment, inline, stops = job["comment"], job.get("inline", False), self.services.interruptions
+        comment, place, stops = job["comment"], place_of_comment(job), self.services.interruptions
         result, tries = await self._persist(
-            job, job.get("tries", 0), self._guard(), lambda github: pending.acknowledge(github, stops, comment, inline)
+            job, job.get("tries", 0), self._guard(), lambda github: pending.acknowledge(github, stops, comment, place)
         )
         if isinstance(result, _Failure) and (again := self._again(job, result, tries)):
             return again
@@ -81,6 +93,8 @@ class Worker:
                 return await self._forget(job, repositories)
             case Push():
                 return await self._after_a_push(job)
+            case MergeGroup() as group:
+                return await self._check_group(job, group)
             case Review() as review:
                 return await self._review(job, review)
 
@@ -105,19 +119,45 @@ class Worker:
         if review.passed_on:
             return []
         rechecks = [job_to_recheck(job, number) for number in updated.others]
+        rechecks += [job_for_pull(job, number) for number in updated.awaited]
         return [job_for_map(job, updated.map), *rechecks] if updated.map else rechecks
 
     async def _after_a_push(self, job: Job) -> list[Job]:
-        scope, tries = str(job["repository_id"]), job.get("tries", 0)
-        if tries >= GIVEN_UP:
+        async def following(github: GitHub) -> list[Job]:
+            every = await github.open_pulls() if job.get("reconfigured") else []
+            jobs = [job_for_pull(job, number) for number in every]
+            try:
+                affected = await stale.affected_by_a_push(github, self.services, str(job["repository_id"]))
+            except RepositoryError:
+                if not jobs:
+                    raise
+                # The gate does not wait for git.
+                return [*jobs, {**job, "reconfigured": False}]
+            return jobs + [job_to_recheck(job, number) for number in affected]
+
+        if (tries := job.get("tries", 0)) >= GIVEN_UP:
             return []
-        affected, tries = await self._persist(
-            job, tries, self._guard(), lambda github: stale.affected_by_a_push(github, self.services, scope)
-        )
-        if isinstance(affected, _Failure):
-            return self._again(job, affected, tries)
-        log.info("pushed", affected=len(affected))
-        return [job_to_recheck(job, number) for number in affected]
+        jobs, tries = await self._persist(job, tries, self._guard(), following)
+        if isinstance(jobs, _Failure):
+            return self._again(job, jobs, tries)
+        log.info("pushed", affected=len(jobs))
+        return jobs
+
+    async def _check_group(self, job: Job, group: MergeGroup) -> list[Job]:
+        job_limits = JobLimits(job["installation"], time.monotonic() + self.job_seconds, 0, self._guard())
+        if (tries := job.get("tries", 0)) < GIVEN_UP:
+            services = self.services.within(job_limits)
+            verdict, tries = await self._persist(
+                job, tries, job_limits.guard, lambda g: check_group(g, services, group)
+            )
+            if not isinstance(verdict, _Failure):
+                log.info("checked a merge group", conclusion=verdict.conclusion)
+                return []
+            if again := self._again(job, verdict, tries):
+                return again
+        await self._persist(job, 0, job_limits.guard, lambda github: abandon_group(github, group))
+        log.error("job failed", reason="The merge group could not be checked.")
+        return []
 
     def _guard(self) -> Guard:
         return self.lease.guard() if self.lease else lambda: None

@@ -25,7 +25,7 @@ _MOVED = "The branch has moved since it was reviewed, so nothing was committed. 
 async def apply(pending: PendingCommand, state: ThreadState, context: CommandContext) -> Done:
     """Accepts the edits. Those of all pending commands then go into one reply, and at most one commit."""
     snapshot, which = context.snapshot, pending.command.text
-    if markers.has_reply(snapshot.comments + snapshot.inline, str(pending.comment.id)):
+    if markers.has_reply(snapshot.comments + snapshot.inline, str(pending.comment.key)):
         return Done(state)
     ids = pending.command.ids or (() if which else markers.findings_of_thread(pending.comment, snapshot.inline))
     if not (ids or which):
@@ -39,7 +39,7 @@ async def apply(pending: PendingCommand, state: ThreadState, context: CommandCon
             reports = states.with_finding(reports, states.applied(finding, pending.comment.author))
             taken.append(finding.id)
     edits = PendingCommit(
-        comment=pending.comment.id,
+        comment=pending.comment.key,
         parent=snapshot.head,
         taken=tuple(taken),
         left_out=tuple(left_out),

@@ -1,8 +1,12 @@
 """The handlers of commands that change no finding."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from planharden.config.options import Options
 from planharden.errors import InputError
-from planharden.findings import holds
 from planharden.findings.edits.triage import open_decisions
+from planharden.findings.report import Report
 from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject
 from planharden.reading import plans
@@ -24,9 +28,25 @@ async def review_gaps(pending: PendingCommand, state: ThreadState, context: Comm
     missing = [path for path in pending.command.paths if path not in state.named]
     if missing or not context.has_subject:
         return Done(state, (reply_text("no_plan", missing=missing, thread=context.snapshot.thread),))
-    if any(report.held_for == "empty-panel" for report in state.reports):
-        raise InputError(holds.EMPTY_PANEL.message)
+    _require_done([report for report in state.reports if not report.comparison])
+    own = replace(pending.command.options, locks=(), fresh=False)
+    if own not in (Options(), replace(context.options, locks=(), fresh=False)):
+        raise InputError("A later command's options were used in place of these. Send it again to have them.")
     return Done(state)
+
+
+async def comparison_gaps(pending: PendingCommand, state: ThreadState, context: CommandContext) -> Done:
+    _require_done([report for report in state.reports if report.comparison])
+    return Done(state)
+
+
+def _require_done(reports: Sequence[Report]) -> None:
+    """A review that a person stopped, or that waits for their word, went as they asked."""
+    for report in reports:
+        if report.hold and report.held_for not in ("stopped", "awaiting-run"):
+            raise InputError(f"{report.subject}: {report.hold.message}" if len(reports) > 1 else report.hold.message)
+    if failed := [entry.critic for report in reports for entry in report.failures]:
+        raise InputError(f"The review is incomplete: no answer from {', '.join(failed[:10])}. The summary says why.")
 
 
 async def next_decision(pending: PendingCommand, state: ThreadState, context: CommandContext) -> Done:

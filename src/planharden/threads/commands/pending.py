@@ -5,82 +5,99 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planharden.config.repository import RepoConfig
-from planharden.ports.github import Comment, GitHub, GitHubError, ThreadReader, unless_refused
+from planharden.ports.github import Comment, CommentPlace, GitHub, GitHubError, ThreadReader, unless_refused
 from planharden.ports.store import Interruption, Interruptions
 from planharden.reading.snapshot import ThreadSnapshot, read_config
 from planharden.render import markers
 from planharden.render.comments import reply_body, reply_text
 from planharden.review.context import Interrupted, Listen
 from planharden.state.thread import ThreadState
-from planharden.threads.commands.table import VERBS, commands_in
+from planharden.threads.commands.authors import Written, commands_written
+from planharden.threads.commands.table import VERBS
 from planharden.threads.commands.verb import (
     CommandReplies,
     PendingCommand,
 )
 
 
-async def acknowledge(github: GitHub, interruptions: Interruptions, comment_id: int, inline: bool) -> bool:
+async def acknowledge(github: GitHub, interruptions: Interruptions, comment_id: int, place: CommentPlace) -> bool:
     """Reacts to a command at once, or refuses it, even while a review runs. True if it is to be carried out."""
     thread = await github.thread()
     if thread.barrier:
         # The update puts the reason in the check run.
         return True
-    comments = await github.comments() + (await github.inline_comments() if inline else [])
-    comment = next((c for c in comments if (c.id, bool(c.path)) == (comment_id, inline)), None)
-    if comment is None or not (commands := commands_in(comment.body)):
-        return False
-    config = (await read_config(github))[0] if comment.by_bot else RepoConfig()
-    if not await _may_command(github, comment, config):
-        # Keyed by person, so that nobody can make the App fill a thread with refusals. A bot might answer one.
-        if not comment.by_bot:
-            await reply(github, comments, f"refused:{comment.author}", reply_text("refusal"), comment)
-        return False
-    stop = any(command.verb == "stop" for command in commands)
-    locks = tuple(lock for command in commands for lock in command.options.locks if lock)
-    if stop or locks:
-        await interruptions.interrupt(
-            str(thread.repository_id), thread.number, Interruption(comment.id, inline, stop, locks)
-        )
-    await react(github, comment, "eyes")
-    return True
+    comments = await github.comments() + (await github.inline_comments() if place == "inline" else [])
+    among = await github.reviews() if place == "review" else comments
+    written = await commands_written(github, [c for c in among if (c.id, c.place) == (comment_id, place)])
+    by_a_bot = any(_is_bot(writer) for each in written for writer in each.writers)
+    config = (await read_config(github))[0] if by_a_bot else RepoConfig()
+    allowed, told = [], set()
+    for each in written:
+        if not (barred := await _barred(github, each, config)):
+            allowed.append(each)
+        elif barred not in told:
+            told.add(barred)
+            # Keyed by person, so that nobody can make the App fill a thread with refusals.
+            text = reply_text("untrusted_bot", bot=barred) if _is_bot(barred) else reply_text("refusal")
+            await reply(github, comments, f"refused:{barred}", text, each.comment)
+    for comment in dict.fromkeys(each.comment for each in allowed):
+        commands = [each.command for each in allowed if each.comment == comment]
+        stop = any(command.verb == "stop" for command in commands)
+        locks = tuple(lock for command in commands for lock in command.options.locks if lock)
+        if stop or locks:
+            sent = Interruption(comment.key, place == "inline", stop, locks)
+            await interruptions.interrupt(str(thread.repository_id), thread.number, sent)
+    if allowed:
+        await react(github, allowed[0].comment, "eyes")
+    return bool(allowed)
 
 
 async def pending_commands(github: ThreadReader, snapshot: ThreadSnapshot, state: ThreadState) -> list[PendingCommand]:
     """Oldest first. Reading them from the thread means that a lost or late delivery loses no command."""
-    comments = sorted(snapshot.comments + snapshot.inline, key=lambda comment: (comment.created, comment.id))
-    given = [(c, commands_in(c.body)) for c in comments if not state.has_answered(c.id, bool(c.path))]
-    allowed = [c.author for c, commands in given if commands and await _may_command(github, c, snapshot.config)]
     # A command that was refused stays refused, even if its author is given permission later.
-    refusals = {" ".join(words): (c.created, c.id) for c, words in markers.marked(comments, "reply")}
+    refusals = {" ".join(words): c.order for c, words in markers.marked(snapshot.everything_said, "reply")}
     return [
-        PendingCommand(comment, command, VERBS[command.verb])
-        for comment, commands in given
-        for command in commands
-        if comment.author in allowed
-        and (comment.created, comment.id) > refusals.get(f"refused:{comment.author}", ("", 0))
+        PendingCommand(each.comment, each.command, VERBS[each.command.verb])
+        for each in await _unanswered(github, snapshot, state)
+        if not await _barred(github, each, snapshot.config)
+        and all(each.comment.order > refusals.get(f"refused:{writer}", ("", 0)) for writer in each.writers)
     ]
 
 
-def unheard(snapshot: ThreadSnapshot, state: ThreadState, commands: Sequence[PendingCommand]) -> list[Comment]:
-    """The newest command of each person who may give none and has not been told so."""
-    comments, carried_out = snapshot.comments + snapshot.inline, {pending.comment for pending in commands}
-    newest = {
-        comment.author: comment
-        for comment in sorted(comments, key=lambda comment: (comment.created, comment.id))
-        if not (comment.by_bot or comment in carried_out or state.has_answered(comment.id, bool(comment.path)))
-        and commands_in(comment.body)
-    }
-    return [comment for author, comment in newest.items() if not markers.has_reply(comments, f"refused:{author}")]
+async def unheard(github: ThreadReader, snapshot: ThreadSnapshot, state: ThreadState) -> list[Comment]:
+    """The newest command of each person or bot who may give none and has not been told so."""
+    written = await _unanswered(github, snapshot, state)
+    newest = {await _barred(github, each, snapshot.config): each.comment for each in written}
+    said = snapshot.everything_said
+    return [comment for who, comment in newest.items() if who and not markers.has_reply(said, f"refused:{who}")]
+
+
+def with_first_command(state: ThreadState, snapshot: ThreadSnapshot) -> ThreadState:
+    """State that has no basis kept no keys either. What it passed over in edits and reviews must not fire now."""
+    sticky = markers.sticky_of(snapshot.comments)
+    return replace(state, keys_from=sticky.updated) if sticky and not (state.basis or state.keys_from) else state
 
 
 def with_answered(state: ThreadState, commands: Sequence[PendingCommand]) -> ThreadState:
+    comments = [pending.comment for pending in commands]
     return replace(
         state,
-        answered=max([state.answered, *(pending.comment.id for pending in commands if not pending.comment.path)]),
-        answered_inline=max(
-            [state.answered_inline, *(pending.comment.id for pending in commands if pending.comment.path)]
-        ),
+        answered=max([state.answered, *(comment.key for comment in comments if not comment.path)]),
+        answered_inline=max([state.answered_inline, *(comment.key for comment in comments if comment.path)]),
+        answered_keys=tuple(dict.fromkeys([*state.answered_keys, *(c.own_key for c in comments if c.own_key)])),
     )
+
+
+async def _unanswered(github: ThreadReader, snapshot: ThreadSnapshot, state: ThreadState) -> list[Written]:
+    first = with_first_command(state, snapshot).keys_from
+
+    def is_open(comment: Comment) -> bool:
+        return not (
+            state.has_answered(comment.key, bool(comment.path)) or (comment.own_key and comment.created < first)
+        )
+
+    changed = [c for c in snapshot.everything_said if c.is_review or c.updated != c.created or is_open(c)]
+    return [each for each in await commands_written(github, changed) if is_open(each.comment)]
 
 
 def listener(
@@ -88,8 +105,8 @@ def listener(
 ) -> Listen:
     """Hears the stops and locks that were sent after the command that started this run."""
     reviews = [n for n, pending in enumerate(commands) if pending.verb.needs == "review"]
-    before = {pending.comment.id for pending in commands[: reviews[-1] + 1]} if reviews else set()
-    stopped = any(pending.verb.name == "stop" and pending.comment.id not in before for pending in commands)
+    before = {pending.comment.key for pending in commands[: reviews[-1] + 1]} if reviews else set()
+    stopped = any(pending.verb.name == "stop" and pending.comment.key not in before for pending in commands)
 
     async def listen() -> Interrupted:
         sent = await interruptions.interruptions(snapshot.scope, snapshot.thread.number)
@@ -101,9 +118,9 @@ def listener(
 
 async def post_replies(github: GitHub, snapshot: ThreadSnapshot, replies: CommandReplies) -> None:
     """Posts one reply to each comment, with all that there is to say to it."""
-    for comment in sorted({comment for comment, _ in replies}, key=lambda comment: (comment.created, comment.id)):
+    for comment in sorted({comment for comment, _ in replies}, key=lambda comment: comment.order):
         text = "\n\n".join(dict.fromkeys(text for to, text in replies if to == comment))
-        await reply(github, snapshot.comments + snapshot.inline, str(comment.id), text, comment)
+        await reply(github, snapshot.comments + snapshot.inline, str(comment.key), text, comment)
 
 
 async def reply(github: GitHub, comments: Sequence[Comment], key: str, text: str, to: Comment | None = None) -> None:
@@ -123,5 +140,13 @@ async def react(github: GitHub, comment: Comment, content: str) -> None:
         await github.react(comment, content)
 
 
-async def _may_command(github: ThreadReader, comment: Comment, config: RepoConfig) -> bool:
-    return config.trusts(comment.author) if comment.by_bot else await github.permission(comment.author) == "write"
+async def _barred(github: ThreadReader, written: Written, config: RepoConfig) -> str:
+    """The first of its writers who may give no command, if any."""
+    for login in written.writers:
+        if not (config.trusts(login) if _is_bot(login) else await github.permission(login) == "write"):
+            return login
+    return ""
+
+
+def _is_bot(login: str) -> bool:
+    return login.endswith("[bot]")

@@ -22,7 +22,7 @@ async def run_commands(
 ) -> CarriedOut:
     replies, edits = [], []
     # Our own commit makes the job look again, and what led up to it is not carried out twice.
-    committed = [n for n, pending in enumerate(commands) if pending.comment.id == state.committed[0]]
+    committed = [n for n, pending in enumerate(commands) if pending.comment.key == state.committed[0]]
     if committed and phase == "apply":
         replies.append((commands[committed[-1]].comment, state.committed[1]))
     for pending in commands[committed[-1] + 1 :] if committed and phase != "answer" else commands:

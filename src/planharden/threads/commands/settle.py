@@ -33,10 +33,17 @@ _LONGEST_PLACE = 20_000
 
 
 async def settle(pending: PendingCommand, state: ThreadState, context: CommandContext) -> Done:
-    ids = pending.command.ids or markers.findings_of_thread(pending.comment, context.snapshot.inline)[:1]
+    command, of_thread = pending.command, markers.findings_of_thread(pending.comment, context.snapshot.inline)
+    ids = command.ids or of_thread[:1]
     if not ids:
         raise InputError(f"Say which finding: `{pending.verb.usage}`.")
+    if of_thread and ids[0] not in of_thread and command.runs_on:
+        meant = f"`/harden {command.verb} {of_thread[0]} {ids[0]} …`, or `/harden {command.verb} {ids[0]}: …`"
+        raise InputError(f"This is the thread of {of_thread[0]}, and the words start with {ids[0]}. Write {meant}.")
     replies = []
+    if command.also_named:
+        every = " ".join((*ids, *command.also_named))
+        replies.append(f"Only {ids[0]} was taken as meant. For several, end the list with a colon: `{every}: …`.")
     for id_ in ids:
         try:
             finding = await settled_by(pending.command, pending.comment.author, *find(state.reports, id_), context)

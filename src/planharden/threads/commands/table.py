@@ -6,7 +6,7 @@ from planharden.render import markers
 from planharden.render.comments import reply_text
 from planharden.state.thread import ThreadState
 from planharden.threads.commands.apply import apply
-from planharden.threads.commands.handlers import carried_out, next_decision, review_gaps, who_builds
+from planharden.threads.commands.handlers import carried_out, comparison_gaps, next_decision, review_gaps, who_builds
 from planharden.threads.commands.settle import settle
 from planharden.threads.commands.verb import CommandContext, Done, PendingCommand, Verb
 
@@ -64,7 +64,7 @@ VERBS = {
             "verify",
             Arguments("[path|#number] [steps S1-S3]", text=True),
             "Compare this pull request with the plan that it builds",
-            carried_out,
+            comparison_gaps,
             needs="comparison",
         ),
         Verb("help", Arguments(), "Show this table", _help),
@@ -73,6 +73,6 @@ VERBS = {
 GRAMMAR = {name: verb.arguments for name, verb in VERBS.items()}
 
 
-def commands_in(body: str) -> list[Command]:
+def commands_in(body: str, by_mail: bool = False) -> list[Command]:
     """Our own comments come back as events too, and hold none."""
-    return [] if markers.is_marked(body) else parse_commands(body, GRAMMAR)
+    return [] if markers.is_marked(body) else parse_commands(body, GRAMMAR, by_mail)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from planharden.config.commands import Arguments, Command, usage_of
+from planharden.config.options import Options
 from planharden.findings.report import NotReviewed
 from planharden.model.calls import ModelCalls
 from planharden.plan.subject import Subject
@@ -33,6 +34,8 @@ class CommandContext(SettlingContext):
     snapshot: ThreadSnapshot
     # There is something to review or compare, even if it cannot be read.
     has_subject: bool
+    # Those that the review ran with.
+    options: Options
 
 
 @dataclass(frozen=True)

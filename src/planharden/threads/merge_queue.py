@@ -1,0 +1,61 @@
+"""Reports on a merge queue's commit, from the verdicts of the pull requests that it holds."""
+
+import re
+from dataclasses import dataclass
+
+from planharden.ports.github import CheckState, GitHub, GitHubError, unless_refused
+from planharden.reading.snapshot import read_config
+from planharden.render.check_run import check_state, unfinished
+from planharden.review.request import ReviewRequest
+from planharden.review.services import Services
+from planharden.threads.check_run import show
+from planharden.threads.update import preview
+from planharden.threads.verdicts import worst_of
+
+_LAST_PULL = re.compile(r"/pr-(\d+)-[0-9a-f]+$")
+_UNKNOWN = "planharden cannot tell which pull requests this commit holds. Let it read merge queues."
+_FAILED = "planharden could not finish. Add the pull request to the queue again."
+
+
+@dataclass(frozen=True)
+class MergeGroup:
+    head: str
+    ref: str
+    # The branch that it is to be merged into.
+    branch: str
+
+
+async def check_group(github: GitHub, services: Services, group: MergeGroup) -> CheckState:
+    """A plan that is in the group as it was reviewed costs no call. One that the merge changed is reviewed for that."""
+    fail_on, verdicts = (await read_config(github))[0].fail_on, {}
+    for number in await _pulls_in(github, group):
+        summary = await preview(github.other(number), services, ReviewRequest(has_commands=True), at=group.head)
+        verdicts[number] = check_state(summary, fail_on)
+    verdict = worst_of(verdicts, fail_on) if verdicts else unfinished(_UNKNOWN, fail_on)
+    await _report(github, group, verdict)
+    return verdict
+
+
+async def abandon_group(github: GitHub, group: MergeGroup) -> None:
+    """So that the queue need not wait for its time-out."""
+    try:
+        config, problems = await read_config(github)
+        fail_on = "partial" if problems else config.fail_on
+    except GitHubError:
+        fail_on = "partial"
+    await _report(github, group, unfinished(_FAILED, fail_on))
+
+
+async def _pulls_in(github: GitHub, group: MergeGroup) -> list[int]:
+    """Where the queue cannot be read, the branch's name gives the last. Those before it have commits of their own."""
+    with unless_refused():
+        if numbers := await github.queued_pulls(group.branch, group.head):
+            return numbers
+    return [int(number) for number in _LAST_PULL.findall(group.ref)]
+
+
+async def _report(github: GitHub, group: MergeGroup, verdict: CheckState) -> None:
+    # The group may be gone by now, and its commit with it.
+    with unless_refused(404, 422):
+        if github.can_check:
+            await show(github, group.head, await github.check_runs(group.head), verdict)
