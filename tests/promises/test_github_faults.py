@@ -357,13 +357,13 @@ async def test_an_old_head_that_github_has_forgotten_does_not_hold_later_reviews
     assert check(pull).conclusion == "success"
 
 
-async def test_two_pull_requests_on_one_head_each_keep_their_check(app, repo):
+async def test_two_pull_requests_on_one_head_share_its_check(app, repo):
     first, second = await reviewed(app, repo), repo.open_pull({PATH: PLAN})
     second.heads.append(first.head)
     await app.settle()
     first.comment("/harden review")
     await app.settle()
-    assert sorted(run.external_id for run in first.check_runs) == ["1", "2"]
+    assert [run.title[:4] for run in first.check_runs] == ["#1: "]
 
 
 @pytest.mark.parametrize("story", [first_review, fixing_push, commands, issue_review, applying])

@@ -228,7 +228,7 @@ def test_a_local_plan_gets_a_job_summary_and_issues_no_command(cli, script, tmp_
 @pytest.mark.parametrize(
     ("event", "arguments", "variables", "said"),
     [
-        (("push", {}), (), {}, "not `push`"),
+        (("release", {}), (), {}, "not `release`"),
         (("issues", []), (), {}, "does not hold the JSON"),
         (("issues", {"action": "labeled"}), (), {}, "does not hold the JSON"),
         (None, ("--fresh",), {}, "--fresh needs a target"),

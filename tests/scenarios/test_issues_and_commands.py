@@ -87,7 +87,8 @@ async def test_a_pasted_plan_is_reviewed_and_does_not_move_the_gate(app, repo, s
     pull.comment(f"/harden review\n\n{PLAN}\n/harden help\n")
     await app.settle()
     assert OWNERSHIP["title"] in sticky(pull)
-    assert (replies(pull), check(pull).conclusion) == ([], "success")
+    [reply] = replies(pull)
+    assert (reply.startswith("A command below the pasted plan"), check(pull).conclusion) == (True, "success")
 
 
 async def test_help_and_a_mistyped_command(app, model, repo):

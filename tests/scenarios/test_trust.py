@@ -34,13 +34,13 @@ def test_the_operator_can_restrict_the_accounts(github, model, script, repo, tmp
         assert [server.deliver(delivery) for delivery in github.take_deliveries()] == [202, 200]
 
 
-@pytest.mark.parametrize(("bot", "comments"), [("helper[bot]", 1), ("unknown[bot]", 0)])
-async def test_only_a_trusted_bot_gives_commands_and_no_bot_is_answered_back(app, model, repo, bot, comments):
+@pytest.mark.parametrize(("bot", "kind"), [("helper[bot]", "summary"), ("unknown[bot]", "reply")])
+async def test_only_a_trusted_bot_gives_commands(app, model, repo, bot, kind):
     repo.commit({CONFIG: "trusted_bots: [Helper]\n"})
     issue = repo.open_issue(PLAN)
     issue.comment("/harden review", author=bot)
     await app.settle()
-    assert (len(ours(issue, "")), bool(model.calls)) == (comments, bool(comments))
+    assert (len(ours(issue, "")), len(ours(issue, kind)), bool(model.calls)) == (1, 1, kind == "summary")
     issue.comment("/harden review")
     await app.settle()
     assert len(ours(issue, "summary")) == 1

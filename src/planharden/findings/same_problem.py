@@ -33,7 +33,8 @@ def likeness(new: Finding, old: Finding) -> int:
     if new.by_check or old.by_check:
         return 2 * _likeness_by_key(new, old) if new.critics == old.critics else 0
     same_quote, restated = _same_quote(new, old), _restates(new.title, old.title)
-    if old.is_settled and new.must_address and not old.must_address and not (same_quote and restated):
+    far_graver = SEVERITIES.index(old.severity) - SEVERITIES.index(new.severity) > 1
+    if old.is_settled and far_graver and not (same_quote and restated):
         # The reason that set a slight matter aside was not given for a grave one, whatever the editor says.
         return 0
     same_words = restated and (same_quote or new.anchor == old.anchor)
@@ -60,7 +61,9 @@ def alike(title: str, other: str) -> bool:
 def _restates(title: str, earlier: str) -> bool:
     """It has most of the earlier one's words, and none besides."""
     ours, theirs = _words(title), _words(earlier)
-    return _fold(title) == _fold(earlier) or (ours <= theirs and len(ours) * 2 > len(theirs))
+    # A marker that is short of room keeps only the start of a title.
+    cut = earlier.endswith("…") and title.startswith(earlier[:-1])
+    return cut or _fold(title) == _fold(earlier) or (ours <= theirs and len(ours) * 2 > len(theirs))
 
 
 @lru_cache(maxsize=2048)

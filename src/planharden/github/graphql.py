@@ -8,7 +8,7 @@ import httpx
 
 from planharden.github.api import Api, limit_wait
 from planharden.github.parse import Json
-from planharden.ports.github import GitHubError, History, ReviewThread, Version
+from planharden.ports.github import EditHistory, GitHubError, ReviewThread, Version
 
 # Comment ids have outgrown the 32 bits of databaseId.
 _THREADS = """
@@ -67,7 +67,7 @@ async def review_threads(api: Api, repository: str, number: int) -> list[ReviewT
         variables["after"] = page["pageInfo"]["endCursor"]
 
 
-async def histories(api: Api, nodes: Sequence[str]) -> dict[str, History]:
+async def histories(api: Api, nodes: Sequence[str]) -> dict[str, EditHistory]:
     found = []
     for start in range(0, len(nodes), _NODES_AT_ONCE):
         try:
@@ -79,11 +79,11 @@ async def histories(api: Api, nodes: Sequence[str]) -> dict[str, History]:
     return {node["id"]: _history(node) for node in filter(None, found)}
 
 
-def _history(node: Json) -> History:
+def _history(node: Json) -> EditHistory:
     """Edits come newest first. A `diff` is the whole text, and the oldest is the text as it was first written."""
     edits = reversed(list(filter(None, (node["userContentEdits"] or {}).get("nodes", ()))))
     versions = (Version(_login(edit["editor"]) or "ghost", edit["editedAt"], edit["diff"]) for edit in edits)
-    return History(node["createdViaEmail"], tuple(sorted(versions, key=lambda version: version.at)))
+    return EditHistory(node["createdViaEmail"], tuple(sorted(versions, key=lambda version: version.at)))
 
 
 async def queued_pulls(api: Api, repository: str, branch: str, head: str) -> list[int]:
@@ -95,7 +95,7 @@ async def queued_pulls(api: Api, repository: str, branch: str, head: str) -> lis
     return [entry["pullRequest"]["number"] for entry in entries if entry["position"] <= last and entry["pullRequest"]]
 
 
-async def react(api: Api, node: str, content: str) -> None:
+async def add_reaction(api: Api, node: str, content: str) -> None:
     await _ask(api, _REACT, {"input": {"subjectId": node, "content": content.upper()}}, repeat=False)
 
 

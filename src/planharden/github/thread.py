@@ -19,8 +19,8 @@ from planharden.ports.github import (
     CheckRun,
     CheckState,
     Comment,
+    EditHistory,
     GitHubError,
-    History,
     InlineComment,
     Labelling,
     Permission,
@@ -159,7 +159,7 @@ class RestThread:
         reviews = await self._api.pages(f"{self._repo}/pulls/{self._number}/reviews")
         return [self._comment(review) for review in reviews if review.get("submitted_at") and review.get("body")]
 
-    async def histories(self, nodes: Sequence[str]) -> dict[str, History]:
+    async def histories(self, nodes: Sequence[str]) -> dict[str, EditHistory]:
         return await graphql.histories(self._api, nodes)
 
     async def retitlings(self) -> list[Version]:
@@ -220,7 +220,7 @@ class RestThread:
 
     async def react(self, comment: Comment, content: str) -> None:
         if comment.is_review:
-            await graphql.react(self._api, comment.node, content)
+            await graphql.add_reaction(self._api, comment.node, content)
             return
         # The same reaction twice is one reaction.
         await self._api.post(f"{self._path_of(comment)}/reactions", {"content": content}, lambda _: None, repeat=True)

@@ -121,7 +121,7 @@ class Version:
 
 
 @dataclass(frozen=True)
-class History:
+class EditHistory:
     by_mail: bool = False
     # Oldest first. None at all for a text that was never edited.
     versions: tuple[Version, ...] = ()
@@ -222,7 +222,7 @@ class ThreadReader(Protocol):
     async def reviews(self) -> list[Comment]:
         """The bodies of those that have been submitted."""
 
-    async def histories(self, nodes: Sequence[str]) -> dict[str, History]:
+    async def histories(self, nodes: Sequence[str]) -> dict[str, EditHistory]:
         """Of comments, reviews and issues."""
 
     async def retitlings(self) -> list[Version]: ...

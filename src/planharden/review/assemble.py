@@ -46,7 +46,7 @@ def assemble(inputs: RoundInput, panel: PanelResult, result: EditorResult) -> Re
         usage=inputs.calls.usage,
         hold=holds.STOPPED if panel.stopped else panel.hold,
         notices=tuple(panel.notices),
-        announcements=tuple(edited.notices),
+        announcements=(*edited.notices, *joined.announcements),
         sound=result.sound,
         breaks=_breaks(panel, inputs),
     )

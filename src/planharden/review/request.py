@@ -2,8 +2,12 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from typing import Literal
 
 from planharden.config.options import Options
+
+# What may have changed on the default branch: the configuration, or also the critics, which only a fetch can show.
+Reconfigured = Literal["", "config", "critics"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,8 +22,7 @@ class ReviewRequest:
     thread_resolved: bool = False
     # Something outside the thread has changed. Only code looks at it, and only the summary is brought up to date.
     recheck: bool = False
-    # The default branch's configuration or critics may have changed.
-    reconfigured: bool = False
+    reconfigured: Reconfigured = ""
     # Someone pressed the check's Re-run button, which takes write permission.
     rerun: bool = False
     # A later round of the loop, which reads our own edits rather than trusting them.

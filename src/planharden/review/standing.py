@@ -49,7 +49,7 @@ def panel_of(setup: Setup) -> tuple[str, str]:
 
 def asks_for_another_panel(earlier: Report, context: ReviewContext) -> bool:
     if earlier.panel is None:
-        return context.request.reconfigured and bool(earlier.ledger)
+        return bool(context.request.reconfigured and earlier.ledger)
     configured, own = panel_of(context.setup)
     knows_own = not (isinstance(context.calls, NotReviewed) or context.setup.lacks_own_critics)
     return configured != earlier.panel[0] or (knows_own and own != earlier.panel[1])

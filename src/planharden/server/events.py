@@ -7,7 +7,7 @@ from planharden.config.repository import CONFIG_PATH, SKIP_LABEL, RepoConfig, pl
 from planharden.panel.own_critics import CRITICS_FOLDER
 from planharden.plan.plan_line import plan_lines_in
 from planharden.ports.github import CHECK_NAME, CommentPlace
-from planharden.review.request import ReviewRequest, text_digest
+from planharden.review.request import Reconfigured, ReviewRequest, text_digest
 from planharden.threads.commands.table import commands_in
 from planharden.threads.merge_queue import MergeGroup
 
@@ -49,7 +49,7 @@ class Job(TypedDict):
     # It is for no thread: the default branch has moved.
     pushed: NotRequired[bool]
     # That push may have changed the configuration or the critics; or it is for a pull request, after one that did.
-    reconfigured: NotRequired[bool]
+    reconfigured: NotRequired[Reconfigured]
     # It is for no thread, but for a merge queue's commit: that commit, its ref, and the branch that it is for.
     group: NotRequired[list[str]]
     # It is for a pull request, after such a push or a change in a plan that collides with it.
@@ -170,7 +170,7 @@ def request_for(job: Job, debounce: float) -> ReviewRequest:
         thread_resolved=job.get("thread_resolved", False),
         rerun=job.get("rerun", False),
         recheck=job.get("recheck", False),
-        reconfigured=job.get("reconfigured", False),
+        reconfigured=job.get("reconfigured", ""),
         voucher=job.get("voucher", ""),
         vouched=job.get("vouched", ""),
         label=job.get("label", ""),
@@ -193,7 +193,7 @@ def job_for_map(job: Job, number: int) -> Job:
 
 
 def job_for_pull(job: Job, number: int) -> Job:
-    reconfigured = bool(job.get("pushed") and job.get("reconfigured"))
+    reconfigured = job.get("reconfigured", "") if job.get("pushed") else ""
     return {**job_for_map(job, number), "is_pull": True, "later": False, "reconfigured": reconfigured}
 
 
@@ -233,14 +233,16 @@ def _paths(push: dict[str, Any], *changes: str) -> list[str] | None:
     """None if they are not known: a payload lists only so many commits, and a force push also takes some away."""
     commits = push.get("commits") or []
     is_whole = 0 < len(commits) < _COMMITS_LISTED and not push.get("forced")
-    if not is_whole or any(change not in commit for commit in commits for change in changes):
+    if not is_whole or any("added" not in commit for commit in commits):
         return None
-    return [path for commit in commits for change in changes for path in commit[change]]
+    return [path for commit in commits for change in changes for path in commit.get(change, ())]
 
 
-def _reconfigures(push: dict[str, Any]) -> bool:
+def _reconfigures(push: dict[str, Any]) -> Reconfigured:
     paths = _paths(push, "added", "removed", "modified")
-    return paths is None or any(path == CONFIG_PATH or path.startswith(CRITICS_FOLDER) for path in paths)
+    if paths is None or any(path.startswith(CRITICS_FOLDER) for path in paths):
+        return "critics"
+    return "config" if CONFIG_PATH in paths else ""
 
 
 def _brings_a_command(said: dict[str, Any], payload: dict[str, Any]) -> bool:
@@ -259,7 +261,7 @@ def _matters(event: str, payload: dict[str, Any]) -> bool:
         return bool(payload["sender"]["type"] != "Bot")
     if event == "push":
         is_default = payload["ref"] == f"refs/heads/{payload['repository']['default_branch']}"
-        return is_default and (_paths(payload, "added", "removed") != [] or _reconfigures(payload))
+        return is_default and (_paths(payload, "added", "removed") != [] or bool(_reconfigures(payload)))
     if event in _SAID:
         return _brings_a_command(payload[_SAID[event]], payload)
     if event == "check_run":

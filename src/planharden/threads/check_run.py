@@ -52,7 +52,7 @@ class HeadCheck:
                 with unless_refused(404, 422):
                     runs = await self.github.check_runs(head)
                     if not await self._show_shared(head, runs, None) and _is_pending(runs):
-                        await show(self.github, head, runs, unfinished(_SUPERSEDED, fail_on))
+                        await show_check(self.github, head, runs, unfinished(_SUPERSEDED, fail_on))
             return replace(state, checking="") if state.checking in left else state
         return state
 
@@ -83,7 +83,7 @@ class HeadCheck:
         with unless_refused(403):
             wanted = self._runs or own is not NO_PLAN or fail_on != "never"
             if wanted and not await self._show_shared(head, self._runs, own if self.snapshot.thread.is_open else None):
-                self._runs = await show(self.github, head, self._runs, own)
+                self._runs = await show_check(self.github, head, self._runs, own)
             if state.checking == head:
                 state = replace(state, checking="")
         return state
@@ -98,7 +98,7 @@ class HeadCheck:
             worst = worst_of(verdicts | ({number: own} if own else {}), self.snapshot.config.fail_on)
             if worst == shown:
                 break
-            runs[:], shown = await show(self.github, head, await self.github.check_runs(head), worst), worst
+            runs[:], shown = await show_check(self.github, head, await self.github.check_runs(head), worst), worst
         return bool(others)
 
     @asynccontextmanager
@@ -110,11 +110,11 @@ class HeadCheck:
             if not error.transient and _is_pending(self._runs):
                 shown = unfinished(reply_text("failed"), self.snapshot.config.fail_on)
                 with unless_refused():
-                    await show(self.github, self.snapshot.head, self._runs, shown)
+                    await show_check(self.github, self.snapshot.head, self._runs, shown)
             raise
 
 
-async def show(github: GitHub, head: str, runs: Sequence[CheckRun], state: CheckState) -> list[CheckRun]:
+async def show_check(github: GitHub, head: str, runs: Sequence[CheckRun], state: CheckState) -> list[CheckRun]:
     """Writes to the newest run, which is the one that counts, and to any other that is pending. Gives them all."""
     if not runs:
         return [await github.write_check(head, None, state)]
@@ -136,7 +136,7 @@ async def close_failed(github: GitHub, thread: Thread, state: ThreadState, confi
             else:
                 due = head == state.checking or bool(config and config.fail_on != "never")
             if due:
-                await show(github, head, runs, shown)
+                await show_check(github, head, runs, shown)
 
 
 def _is_pending(runs: Sequence[CheckRun]) -> bool:

@@ -65,7 +65,7 @@ class Work:
     @property
     def may_change_the_verdict(self) -> bool:
         request = self.request
-        is_asked = request.asked or request.rerun or request.reconfigured or self.verifies
+        is_asked = request.asked or request.rerun or request.reconfigured == "critics" or self.verifies
         return not request.recheck and (is_asked or not self.is_reviewed)
 
     def label(self, candidate: Candidate) -> str:
@@ -85,7 +85,9 @@ async def decide(
         raise InputError(f"{thread.name} is not a ticket, so it takes no draft.")
     valid = [pending for pending in commands if not pending.command.error]
     reviews = [pending for pending in valid if pending.verb.needs == "review"]
-    request = replace(_request(reviews, state, given), has_commands=bool(commands) or given.thread_resolved)
+    request = replace(
+        _request(reviews, state, given), has_commands=bool(commands) or given.thread_resolved or given.has_commands
+    )
     settles = request.thread_resolved or any(pending.verb.needs == "findings" for pending in valid)
     comparisons = [pending for pending in valid if pending.verb.needs == "comparison"]
     plan_lines, refused = _plan_lines(snapshot, state, comparisons)

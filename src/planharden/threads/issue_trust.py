@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from planharden.errors import UnreadableError
 from planharden.findings import holds
 from planharden.findings.report import NotReviewed
-from planharden.ports.github import History, Thread, ThreadReader
+from planharden.ports.github import EditHistory, Thread, ThreadReader
 from planharden.reading import plans
 from planharden.reading.plans import Candidate
 from planharden.reading.related_issues import RelatedIssues, may_label
@@ -54,7 +54,7 @@ async def _changed_by_a_stranger(github: ThreadReader, thread: Thread, since: st
     """Whoever asked stands behind the text that they saw. Only its author can edit it without permission."""
     if await may_label(github, thread.author):
         return False
-    history = (await github.histories([thread.node])).get(thread.node, History())
+    history = (await github.histories([thread.node])).get(thread.node, EditHistory())
     last = (*history.versions[-1:], *(await github.retitlings())[-1:])
     return any(change.at >= since and change.by == thread.author for change in last)
 

@@ -8,7 +8,7 @@ from planharden.reading.snapshot import read_config
 from planharden.render.check_run import check_state, unfinished
 from planharden.review.request import ReviewRequest
 from planharden.review.services import Services
-from planharden.threads.check_run import show
+from planharden.threads.check_run import show_check
 from planharden.threads.update import preview
 from planharden.threads.verdicts import worst_of
 
@@ -58,4 +58,4 @@ async def _report(github: GitHub, group: MergeGroup, verdict: CheckState) -> Non
     # The group may be gone by now, and its commit with it.
     with unless_refused(404, 422):
         if github.can_check:
-            await show(github, group.head, await github.check_runs(group.head), verdict)
+            await show_check(github, group.head, await github.check_runs(group.head), verdict)

@@ -85,7 +85,7 @@ async def _update(github: GitHub, services: Services, request: ReviewRequest) ->
     if request.recheck and not (work.subjects and has_same_texts(state, work)):
         # The job for the push that changed them is still to come, and will look at everything.
         return Updated(summary_of(snapshot, state))
-    if request.reconfigured and await _was_never_seen(github, snapshot, state, work):
+    if request.reconfigured and await _is_unaffected(github, snapshot, state, work):
         return Updated(summary_of(snapshot, state))
 
     check = HeadCheck(github, services.states, snapshot, frozen=request.recheck and not thread.is_open)
@@ -193,8 +193,10 @@ async def abandon(github: GitHub, services: Services, comment: int) -> None:
         await reply(github, await github.comments(), f"failed:{comment}", reply_text("failed"))
 
 
-async def _was_never_seen(github: GitHub, snapshot: ThreadSnapshot, state: ThreadState, work: Work) -> bool:
+async def _is_unaffected(github: GitHub, snapshot: ThreadSnapshot, state: ThreadState, work: Work) -> bool:
     """A change of configuration corrects old results. It does not review every plan that was open before the App."""
+    if work.is_reviewed:
+        return work.request.reconfigured == "config"
     is_known = state.reports or state.basis or work.commands
     return work.has_subject and not is_known and not (github.can_check and await github.check_runs(snapshot.head))
 

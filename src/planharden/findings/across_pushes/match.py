@@ -20,10 +20,12 @@ class Joined:
     new: list[Finding]
     # The repeats whose own words are shown nowhere else.
     absorbed: list[Drop]
+    # For those among them that would fail the check, and were taken for something slighter that is settled.
+    announcements: list[str]
 
 
 def join(earlier: Sequence[Finding], fresh: Sequence[Finding], digest: str) -> Joined:
-    joined = Joined(list(earlier), [], [])
+    joined = Joined(list(earlier), [], [], [])
     continued: set[int] = set()
     for finding in sorted(fresh, key=lambda f: -most_like(f, earlier)):
         # Code continues an open finding once a round. The editor, or a settled one, takes any number of repeats.
@@ -38,6 +40,11 @@ def join(earlier: Sequence[Finding], fresh: Sequence[Finding], digest: str) -> J
         kept = joined.carried[index] = replace(_continued(joined.carried[index], finding), held_in=digest, fix=None)
         if kept.is_settled or kept.title != finding.title:
             joined.absorbed.append(dropped(finding, "repeat", f"taken for “{kept.title}”, which is {kept.state}"))
+        if kept.is_settled and finding.must_address and not kept.must_address:
+            joined.announcements.append(
+                f"The {finding.severity} finding “{finding.title}” was taken for “{kept.title}”, which is "
+                f"{kept.state}. If that is wrong, reopen it."
+            )
     return joined
 
 

@@ -132,7 +132,7 @@ class Worker:
                 if not jobs:
                     raise
                 # The gate does not wait for git.
-                return [*jobs, {**job, "reconfigured": False}]
+                return [*jobs, {**job, "reconfigured": ""}]
             return jobs + [job_to_recheck(job, number) for number in affected]
 
         if (tries := job.get("tries", 0)) >= GIVEN_UP:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from planharden.config.commands import Command
-from planharden.ports.github import Comment, History, ThreadReader, Version
+from planharden.ports.github import Comment, EditHistory, ThreadReader, Version
 from planharden.threads.commands.table import commands_in
 
 
@@ -23,7 +23,7 @@ async def commands_written(github: ThreadReader, comments: Sequence[Comment]) ->
     holding = [comment for comment in comments if commands_in(comment.body)]
     unclear = [comment.node for comment in holding if _needs_history(comment)]
     histories = await github.histories(unclear) if unclear else {}
-    written = [each for comment in holding for each in _written(comment, histories.get(comment.node, History()))]
+    written = [each for comment in holding for each in _written(comment, histories.get(comment.node, EditHistory()))]
     return sorted(written, key=lambda each: each.comment.order)
 
 
@@ -33,7 +33,7 @@ def _needs_history(comment: Comment) -> bool:
     return comment.is_review or comment.updated != comment.created or as_mail != commands_in(comment.body)
 
 
-def _written(comment: Comment, history: History) -> Iterator[Written]:
+def _written(comment: Comment, history: EditHistory) -> Iterator[Written]:
     versions = history.versions or (Version(comment.author, comment.created, comment.body),)
     comment = replace(comment, by_mail=history.by_mail, body=versions[-1].body or comment.body)
     said = [None if version.body is None else commands_in(version.body, history.by_mail) for version in versions]

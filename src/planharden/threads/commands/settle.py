@@ -37,7 +37,7 @@ async def settle(pending: PendingCommand, state: ThreadState, context: CommandCo
     ids = command.ids or of_thread[:1]
     if not ids:
         raise InputError(f"Say which finding: `{pending.verb.usage}`.")
-    if of_thread and ids[0] not in of_thread and command.runs_on:
+    if of_thread and ids[0] not in of_thread and command.runs_on and command.text[:1].islower():
         meant = f"`/harden {command.verb} {of_thread[0]} {ids[0]} …`, or `/harden {command.verb} {ids[0]}: …`"
         raise InputError(f"This is the thread of {of_thread[0]}, and the words start with {ids[0]}. Write {meant}.")
     replies = []
