@@ -1,0 +1,1 @@
+"""Random weeks in a repository, held against a model of the truth. `python -m tests.weeks` plays thousands."""

@@ -1,0 +1,60 @@
+"""What is true of one pull request, worked out from what GitHub shows. It knows nothing of planharden's code."""
+
+from tests.weeks import shown
+from tests.weeks.flaws import FLAWS, OPTIONAL_CRITIC
+
+
+def _standing(plans):
+    return [flaw for flaw in FLAWS if any(flaw.stands_in(text) for text in plans.values())]
+
+
+class Truth:
+    def __init__(self, pull):
+        self.pull = pull
+        # Every finding that it has ever shown, by id.
+        self.findings = {}
+        # The dismissals that it has shown as carried out.
+        self.honoured = set()
+        # A fault, a stop or a narrowed panel may have left its review short, and nobody has asked again since.
+        self.troubled = False
+        # What its last whole review was of, while that has not changed; and the model calls made for it since.
+        self.reviewed, self.calls = None, []
+
+    def look(self):
+        self.findings |= shown.findings(self.pull)
+        dismissed = shown.dismissed_findings(self.pull).values()
+        self.honoured |= {command for flaw, command in self.dismissals().items() if flaw in dismissed}
+        if self.reviewed != self.matter():
+            self.reviewed = None
+
+    def dismissals(self):
+        """By flaw, each `dismiss` that no `reopen` has followed."""
+        standing = {}
+        for command in shown.commands(self.pull):
+            if command.verb == "dismiss" and command.id in self.findings:
+                standing[self.findings[command.id]] = command
+            elif command.verb == "reopen":
+                standing.pop(self.findings.get(command.id), None)
+        return standing
+
+    def blockers(self):
+        """The high flaws that it brings, that a critic in force can see, and that nobody has dismissed."""
+        if shown.is_skipped(self.pull):
+            return []
+        excused = {*_standing(shown.plans_of_the_base(self.pull)), *self.dismissals()}
+        unseen = "" if shown.has_optional_critic(self.pull.repo) else OPTIONAL_CRITIC
+        brought = _standing(shown.plans(self.pull))
+        return [flaw for flaw in brought if flaw.is_high and flaw not in excused and flaw.critic != unseen]
+
+    def grounds(self):
+        """Every flaw for which green might fairly be withheld."""
+        dismissed = {flaw for flaw, command in self.dismissals().items() if command in self.honoured}
+        return [flaw for flaw in _standing(shown.plans(self.pull)) if flaw not in dismissed]
+
+    def matter(self):
+        """All that may call for a new review when it changes."""
+        pull = self.pull
+        texts = sorted(text.replace("[x]", "[ ]") for text in shown.plans(pull).values())
+        asking = [c for c in shown.commands(pull) if c.verb in ("", "reopen") or (c.verb == "review" and c.rest)]
+        base = pull.base_branch, shown.plans_of_the_base(pull)
+        return texts, base, asking, shown.is_skipped(pull), shown.has_optional_critic(pull.repo)
