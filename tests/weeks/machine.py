@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, Verbosity, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
-from tests.weeks import odds, weather
+from tests.weeks import odds, pulls, weather
 from tests.weeks.failures import Failure
 from tests.weeks.week import Step, Week
 
@@ -66,8 +66,10 @@ class Weeks(RuleBasedStateMachine):
     def turn(self, moves, luck):
         """Makes one of these moves, and then perhaps its sequels."""
         dice = Random(f"{self.week.opening} {len(self.week.steps)} {luck}")
+        number = None if self._is_over else dice.choice(self.week.repo.open_pulls()).number
         while moves and not self._is_over:
-            move = self._attempt(self._one_of, moves, dice)
+            move = self._attempt(self._one_of, moves, number, dice)
+            number = len(self.week.repo.conversations) if move is pulls.stack else number
             moves = odds.SEQUELS.get(move) if dice.random() < odds.SEQUEL_CHANCE else None
 
     def teardown(self):
@@ -92,9 +94,7 @@ class Weeks(RuleBasedStateMachine):
             self.failure = Failure.of(self.week, error)
             return None
 
-    def _one_of(self, moves, dice):
-        numbers = [pull.number for pull in self.week.repo.open_pulls()]
-        number = numbers[-1] if dice.random() < 0.75 else dice.choice(numbers)
+    def _one_of(self, moves, number, dice):
         [kind] = dice.choices(list(weather.ODDS), list(weather.ODDS.values()))
         in_turn = sorted(moves, key=lambda move: dice.expovariate(moves[move]))
         return next((m for m in in_turn if self.week.play(Step(m.__name__, number, kind, dice.getrandbits(32)))), None)

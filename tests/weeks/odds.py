@@ -16,7 +16,7 @@ WRITING = {
 }
 MOVING = {pushes.rename: 2, pushes.move_out: 2, pushes.move_back: 4, pushes.move_draft_in: 2, pushes.split: 2}
 BRANCHING = {
-    pulls.stack: 4,
+    pulls.stack: 3,
     pulls.retarget_to_main: 6,
     pulls.retarget_to_release: 1,
     pulls.open_twin: 2,
@@ -48,7 +48,7 @@ SEQUEL_CHANCE = 0.7
 SEQUELS = {
     pushes.plant: {commands.dismiss: 2, pushes.delete: 1, pushes.fix_elsewhere: 1, pulls.stack: 1},
     pushes.delete: {pushes.revert: 4, pulls.enqueue: 1},
-    pushes.fix_elsewhere: {pushes.revert: 3, pushes.drop_fix: 1, pushes.split: 1},
+    pushes.fix_elsewhere: {pushes.revert: 3, pushes.drop_fix: 2, pushes.split: 1},
     pushes.commit_suggestion: {pushes.revert: 1},
     pushes.move_out: {pushes.move_back: 3, pushes.revert: 1},
     pulls.stack: {pulls.retarget_to_main: 1},

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from planharden.ports.model import ModelError, Reply, ReplyFormat
-from tests.harness.script import critics_of, finding, role_of
+from tests.harness.script import assessment, critics_of, finding, role_of
 from tests.weeks.flaws import FLAWS
 
 _BY_TITLE = {flaw.title: flaw for flaw in FLAWS}
@@ -51,6 +51,8 @@ class Reviewers:
         plan = "\n".join(text for _, text in re.findall(r"<(plan-\w+)>\n(.*?)\n</\1>", request.shared, re.S))
         if role == "critic":
             return Reply(json.dumps(_criticise(request, plan, self.raised_before(self.number))))
+        if role == "verify":
+            return Reply(json.dumps(assessment()(request)))
         return Reply(json.dumps(_edit(request, plan) if role == "editor" else _OTHER_ANSWERS[role]))
 
 

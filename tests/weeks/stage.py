@@ -1,6 +1,7 @@
 """The fake GitHub and the App in one thread, with no socket or subprocess, so that a week is quick and repeatable."""
 
 import asyncio
+import fnmatch
 import functools
 import tempfile
 from contextlib import ExitStack, contextmanager
@@ -12,12 +13,18 @@ import httpx
 import structlog
 
 from planharden.github import api
+from planharden.render import escape
 from tests.fakes.github import FakeGitHub, repository
 from tests.fakes.github.wire import as_side_effect
 from tests.harness.app import App
 from tests.weeks.memory_git import MemoryRepositories, MemoryStore
 
 _NOWHERE = "https://github.invalid"
+# Pure functions that are called again and again with the same few arguments.
+_REMEMBERED = [
+    (module, name, functools.lru_cache(4096)(getattr(module, name)))
+    for module, name in ((escape, "inert"), (fnmatch, "translate"), (httpx._urls, "urlparse"))
+]
 
 
 class _OneThread(asyncio.SelectorEventLoop):
@@ -37,7 +44,8 @@ class _App(App):
 
     def lose_database(self):
         super().lose_database()
-        self.worker.services = replace(self.worker.services, repositories=MemoryRepositories(self.repo.store))
+        repositories = MemoryRepositories(self.repo.store)
+        self.worker.services = replace(self.worker.services, repositories=repositories, spending=None)
         self.worker.look = functools.partial(self._look, self.worker.look)
 
     async def _look(self, look, job):
@@ -78,6 +86,8 @@ def staged(files, reviewers):
         core = functools.partial(api.GitHubCore, async_transport=transport, trust_env=False)
         stack.enter_context(patch.multiple(api, GitHubCore=core, _WAITS=(0, 0, 0)))
         stack.enter_context(patch.object(repository, "GitStore", MemoryStore))
+        for module, name, remembering in _REMEMBERED:
+            stack.enter_context(patch.object(module, name, remembering))
         repo = github.create_repo("acme/shop", files)
         app, loop = _App(repo, reviewers, folder), _OneThread()
         stack.callback(loop.close)

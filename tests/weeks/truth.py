@@ -15,6 +15,8 @@ class Truth:
         self.findings = {}
         # The dismissals that it has shown as carried out.
         self.honoured = set()
+        # The plans as they were when each `reopen` was carried out.
+        self.reopened = {}
         # A fault, a stop or a narrowed panel may have left its review short, and nobody has asked again since.
         self.troubled = False
         # What its last whole review was of, while that has not changed; and the model calls made for it since.
@@ -49,12 +51,20 @@ class Truth:
     def grounds(self):
         """Every flaw for which green might fairly be withheld."""
         dismissed = {flaw for flaw, command in self.dismissals().items() if command in self.honoured}
-        return [flaw for flaw in _standing(shown.plans(self.pull)) if flaw not in dismissed]
+        return [flaw for flaw in (*_standing(shown.plans(self.pull)), *self._insisted_on()) if flaw not in dismissed]
+
+    def _insisted_on(self):
+        """A maintainer who reopens a finding says that it holds in this text."""
+        texts = self._texts()
+        reopenings = (c for c in shown.commands(self.pull) if c.verb == "reopen" and c.id in self.findings)
+        return [self.findings[c.id] for c in reopenings if self.reopened.setdefault(c, texts) == texts]
+
+    def _texts(self):
+        return sorted(text.replace("[x]", "[ ]") for text in shown.plans(self.pull).values())
 
     def matter(self):
         """All that may call for a new review when it changes."""
         pull = self.pull
-        texts = sorted(text.replace("[x]", "[ ]") for text in shown.plans(pull).values())
         asking = [c for c in shown.commands(pull) if c.verb in ("", "reopen") or (c.verb == "review" and c.rest)]
         base = pull.base_branch, shown.plans_of_the_base(pull)
-        return texts, base, asking, shown.is_skipped(pull), shown.has_optional_critic(pull.repo)
+        return self._texts(), base, asking, shown.is_skipped(pull), shown.has_optional_critic(pull.repo)

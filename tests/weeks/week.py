@@ -105,7 +105,8 @@ class Week(ExitStack):
     def _on_call(self, number, role, fails):
         queued = [self.truths[group.pull.number] for group in self.repo.queue]
         for truth in [self.truths[number]] if number in self.truths else queued:
-            truth.calls.append(role)
+            # A comparison is of the whole diff, which may change where the plans do not.
+            truth.calls += [] if role == "verify" else [role]
             truth.troubled |= fails
             if role == "critic" and truth.pull.state == "open" and self._weather == "calm":
                 try:
