@@ -72,12 +72,12 @@ class Invariants:
 
     def _green_when_due(self, truths, commit, invariant):
         run = shown.newest_run(self.repo, commit)
-        if not run or any(truth.troubled for truth in truths):
+        # `verify` rightly finds that a pull request of plans has built none of them.
+        if not run or any(truth.troubled or truth.sent("verify") for truth in truths):
             return
-        reviewed = [truth for truth in truths if not shown.is_skipped(truth.pull)]
-        grounds = [flaw for truth in reviewed for flaw in truth.grounds()]
+        grounds = [flaw for truth in truths for flaw in truth.grounds()]
         detail = f"#{truths[0].pull.number} is {run.conclusion} ({run.title})"
-        if not grounds and reviewed == truths:
+        if not grounds and not any(shown.is_skipped(truth.pull) for truth in truths):
             self._require(invariant, run.conclusion == "success", detail)
         elif not grounds or (shown.fail_on(self.repo) != "partial" and not any(flaw.is_high for flaw in grounds)):
             self._require(invariant, run.conclusion in ("success", "neutral"), detail)

@@ -29,6 +29,9 @@ class Truth:
         if self.reviewed != self.matter():
             self.reviewed = None
 
+    def sent(self, *verbs):
+        return [command for command in shown.commands(self.pull) if command.verb in verbs]
+
     def dismissals(self):
         """By flaw, each `dismiss` that no `reopen` has followed."""
         standing = {}
@@ -49,14 +52,16 @@ class Truth:
         return [flaw for flaw in brought if flaw.is_high and flaw not in excused and flaw.critic != unseen]
 
     def grounds(self):
-        """Every flaw for which green might fairly be withheld."""
+        """Every flaw for which green might fairly be withheld. A maintainer may ask for a review under no-harden."""
+        if shown.is_skipped(self.pull) and not self.sent("", "review", "run"):
+            return []
         dismissed = {flaw for flaw, command in self.dismissals().items() if command in self.honoured}
         return [flaw for flaw in (*_standing(shown.plans(self.pull)), *self._insisted_on()) if flaw not in dismissed]
 
     def _insisted_on(self):
         """A maintainer who reopens a finding says that it holds in this text."""
         texts = self._texts()
-        reopenings = (c for c in shown.commands(self.pull) if c.verb == "reopen" and c.id in self.findings)
+        reopenings = (c for c in self.sent("reopen") if c.id in self.findings)
         return [self.findings[c.id] for c in reopenings if self.reopened.setdefault(c, texts) == texts]
 
     def _texts(self):
@@ -65,6 +70,6 @@ class Truth:
     def matter(self):
         """All that may call for a new review when it changes."""
         pull = self.pull
-        asking = [c for c in shown.commands(pull) if c.verb in ("", "reopen") or (c.verb == "review" and c.rest)]
+        asking = self.sent("", "reopen") + [c for c in self.sent("review", "run") if c.rest or shown.is_skipped(pull)]
         base = pull.base_branch, shown.plans_of_the_base(pull)
         return self._texts(), base, asking, shown.is_skipped(pull), shown.has_optional_critic(pull.repo)
