@@ -13,7 +13,7 @@ def _fixed_for_good(finding, subject, before, *_):
 
 
 def _same_if_titled_alike(new, old):
-    return likeness(new, old) or int(new.anchor == old.anchor and alike(new.title, old.title))
+    return likeness(new, old) or int(old.is_settled and new.anchor == old.anchor and alike(new.title, old.title))
 
 
 FIXES = {
