@@ -3,10 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from random import Random
+from unittest.mock import patch
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity, settings
 from hypothesis import strategies as st
+from hypothesis.internal.conjecture import providers
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
 from tests.weeks import odds, pulls, weather
@@ -112,5 +114,7 @@ def play(weeks, seed):
         verbosity=Verbosity.quiet,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(hypothesis.seed(seed)(lambda: Weeks(seed, tally, weeks)), settings=options)
+    # Hypothesis also draws the constants of whichever modules are loaded, so a seed alone would not fix the weeks.
+    with patch.object(providers, "_get_local_constants", providers.Constants):
+        run_state_machine_as_test(hypothesis.seed(seed)(lambda: Weeks(seed, tally, weeks)), settings=options)
     return tally

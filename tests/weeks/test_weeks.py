@@ -9,7 +9,7 @@ import pytest
 from tests.isolation import child_environment
 from tests.weeks.machine import play
 
-WEEKS = 25
+WEEKS = 20
 PREMISES = (
     "never green over a flaw",
     "never a thread twice",

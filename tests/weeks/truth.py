@@ -2,6 +2,7 @@
 
 from tests.weeks import shown
 from tests.weeks.flaws import FLAWS, OPTIONAL_CRITIC
+from tests.weeks.plans import PLAN_FOLDER, files_at
 
 
 def _standing(plans):
@@ -71,5 +72,5 @@ class Truth:
         """All that may call for a new review when it changes."""
         pull = self.pull
         asking = self.sent("", "reopen") + [c for c in self.sent("review", "run") if c.rest or shown.is_skipped(pull)]
-        base = pull.base_branch, shown.plans_of_the_base(pull)
+        base = pull.base_branch, shown.plans_of_the_base(pull), files_at(pull.repo, pull.base, PLAN_FOLDER)
         return self._texts(), base, asking, shown.is_skipped(pull), shown.has_optional_critic(pull.repo)

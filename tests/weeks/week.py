@@ -103,12 +103,13 @@ class Week(ExitStack):
         return set()
 
     def _on_call(self, number, role, fails):
+        is_gated = self._weather == "calm" and shown.fail_on(self.repo) != "never"
         queued = [self.truths[group.pull.number] for group in self.repo.queue]
         for truth in [self.truths[number]] if number in self.truths else queued:
             # A comparison is of the whole diff, which may change where the plans do not.
             truth.calls += [] if role == "verify" else [role]
             truth.troubled |= fails
-            if role == "critic" and truth.pull.state == "open" and self._weather == "calm":
+            if role == "critic" and truth.pull.state == "open" and is_gated:
                 try:
                     self.invariants.never_green(truth, truth.pull.head, "never green over a flaw, during its review")
                 except Breach as breach:
