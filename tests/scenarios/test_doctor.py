@@ -64,6 +64,17 @@ def test_a_wrong_setting_is_named_with_its_remedy(doctor, setting, words):
     assert (status, words in said) == (1, True), said
 
 
+@pytest.mark.parametrize("accepted", [False, True])
+def test_an_app_without_the_merge_queue_passes_and_is_told(doctor, github, accepted):
+    deliveries(github, 202)
+    github.accepted = {name: level for name, level in github.permissions.items() if name != "merge_queues"}
+    if accepted:
+        github.permissions = github.accepted
+        github.events -= {"merge_group", "pull_request_review"}
+    status, said = doctor()
+    assert (status, "merge_queues: read. Without merge_queues, a merge queue gets no check" in said) == (0, True), said
+
+
 @pytest.mark.parametrize(
     ("fault", "words"),
     [

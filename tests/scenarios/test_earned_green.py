@@ -225,11 +225,8 @@ async def test_a_critic_that_the_repository_adds_reads_the_open_plans_alone(app,
     pull = repo.open_pull({PATH: WIPING})
     assert await after(app, pull) == "success"
     script.finds("ours", WIPED)
-    repo.commit(
-        {
-            ".github/planharden/critics/ours.md": "---\nname: ours\ndescription: Ours.\nactivation: always\n---\nGuard the users.\n"
-        }
-    )
+    critic = "---\nname: ours\ndescription: Ours.\nactivation: always\n---\nGuard the users.\n"
+    repo.commit({".github/planharden/critics/ours.md": critic})
     assert (await after(app, pull), len(calls_to(model, "security"))) == ("failure", 1)
 
 
@@ -277,9 +274,18 @@ async def test_an_open_finding_follows_its_passage(app, repo, script):
     assert (len(pull.review_comments), sticky(pull).count(WIPED["title"])) == (1, 1)
 
 
-async def test_skip_revives_nothing_and_reopen_does(app, repo, script):
+async def test_a_plan_that_is_renamed_and_reworded_is_known_without_the_database(app, repo, script):
     pull = await failing(app, repo, script)
-    assert await after(app, pull, pull.comment(f"/harden dismiss F1 {REASON}\n/harden skip F1")) == "success"
+    app.lose_database()
+    script.finds("security", WIPED | {"quote": "with no WHERE at all"})
+    pull.push({PATH: None, OTHER: WIPING.replace("WHERE clause", "WHERE at all")})
+    assert (await after(app, pull), len(pull.review_comments)) == ("failure", 1)
+
+
+@pytest.mark.parametrize("verb", ["skip F1", "answer F1 Take a backup first.", "accept F1"])
+async def test_only_reopen_revives_a_dismissed_finding(app, repo, script, verb):
+    pull = await failing(app, repo, script)
+    assert await after(app, pull, pull.comment(f"/harden dismiss F1 {REASON}\n/harden {verb}")) == "success"
     assert "`/harden reopen F1` brings it back" in replies(pull)[-1]
     command = pull.reply(pull.review_comments[0], "/harden reopen")
     assert (await after(app, pull), command.reactions) == ("failure", ["eyes", "rocket"])

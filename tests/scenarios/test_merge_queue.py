@@ -36,9 +36,8 @@ async def test_a_group_has_the_worst_verdict_of_its_pull_requests_with_no_call(
 
     repo.queue.clear()
     planned.comment("/harden dismiss F1 The warehouse rejects these itself.")
-    await app.settle()
     group = planned.enqueue()
-    await app.settle()
+    await app.deliver(*reversed(github.take_deliveries()))
     assert (shown(repo, group), (len(model.calls), len(github.git_requests))) == (("success", "Ready"), spent)
 
 

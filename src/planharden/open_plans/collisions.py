@@ -148,7 +148,7 @@ def shared(one: PlanRecord, other: PlanRecord) -> list[Touch]:
 
 
 def _key(one: PlanRecord, other: PlanRecord) -> str:
-    sides = sorted((record.number, record.plan, record.digest) for record in (one, other))
+    sides = sorted((record.number, record.plan, record.same_as or record.digest) for record in (one, other))
     return hashlib.sha256(repr(sides).encode()).hexdigest()[:32]
 
 

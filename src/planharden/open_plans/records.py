@@ -1,10 +1,12 @@
 """Keeps the record of a pull request's plans, while it is open and after its merge."""
 
 import asyncio
+import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 
 from planharden.checks.paths.files import RepoFiles
+from planharden.findings.across_pushes.changes import essence
 from planharden.findings.finding import COLLISION
 from planharden.findings.report import Report
 from planharden.open_plans.touches import touches_of
@@ -24,11 +26,14 @@ async def record_of(
     steps = (
         Step(s.key, shorten(s.title, 100), s.done) for d in subject.documents for s in d.plan.steps if not s.struck
     )
+    gist = hashlib.sha256(essence("".join(d.text for d in subject.documents)).encode(errors="replace")).hexdigest()[:16]
     return replace(
         known or PlanRecord(plan=subject.name, number=snapshot.thread.number, revision="", base="", digest=""),
         revision=pull.head,
         base=pull.base,
         digest=subject.digest,
+        essence=gist,
+        same_as=(known.same_as or known.digest) if known and known.essence == gist else "",
         reviewed=report.hold is None and COLLISION not in snapshot.config.switched_off,
         steps=tuple(steps),
         touches=await asyncio.to_thread(touches_of, subject, repo_files),

@@ -32,6 +32,9 @@ class PlanRecord:
     revision: str
     base: str
     digest: str
+    # A digest that ticks and whitespace do not change, and the `digest` of the first text that had it.
+    essence: str = ""
+    same_as: str = ""
     # Whether it is compared with other plans, which takes a text that the critics have read.
     reviewed: bool = False
     steps: tuple[Step, ...] = ()

@@ -148,7 +148,7 @@ def _is_outdated(run: CheckRun, thread: Thread, state: ThreadState, config: Repo
     if run.state.conclusion == "neutral" and (thread.skip_label or all(r.held_for == "skipped" for r in state.reports)):
         return not thread.skip_label
     if run.state.conclusion != "failure" and has_moved_on(state, thread, config):
-        return config is None or config.fail_on != "never"
+        return run.state.conclusion == "success" or config is None or config.fail_on != "never"
     known = check_state(Summary(reports=state.reports, links=Links(thread)), config.fail_on if config else "never")
     order = ("failure", "neutral", "success")
     return run.state.conclusion in order[order.index(known.conclusion or "failure") + 1 :]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from planharden import limits
 from planharden.concurrently import all_of
 from planharden.findings.across_pushes.changes import texts_of
 from planharden.findings.across_pushes.moves import renamed, with_moved_findings
@@ -28,7 +29,9 @@ async def earlier_reports(
     own = {c.name: report for c in found if (report := state.report(c.name, c.former_name))}
     in_files = {name: subject for name, subject in work.subjects.items() if subject.kind == "plan"}
     left = [report for report in known if report not in own.values()]
-    own |= renamed(left, {name: subject for name, subject in in_files.items() if name not in own})
+    if newcomers := {name: subject for name, subject in in_files.items() if name not in own}:
+        left = await all_of(_with_text(github, report) for report in left[: limits.PLANS_PER_PULL * 2])
+        own |= renamed(left, newcomers)
     gone = [report for report in left if report not in own.values()]
 
     async def one(candidate: Candidate) -> tuple[str, Report]:
@@ -49,11 +52,11 @@ async def earlier_reports(
     return own | with_moved_findings(reports, gone, in_files)
 
 
-async def _with_text(github: ThreadReader, earlier: Report, subject: Subject) -> Report:
+async def _with_text(github: ThreadReader, earlier: Report, subject: Subject | None = None) -> Report:
     """Markers hold no plan text, so a report that was recovered from them fetches the text that it was about."""
-    if earlier.digest in earlier.texts:
+    if earlier.digest in ("", *earlier.texts):
         return earlier
-    was = subject if earlier.digest == subject.digest else None
+    was = subject if subject and earlier.digest == subject.digest else None
     if was is None and earlier.revision:
         was = await plans.read_at(github, earlier.subject, earlier.revision)
     return replace(earlier, texts={was.digest: texts_of(was)}) if was else earlier

@@ -174,7 +174,10 @@ async def preview(github: GitHub, services: Services, request: ReviewRequest, at
     snapshot = replace(await read_snapshot(github), queued_as=at)
     saver = StateSaver(services.states, snapshot, read_only=bool(at))
     state = await saver.load()
-    work = await decide(github, replace(snapshot, thread=replace(snapshot.thread, barrier="")), state, [], request)
+    # A dismissal that the thread's own job has yet to carry out counts already.
+    settling = [c for c in await pending_commands(github, snapshot, state) if c.verb.phase == "settle"] if at else []
+    unbarred = replace(snapshot, thread=replace(snapshot.thread, barrier=""))
+    work = await decide(github, unbarred, state, settling, request)
     state, _ = await _work(github, services, snapshot, state, work, saver.save)
     return replace(summary_of(snapshot, state), proposed=await proposed_problems(github, snapshot) if at else ())
 

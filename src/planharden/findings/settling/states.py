@@ -46,18 +46,13 @@ def answer(finding: Finding, subject: Subject, by: str, words: str) -> Finding:
 
 
 def skip(finding: Finding, by: str) -> Finding:
-    if finding.is_settled:
-        raise InputError(
-            f"{finding.id} is {finding.state}, and stays so. `/harden reopen {finding.id}` brings it back."
-        )
     return _settled(_unanswered(finding), "skipped", by)
 
 
 def reopen(finding: Finding, report: Report) -> Finding:
     if finding.state == "fixed" and finding.by_check:
         raise InputError(f"{finding.id} is fixed: its check no longer finds it.")
-    held_in = report.digest if finding.state == "fixed" else finding.held_in
-    return replace(_unanswered(finding), state="open", settled=None, held_in=held_in, fix=None, mended_by=())
+    return replace(_unanswered(finding), state="open", settled=None, held_in=report.digest, fix=None, mended_by=())
 
 
 def dismiss(finding: Finding, by: str, reason: str) -> Finding:
@@ -120,4 +115,8 @@ def _unanswered(finding: Finding) -> Finding:
 def _settled(finding: Finding, state: State, by: str, words: str = "") -> Finding:
     if finding.state == "fixed":
         raise InputError(f"{finding.id} is fixed already.")
+    if finding.is_settled and state != "dismissed":
+        raise InputError(
+            f"{finding.id} is {finding.state}, and stays so. `/harden reopen {finding.id}` brings it back."
+        )
     return replace(finding, state=state, settled=Settlement(by, shorten(masked(words), 300)))
