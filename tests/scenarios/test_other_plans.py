@@ -41,6 +41,13 @@ async def test_both_summaries_show_it_for_one_call_with_a_link_to_the_other(app,
     assert tallies(first, second) == ["1 open, 0 fixed"] * 2
 
 
+async def test_whitespace_has_no_pair_compared_again(app, model, first, second):
+    for spaces in ("\n", "\n\n"):
+        second.push({"docs/plans/receipts.md": RECEIPTS + spaces})
+        await app.settle()
+    assert (len(calls_of(model, "collision")), tallies(first, second)) == (1, ["1 open, 0 fixed"] * 2)
+
+
 async def test_it_clears_on_both_when_one_gives_way(app, first, second):
     second.push({"docs/plans/receipts.md": RECEIPTS.replace("as dollars", "after dividing it by 100")})
     await app.settle()
