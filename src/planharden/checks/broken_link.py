@@ -19,7 +19,7 @@ _FILE_OR_FOLDER = re.compile(r"(?![/~]|www\.|[\w.-]+\.(?:com|org|net|io|dev)\b|p
 def broken_links(subject: Subject, repo_files: RepoFiles) -> Iterator[Finding]:
     if not any("](" in document.text for document in subject.documents):
         return
-    made, near = Made(subject), NearMatches(repo_files)
+    made, near = Made(subject, repo_files.earlier), NearMatches(repo_files)
     for document in subject.documents:
         folder = posixpath.dirname(document.path)
         if folder and not repo_files.has_folder(folder):

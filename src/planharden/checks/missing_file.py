@@ -77,7 +77,7 @@ class _Reading:
 class _Search:
     def __init__(self, subject: Subject, repo_files: RepoFiles) -> None:
         self._files = repo_files
-        self._made = Made(subject)
+        self._made = Made(subject, repo_files.earlier)
         self._near = NearMatches(repo_files)
         paths = {bare_path(file.path) for document in subject.documents for file in document.plan.files}
         self._under = Counter(path.partition("/")[0] for path in paths if "/" in path)

@@ -41,7 +41,8 @@ class RepoConfig(BaseModel):
     plans: Globs = Field(
         default=plan_paths.DEFAULT_PLANS, description="Patterns for plan files. They replace the defaults"
     )
-    ignore: Globs = Field(default=(), description="Patterns for files that are never plans")
+    designs: Globs = Field(default=(), description="Patterns for design documents and RFCs, which have no steps")
+    ignore: Globs = Field(default=(), description="Patterns for files that are never plans or designs")
     decision_paths: Globs = Field(
         default=(), description="Patterns for decision records, besides `docs/adr`, `docs/decisions` and a constitution"
     )
@@ -86,7 +87,11 @@ class RepoConfig(BaseModel):
         return [name for name, is_on in self.checks.items() if not is_on]
 
     def is_plan(self, path: str) -> bool:
-        return plan_paths.is_plan(path, self.plans, self.ignore)
+        """Whether it is reviewed unasked. A design is too."""
+        return plan_paths.is_plan(path, self.plans, self.ignore) or self.is_design(path)
+
+    def is_design(self, path: str) -> bool:
+        return bool(self.designs) and plan_paths.is_plan(path, self.designs, self.ignore)
 
     def is_decision_record(self, path: str) -> bool:
         return plan_paths.is_decision_record(path, self.decision_paths)

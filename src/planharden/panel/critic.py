@@ -46,7 +46,8 @@ class _FrontMatter(BaseModel):
     bundle: str = ""
     stacks: _Words = ()
     subjects: Annotated[
-        tuple[Literal["plan", "issue", "pasted", "map", "ticket", "resolution"], ...], BeforeValidator(_as_list)
+        tuple[Literal["plan", "issue", "pasted", "map", "ticket", "resolution", "design"], ...],
+        BeforeValidator(_as_list),
     ] = ()
     standalone_skill: _Words = Field(default=(), alias="standalone-skill")
     model: str = ""

@@ -36,9 +36,11 @@ class Prefix:
     tools: tuple[Tool, ...]
 
 
-def critic_prefix(subject: Subject, setup: Setup, context: str, tools: tuple[Tool, ...]) -> Prefix:
+def critic_prefix(subject: Subject, setup: Setup, context: str, tools: tuple[Tool, ...], series: str = "") -> Prefix:
     system = render_prompt("critic_system", categories=CATEGORIES, language=setup.config.language)
-    shared = render_prompt("critic_material", subject=subject, context=context, house_rules=setup.house_rules)
+    shared = render_prompt(
+        "critic_material", subject=subject, context=context, house_rules=setup.house_rules, series=series
+    )
     return Prefix(system, shared, tools)
 
 

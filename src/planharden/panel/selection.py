@@ -65,6 +65,7 @@ def select_critics(
     shown = {*technologies, *(name for name, endings in _EXTENSIONS.items() if suffixes & set(endings.split()))}
 
     kinds = {subject.kind, *(["resolution"] if subject.wayfinder.has_resolution else [])}
+    kinds |= {"design"} if subject.is_design else set()
 
     def choice(critic: Critic) -> Selection:
         switch = setup.config.critics.get(critic.name)

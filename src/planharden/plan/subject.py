@@ -114,6 +114,7 @@ class Subject:
     revision: str = ""
     title: str = ""
     wayfinder: WayfinderContext = field(default_factory=WayfinderContext)
+    is_design: bool = False
 
     @cached_property
     def digest(self) -> str:

@@ -12,7 +12,7 @@ from planharden.model.calls import ModelCalls
 from planharden.panel.critic import Signal
 from planharden.panel.keywords import PlanWords
 from planharden.panel.lookup import LOOK_UP, is_general
-from planharden.panel.prompts import Prefix, as_data, critic_prefix, look_up_request
+from planharden.panel.prompts import Prefix, as_data, critic_prefix, look_up_request, render_prompt
 from planharden.panel.signals import Sighting, find_signals
 from planharden.panel.stacks import marker_files, technologies
 from planharden.panel.tools import REPOSITORY_TOOLS
@@ -116,7 +116,8 @@ async def prepare(
     words, signals = await asyncio.to_thread(
         lambda: (PlanWords(subject), {} if subject.is_wayfinder else find_signals(subject))
     )
-    prefix = critic_prefix(subject, context.setup, excerpts, () if is_quiet else tools)
+    series = render_prompt("series", plans=checked.series) if checked.series else ""
+    prefix = critic_prefix(subject, context.setup, excerpts, () if is_quiet else tools, series)
     return RoundInput(
         subject, context, calls, repository, repo_files, unread, prefix, words, signals, shown, earlier, since, brief,
         decisions, since_records,

@@ -12,6 +12,7 @@ from planharden.findings.edits.triage import triaged
 from planharden.findings.finding import rank
 from planharden.findings.report import NotReviewed, Report, Round
 from planharden.plan.subject import Subject
+from planharden.reading.designs import as_it_is_meant
 from planharden.review.context import ReviewContext
 from planharden.review.decision_records.load import load_records, under_decisions
 from planharden.review.request import ReviewRequest
@@ -22,6 +23,7 @@ from planharden.state.thread import INHERITED
 
 async def review(subject: Subject, context: ReviewContext, earlier: Report | None = None, label: str = "") -> Round:
     """Reviews a subject. Where the critics are held back or have nothing new to read, only the checks run."""
+    subject = as_it_is_meant(subject, context.setup.config)
     earlier = await asyncio.to_thread(_caught_up, earlier, subject, context.request)
     decisions = await load_records(subject, context, earlier)
     earlier = under_decisions(earlier, subject, decisions)

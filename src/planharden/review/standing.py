@@ -44,7 +44,7 @@ def panel_of(setup: Setup) -> tuple[str, str]:
     own = [
         (c.name, c.fingerprint, c.activation, c.keywords, c.always_when, c.subjects) for c in setup.critics if c.path
     ]
-    return _digest(sorted(setup.config.critics.items()), setup.config.panel), _digest(own)
+    return _digest(sorted(setup.config.critics.items()), setup.config.panel, *setup.config.designs), _digest(own)
 
 
 def asks_for_another_panel(earlier: Report, context: ReviewContext) -> bool:

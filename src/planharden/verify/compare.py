@@ -26,7 +26,7 @@ from planharden.verify.across_pushes import carried_over
 from planharden.verify.assessment import Assessed, Assessment, read_assessment
 from planharden.verify.checklist import Checklist, checklist
 from planharden.verify.diff import Diff, FileDiff, diff_lines
-from planharden.verify.diff_chunks import Piece, Reading, divide, named_by, named_paths, pieces_of, reading_request
+from planharden.verify.diff_chunks import ChunkReading, Piece, divide, named_by, named_paths, pieces_of, reading_request
 from planharden.verify.plan_rewrites import REWRITTEN, rewriting
 
 _TOO_LARGE, _NO_PATCH = "too large", "binary or too large"
@@ -162,7 +162,7 @@ class Comparer:
         )
 
 
-async def _answer(calls: ModelCalls, name: str, reading: Reading, request: Request) -> Assessment | LedgerEntry:
+async def _answer(calls: ModelCalls, name: str, reading: ChunkReading, request: Request) -> Assessment | LedgerEntry:
     try:
         return (await calls.converse(name, request, partial(read_assessment, reading.items)))[0]
     except ModelError as error:
@@ -174,7 +174,7 @@ def _assess(
     plan: Subject,
     diff: Diff,
     wanted: Checklist,
-    answered: Sequence[tuple[Reading, Assessment | LedgerEntry]],
+    answered: Sequence[tuple[ChunkReading, Assessment | LedgerEntry]],
     pieces: Sequence[Piece],
     unread: Sequence[Unread],
 ) -> Assessed:
@@ -220,7 +220,7 @@ def _read(change: CodeChange, plan: Subject) -> tuple[Diff, list[FileDiff], list
     return Diff(files, change.base), own, unread
 
 
-def _unseen(readings: Sequence[Reading], pieces: Sequence[Piece], unread: Sequence[Unread]) -> list[str]:
+def _unseen(readings: Sequence[ChunkReading], pieces: Sequence[Piece], unread: Sequence[Unread]) -> list[str]:
     seen = {piece for reading in readings for piece in reading.pieces}
     return list(dict.fromkeys([*(each.path for each in unread), *(p.path for p in pieces if p not in seen)]))
 

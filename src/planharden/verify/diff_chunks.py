@@ -35,7 +35,7 @@ class Piece:
 
 
 @dataclass
-class Reading:
+class ChunkReading:
     """One call."""
 
     items: list[Item] = field(default_factory=list)
@@ -53,22 +53,22 @@ def pieces_of(diff: Diff) -> list[Piece]:
     return [piece for file in diff.files for piece in _pieces(file)]
 
 
-def divide(items: Sequence[Item], pieces: Sequence[Piece]) -> list[Reading]:
+def divide(items: Sequence[Item], pieces: Sequence[Piece]) -> list[ChunkReading]:
     """Each item is asked about once. What fits no call is left out, and the caller must say so."""
-    fits = Reading().take(pieces)
+    fits = ChunkReading().take(pieces)
     rarity = Counter(word for piece in ([] if fits else pieces) for word in piece.words)
-    readings: list[Reading] = []
+    readings: list[ChunkReading] = []
     for item in items:
         wanted = pieces if fits else _wanted(item, pieces, rarity)
         home = next((r for r in readings if len(r.items) < _ITEMS_PER_CALL and r.take(wanted)), None)
         if home:
             home.items.append(item)
         elif len(readings) < limits.DIFF_CALLS:
-            readings.append(Reading([item], list(wanted)))
+            readings.append(ChunkReading([item], list(wanted)))
     taken = {piece for reading in readings for piece in reading.pieces}
     for piece in (piece for piece in pieces if piece not in taken):
         if not any(reading.take([piece]) for reading in readings) and len(readings) < limits.DIFF_CALLS:
-            readings.append(Reading([], [piece]))
+            readings.append(ChunkReading([], [piece]))
     return readings
 
 
@@ -83,7 +83,7 @@ def named_paths(item: Item, paths: Iterable[str]) -> set[str]:
 
 
 def reading_request(
-    reading: Reading, plan: Subject, others: Sequence[str], dismissed: Sequence[Finding], model: str, language: str
+    reading: ChunkReading, plan: Subject, others: Sequence[str], dismissed: Sequence[Finding], model: str, language: str
 ) -> Request:
     """`others` are the changed files that the call does not see, or not all of."""
     return Request(
@@ -102,7 +102,7 @@ def reading_request(
 
 def _wanted(item: Item, pieces: Sequence[Piece], rarity: Counter[str]) -> list[Piece]:
     """The files that it names, then up to a third of a call of those that share its rarer words."""
-    words, reading = _words(f"{item.text} {item.title} {item.asks}"), Reading()
+    words, reading = _words(f"{item.text} {item.title} {item.asks}"), ChunkReading()
     scores = {piece: sum(1 / rarity[word] for word in sorted(words & piece.words)) for piece in pieces}
     for piece in sorted(named_by(item, pieces), key=lambda piece: -scores[piece]):
         reading.take([piece])

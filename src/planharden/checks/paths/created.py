@@ -1,6 +1,7 @@
-"""The files that a plan makes itself, and which therefore need not exist yet."""
+"""The files that a plan or an earlier one of its series makes, and which therefore need not exist yet."""
 
 import re
+from collections.abc import Sequence
 
 from planharden.checks.paths.files import bare_path, parents
 from planharden.checks.paths.suffixes import SuffixIndex, suffixes
@@ -11,14 +12,15 @@ _WORD = re.compile(r"[\w.@/-]+")
 
 
 class Made:
-    def __init__(self, subject: Subject) -> None:
-        self._paths = {bare_path(f.path) for d in subject.documents for f in d.plan.files if f.action == "create"}
-        self._paths.update(document.path for document in subject.documents)
+    def __init__(self, subject: Subject, earlier: Sequence[Subject] = ()) -> None:
+        documents = [document for plan in (*earlier, subject) for document in plan.documents]
+        self._paths = {bare_path(f.path) for d in documents for f in d.plan.files if f.action == "create"}
+        self._paths.update(document.path for document in documents)
         self._index = SuffixIndex(self._paths)
         # What a shell command makes may be a whole folder.
         self._by_command = {
             bare_path(word)
-            for document in subject.documents
+            for document in documents
             for block in document.plan.blocks
             for code in ([block.text] if block.kind == "code" else block.text.split("`")[1::2])
             for command in _MAKING_COMMAND.finditer(code)

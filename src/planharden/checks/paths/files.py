@@ -9,6 +9,7 @@ from functools import cached_property
 
 from planharden.checks.paths.suffixes import SuffixIndex, suffixes
 from planharden.config.wildcards import Pattern, pattern_of, selects
+from planharden.plan.subject import Subject
 from planharden.ports.repository import Tree
 
 _PREFIX = re.compile(r"^(?:\.{1,3}/|@/|[@/])+")
@@ -23,6 +24,8 @@ class RepoFiles:
     ignore_files: Mapping[str, str] = field(default_factory=dict)
     # For cited files: the longer of base and head.
     line_counts: Mapping[str, int] = field(default_factory=dict)
+    # The plans that are to be built before this one.
+    earlier: Sequence[Subject] = ()
 
     def resolve(self, path: str, document_path: str) -> list[str]:
         """The paths in head that a path written in this document may mean."""

@@ -1,0 +1,99 @@
+"""Plans that build on earlier ones, and documents that argue for a design."""
+
+import pytest
+
+from planharden.config.repository import CONFIG_PATH
+from tests.harness.app import check, sticky
+from tests.harness.script import calls_to, finding
+
+FILLER = "".join(f"Remark {n}.\n\n" for n in range(5))
+STORE = "app/store.py"
+RFC = """\
+# Keep sessions in a table
+
+## Motivation
+
+Cookies cannot be revoked.
+
+## Design
+
+1. A session has an id.
+2. The cookie holds only that id.
+3. A row holds the rest.
+
+## Alternatives
+
+Short-lived tokens would sign people out too often.
+"""
+
+
+def plan(action, path, front="", tick=" "):
+    step = f"- [{tick}] **Task 1: Work on the store**\n  - {action}: `{path}`\n"
+    return f"{front}# A plan\n\n## Goal\n\n{action} the store.\n\n## Notes\n\n{FILLER}## Tasks\n\n{step}"
+
+
+def missing(cli, path):
+    report = cli("review", "--checks-only", "--format", "json", path).report
+    return [found["title"] for found in report["findings"] if found["critics"] == ["missing-file"]]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "words", "provided"),
+    [
+        ("plans/03-01-PLAN.md", "plans/03-02-PLAN.md", "", True),
+        ("p/02-db/02-09-PLAN.md", "p/03-api/03-01-PLAN.md", "", True),
+        ("plans/9-schema.md", "plans/10-api.md", "", True),
+        ("plans/2026-03-01-shop-phase-1.md", "plans/2026-03-02-shop-phase-2-ui.md", "", True),
+        ("plans/2026-03-01-shop-2-db.md", "plans/2026-03-05-ui.md", "This comes after plan 2.\n\n", True),
+        ("plans/schema.md", "plans/api.md", "---\ndepends_on:\n  - schema\n---\n", True),
+        ("plans/2026-03-01-db.md", "plans/2026-03-05-ui.md", "Builds on `2026-03-01-db.md`.\n\n", True),
+        ("plans/2026-03-01-db.md", "plans/2026-03-05-ui.md", "", False),
+        ("plans/03-03-PLAN.md", "plans/03-02-PLAN.md", "", False),
+        ("plans/done/1-schema.md", "plans/2-api.md", "", False),
+    ],
+)
+def test_what_an_earlier_plan_creates_is_not_missing(cli, earlier, later, words, provided):
+    cli.commit({"app/main.py": "", earlier: plan("Create", STORE), later: plan("Modify", STORE, words)})
+    assert missing(cli, later) == ([] if provided else [f"`{STORE}` is not in the repository"])
+
+
+def test_a_plan_that_is_built_provides_nothing(cli):
+    built = plan("Create", STORE, tick="x")
+    cli.commit({"app/main.py": "", "plans/1-db.md": built, "plans/2-api.md": plan("Modify", STORE)})
+    assert missing(cli, "plans/2-api.md") == [f"`{STORE}` is not in the repository"]
+
+
+async def test_the_critics_are_told_what_earlier_plans_provide(app, repo, model):
+    repo.commit({"plans/1-db.md": plan("Create", STORE)})
+    pull = repo.open_pull({"plans/2-api.md": plan("Modify", STORE)})
+    await app.settle()
+    assert check(pull).conclusion == "success"
+    for critic in ("lead", "security"):
+        assert f"plans/1-db.md\nGoal: Create the store.\nCreates: {STORE}\n- " in calls_to(model, critic)[0].text
+
+
+async def test_a_design_that_matches_is_reviewed_as_one(app, repo, script, model):
+    repo.commit({CONFIG_PATH: "designs: docs/notes/*.md\nfail_on: needs-work\n"})
+    script.finds("alternatives", finding("Everyone is signed out", "The cookie holds only that id."))
+    pull = repo.open_pull({"docs/notes/sessions.md": RFC.replace("## Design", "## Steps")})
+    await app.settle()
+    assert (check(pull).conclusion, "Structure notes" in sticky(pull)) == ("failure", False)
+    told = calls_to(model, "security")[0].text
+    assert ("This is a design document" in told, "[S1]" in told) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_design"),
+    [
+        ("text/0007-sessions.md", RFC + "\n## Drawbacks\n\nOne more query.\n", True),
+        ("docs/rfcs/sessions.md", RFC, True),
+        ("docs/sessions.md", RFC.replace("# Keep", "# RFC 7: Keep"), True),
+        ("docs/design.md", RFC.replace("## Design", "## Steps"), False),
+        ("docs/plans/sessions-design.md", RFC, False),
+    ],
+)
+def test_a_named_file_is_a_design_if_it_reads_like_one(cli, model, path, text, is_design):
+    cli.commit({path: text})
+    report = cli("review", "--format", "json", path).report
+    assert (bool(calls_to(model, "alternatives")), not report["notes"]) == (is_design, is_design)
+    assert not (is_design and cli("outline", "--format", "json", path).json["steps"])
