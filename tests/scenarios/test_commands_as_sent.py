@@ -5,6 +5,7 @@ import pytest
 from planharden.config.repository import CONFIG_PATH
 from tests.fakes.model import Refusal
 from tests.harness.app import ours, replies, sticky, thread_of
+from tests.harness.maps import open_map, open_ticket
 from tests.harness.plans import CHANGED, DOUBLE_REFUND, OWNERSHIP, PATH, PLAN, RESTYLE
 
 DISMISS = "/harden dismiss F3 The grid must ship in this release."
@@ -36,6 +37,7 @@ async def dismissed(app, pull):
         ("F3 F1 is the real problem here", ["F3"], "F1 is the real problem here"),
         ("F3, F1 and F2 matter more", ["F3"], "F1 and F2 matter more"),
         ("F3 F1's fix takes the page away", ["F3"], "F1's fix takes the page away"),
+        ("F3 F1 — the lookup — matters more", ["F3"], "F1 — the lookup — matters more"),
         ("F3: F1 is the real problem here", ["F3"], "F1 is the real problem here"),
         ("F2, F3: another team owns both", ["F2", "F3"], "another team owns both"),
         ("F2 and F3\nanother team owns both", ["F2", "F3"], "another team owns both"),
@@ -101,6 +103,53 @@ async def test_nothing_that_a_mail_client_appends_is_a_plan_or_a_command(app, pu
     assert "pasted plan" not in sticky(pull)
 
 
+@pytest.mark.parametrize(
+    ("body", "by_mail"),
+    [
+        (f"On line 22 you wrote:\n\n> U3 is not needed\n\n{DISMISS}", False),
+        (f"On 7 Dec 2026, planharden[bot] ***@***.***>\nwrote:\n\n{QUOTED}\n\n{DISMISS}", True),
+        (DISMISS.replace(" in this", "\nin this") + "\n\nThanks", True),
+    ],
+)
+async def test_a_command_below_a_quotation_or_broken_by_a_mail_client_is_whole(app, pull, body, by_mail):
+    pull.comment(body, by_mail=by_mail)
+    assert [settled.words for settled in (await dismissed(app, pull)).values()] == [DISMISS.partition("F3 ")[2]]
+
+
+@pytest.mark.parametrize("above", ["> U3 is not needed", "\n<details><summary>Why</summary>Because.</details>"])
+async def test_a_command_that_markdown_swallows_is_answered(app, pull, above):
+    command = pull.comment(f"/harden review\n{above}\n{DISMISS}")
+    assert (await dismissed(app, pull), command.reactions) == ({}, ["eyes"])
+    assert "Leave a blank line" in replies(pull)[-1]
+
+
+async def test_a_reply_that_was_drafted_before_anothers_command_counts(app, pull):
+    thread = thread_of(pull, RESTYLE["title"])
+    place = {"original": thread.original, "original_commit_id": thread.original_commit_id, "in_reply_to": thread.id}
+    review = pull.add_review("maintainer", "", "PENDING", pull.head, [{"body": DISMISS, **place}])
+    pull.reply(thread_of(pull, OWNERSHIP["title"]), "/harden skip")
+    await app.settle()
+    review.state = "COMMENTED"
+    pull.announce_comment(review.comments[0], "created", "maintainer")
+    assert list(await dismissed(app, pull)) == ["F3"]
+
+
+async def test_an_edit_to_a_remark_starts_no_review(app, pull, model):
+    command = pull.comment("/harden review fresh\nI have mended teh rest.")
+    await app.settle()
+    calls = len(model.calls)
+    command.edit(command.body.replace("teh", "the"))
+    await app.settle()
+    assert (len(model.calls), command.reactions) == (calls, DONE)
+
+
+async def test_a_mails_signature_is_no_resolution(app, repo, model):
+    ticket = open_ticket(repo, open_map(repo))
+    ticket.comment("/harden review\n\nThe billing team\nThird floor", by_mail=True)
+    await app.settle()
+    assert {"Third floor" in call.text for call in model.calls} == {False}
+
+
 async def test_a_bare_signature_is_no_plan_and_no_reason(app, repo, pull):
     signature = "\n".join(f"Line {n} of the firm's legal notice." for n in range(12))
     issue = repo.open_issue(PLAN)
@@ -125,7 +174,7 @@ async def test_a_command_in_a_review_or_an_edit_counts_at_once_and_once(app, pul
     pull.comment("/harden reopen F3")
     await app.settle()
     app.lose_database()
-    command.edit(f"Looks very fine.\n\n{DISMISS}")
+    command.edit(f"Looks very fine.\n\n{DISMISS.replace('this', 'the next')}")
     pull.push({PATH: CHANGED})
     assert await dismissed(app, pull) == {}
 
@@ -174,6 +223,7 @@ async def test_a_command_covers_the_issue_that_its_writer_saw(app, repo, model, 
         issue.edit(**change)
     command = issue.comment("/harden review")
     issue.edit(**change)
+    issue.edit(body=issue.body + "\n", by="tidier[bot]")
     await app.settle()
     assert (bool(model.calls), "rocket" in command.reactions) == (first, first)
     assert ["The text has changed" in reply.body for reply in ours(issue, "reply")] == [True] * (not first)

@@ -75,8 +75,9 @@ async def test_the_words_that_answer_a_slight_finding_are_reviewed(app, repo, sc
         (WIPED, WIPING, WIPING.replace("no WHERE", "a WHERE")),
         (SHIPPED, PLAN, f"{PLAN}{GUARD}\n"),
         (SHIPPED, PLAN + "- Looking at parcels.\n", PLAN),
+        (SHIPPED, PLAN + "- Pay.\n- Check.\n", PLAN + "- Check.\n- Pay.\n"),
     ],
-    ids=["deleted", "reworded", "added elsewhere", "deleted elsewhere"],
+    ids=["deleted", "reworded", "added elsewhere", "deleted elsewhere", "reordered"],
 )
 async def test_a_fix_that_is_undone_reopens_its_finding(app, repo, script, found, flawed, mended, besides, forget):
     pull = await failing(app, repo, script, found, flawed)
@@ -90,6 +91,53 @@ async def test_a_fix_that_is_undone_reopens_its_finding(app, repo, script, found
     assert await after(app, pull, pull.push({PATH: flawed + besides})) == "failure"
     assert ("1 open, 0 new" in sticky(pull), len(pull.review_comments)) == (True, 1)
     assert "✅" not in pull.review_comments[0].body
+
+
+async def test_an_answer_does_not_mend_what_the_loop_saw_another_edit_mend(app, repo, script):
+    script.finds("security", WIPED, finding("U3 is vague", "the new grid", "U3", "medium", new="the 12-column grid"))
+    pull = repo.open_pull({PATH: WIPING})
+    await app.settle()
+    script.findings.clear()
+    says_fixed(script, WIPED)
+    await after(app, pull, pull.comment("/harden"))
+    script.edits()
+    await after(app, pull, pull.comment("/harden answer F2 Why is this a problem?"))
+    assert (
+        await after(app, pull, pull.commit_suggestion([c for c in pull.review_comments if c.suggestion][-1]))
+        == "failure"
+    )
+
+
+async def test_the_same_words_about_a_new_line_are_not_covered_by_a_dismissal(app, repo, script):
+    pull = await failing(app, repo, script)
+    await after(app, pull, pull.comment(f"/harden dismiss F1 {REASON}"))
+    script.finds("security", WIPED | {"quote": "Then do so in production."})
+    text = WIPING.replace(WIPE, f"{WIPE}\n\nThen do so in production.")
+    assert await after(app, pull, pull.push({PATH: text})) == "failure"
+
+
+async def test_a_thread_that_was_resolved_before_does_not_undo_a_reopening(app, github, repo, script):
+    pull = await failing(app, repo, script, RESTYLE, PLAN)
+    await after(app, pull, pull.comment(f"/harden dismiss F1 {REASON}"))
+    pull.resolve(pull.review_comments[0])
+    github.take_deliveries()
+    for command in ("reopen F1", "next"):
+        assert await after(app, pull, pull.comment(f"/harden {command}")) == "neutral"
+
+
+async def test_a_new_configuration_reaches_the_check_in_spite_of_a_failed_write(app, github, repo, script):
+    pull = await failing(app, repo, script)
+    github.fail("PATCH", "/check-runs/", times=4)
+    assert await after(app, pull, repo.commit({CONFIG_PATH: "fail_on: never\n"})) == "neutral"
+
+
+async def test_a_dismissed_finding_of_a_check_follows_its_passage(app, repo):
+    step = "\n## Clean up\n\n- Modify: `app/ordres.py`\n"
+    pull = repo.open_pull({PATH: PLAN + step})
+    await after(app, pull)
+    await after(app, pull, pull.comment("/harden dismiss F1 Another team adds that file."))
+    assert await after(app, pull, pull.push({PATH: PLAN, OTHER: OTHER_PLAN + step})) == "success"
+    assert (len(pull.review_comments), "1 dismissed" in sticky(pull)) == (1, True)
 
 
 async def test_a_fix_that_is_reworded_is_rechecked_and_stays(app, repo, script):

@@ -52,6 +52,23 @@ async def test_a_plan_that_the_merge_changes_is_reviewed_for_that_change(app, re
     assert (sticky(pull), await app.database.load(str(repo.id), pull.number)) == before
 
 
+@pytest.mark.parametrize("merged", [False, True])
+async def test_what_was_dismissed_in_another_pull_request_stays_so_in_the_group(app, repo, script, merged):
+    repo.commit({PATH: PLAN})
+    behind = repo.open_pull({PATH: PLAN + "- Gift cards.\n"})
+    await app.settle()
+    script.finds("edge-cases", finding("The mail goes out before the refund", EXTRA))
+    ahead = repo.open_pull({PATH: CHANGED})
+    await app.settle()
+    ahead.comment("/harden dismiss F1 Support wants it to go at once.")
+    await app.settle()
+    ahead.merge() if merged else ahead.enqueue()
+    await app.settle()
+    group = behind.enqueue({PATH: CHANGED + "- Gift cards.\n"})
+    await app.settle()
+    assert shown(repo, group)[0] == "success"
+
+
 async def test_without_sight_of_the_queue_the_branch_names_the_pull_request(app, github, repo):
     del github.permissions["merge_queues"]
     pull = repo.open_pull({PATH: PLAN})

@@ -70,6 +70,7 @@ async def test_a_failed_write_ends_in_the_same_comments(app, github, repo, scrip
 
 async def test_a_job_that_cannot_finish_leaves_no_check_pending(app, github, repo):
     repo.commit({".github/planharden.yml": "fail_on: needs-work\n"})
+    await app.settle()
     github.fail("POST", "/comments$", status=403)
     pull = repo.open_pull({PATH: PLAN})
     await app.settle()

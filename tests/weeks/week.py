@@ -107,7 +107,8 @@ class Week(ExitStack):
         queued = [self.truths[group.pull.number] for group in self.repo.queue]
         for truth in [self.truths[number]] if number in self.truths else queued:
             # A comparison is of the whole diff, which may change where the plans do not.
-            truth.calls += [] if role == "verify" else [role]
+            # A comparison is also of another text, or another pull request's plan.
+            truth.calls += [] if role in ("verify", "collision") else [role]
             truth.troubled |= fails
             if role == "critic" and truth.pull.state == "open" and is_gated:
                 try:

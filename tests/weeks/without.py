@@ -12,8 +12,8 @@ def _fixed_for_good(finding, subject, before, *_):
     return relocate.relocate(finding, subject, before)
 
 
-def _same_if_titled_alike(new, old):
-    return likeness(new, old) or int(old.is_settled and new.anchor == old.anchor and alike(new.title, old.title))
+def _same_if_titled_alike(new, old, gone):
+    return likeness(new, old, gone) or int(old.is_settled and new.anchor == old.anchor and alike(new.title, old.title))
 
 
 FIXES = {

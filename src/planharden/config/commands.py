@@ -9,7 +9,7 @@ from itertools import dropwhile, pairwise, takewhile
 from markdown_it import MarkdownIt
 
 from planharden import limits
-from planharden.config.mail import appended_from
+from planharden.config.mail import without_mail
 from planharden.config.options import OPTIONS, Options, with_option
 from planharden.errors import InputError
 from planharden.text.credentials import masked_line
@@ -18,11 +18,13 @@ _COMMAND = re.compile(r" {0,3}/harden(?:[:,]?\s++(.*)|[.!:]?)", re.IGNORECASE)
 _WORD = re.compile(r"""(?:'[^']*'(?!\w)|[^\s"“”`]|"[^"]*"|“[^”]*”|`[^`]*`)+""")
 _INLINE_HIDING = re.compile(r"<!--.*?-->|(?<!`)(`{1,80})(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 _IDS = re.compile(r"(?:(?:[\s,]+(?:and |& )?)#?F\d{1,6}\b(?!['’]\w))+", re.IGNORECASE)
-_LIST_END = re.compile(r"\s*(?::|[—–]|-+\s|\.?$)")
+_BLOCK_END = re.compile(r"\s*>|.*</\w+>\s*$")
+_LIST_END = re.compile(r"\s*(?::|\.?$)")
 _IN_A_PLAN = (
     "A command below the pasted plan was read as part of it, and not carried out. Send it in a comment of its own."
 )
 _IN_A_MAIL = "The text below the command was not taken for a plan. In a mail, put a plan in a code fence."
+_SWALLOWED = "A command right below a quotation or a tag is part of it, and was not carried out. Leave a blank line."
 _LONGEST_ECHO = 20
 _HIDING_BLOCKS = {"blockquote_open", "fence", "code_block", "html_block"}
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "text_join"])
@@ -74,8 +76,8 @@ def parse_commands(body: str, grammar: Grammar, by_mail: bool = False) -> list[C
         return []
     lines = re.split(r"\r\n|\r|\n", body)
     hidden = _hidden_lines(lines)
-    if (end := appended_from(lines, hidden)) is not None:
-        lines, by_mail = lines[:end], True
+    if (own := without_mail(lines, hidden)) is not None:
+        lines, by_mail = own, True
     starts = [
         (n, match) for n, line in enumerate(lines) if n not in hidden and (match := _COMMAND.fullmatch(line.rstrip()))
     ]
@@ -93,12 +95,25 @@ def parse_commands(body: str, grammar: Grammar, by_mail: bool = False) -> list[C
             command = replace(command, pasted=_text_of(below))
         elif takes.pasted and by_mail and _own_lines(below) >= limits.FEWEST_LINES:
             commands.append(Command("", error=_IN_A_MAIL))
+        elif takes.prose and by_mail and command.text:
+            # A mail client breaks long lines.
+            command = replace(command, text=masked_line(" ".join([command.text, *takewhile(_is_own, below)])))
         elif takes.prose and not command.text:
             # In a mail, what stands apart may be a signature.
             paragraph = takewhile(str.strip, below if by_mail else dropwhile(lambda line: not line.strip(), below))
             command = replace(command, text=masked_line(" ".join(paragraph)))
         commands.append(command)
+    if commands and _has_swallowed(lines, hidden):
+        commands.append(Command("", error=_SWALLOWED))
     return commands
+
+
+def _has_swallowed(lines: list[str], hidden: set[int]) -> bool:
+    """Markdown takes a line right below a quotation or a closing tag for a part of it."""
+    below = [n for n in sorted(hidden) if 0 < n < len(lines) and _BLOCK_END.match(lines[n - 1])]
+    commands = {n for n in below if _COMMAND.fullmatch(lines[n].rstrip())}
+    # One in a fence or an HTML comment is hidden whatever stands above it.
+    return bool(commands and commands - _hidden_lines(["" if n + 1 in commands else s for n, s in enumerate(lines)]))
 
 
 def shown_lines(body: str) -> list[str]:
@@ -135,7 +150,11 @@ def _fenced(lines: list[str], alone: bool) -> str:
 
 def _own_lines(lines: list[str]) -> int:
     """A quotation is someone else's words, and no plan."""
-    return sum(bool(line.strip()) and not line.lstrip().startswith(">") for line in lines)
+    return sum(map(_is_own, lines))
+
+
+def _is_own(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith(">")
 
 
 def _command(rest: str, grammar: Grammar) -> Command:

@@ -10,20 +10,26 @@ _QUOTED_MAIL = re.compile(
 )
 # A plan may have such a line too.
 _LIKELY = re.compile(
-    r"--|On .*\d.* wrote:|-{2,} ?(?:Original|Forwarded) message ?-{2,}|(?:Sent from my|Get Outlook for) .{1,40}",
+    r"--|On .*(?:\d{4}|\d:\d\d).* wrote:"
+    r"|-{2,} ?(?:Original|Forwarded) message ?-{2,}|(?:Sent from my|Get Outlook for) .{1,40}",
     re.IGNORECASE,
 )
 _LONGEST_LINE = 500
 _SHORT_REPLY = 3
 
 
-def appended_from(lines: Sequence[str], hidden: Collection[int]) -> int | None:
-    """The index of the first line of a quoted mail or a signature, if there is one. `hidden` lines start none."""
-    above = 0
+def without_mail(lines: Sequence[str], hidden: Collection[int]) -> list[str] | None:
+    """The sender's own lines, at their places; or None if no line but a `hidden` one shows it to be a mail."""
+    own, above, is_mail = list(lines), 0, False
     for index, line in enumerate(line.strip() for line in lines):
-        if index in hidden or not line or len(line) > _LONGEST_LINE:
+        if index in hidden or not own[index].strip() or len(line) > _LONGEST_LINE:
             continue
-        if _QUOTED_MAIL.fullmatch(line) or (_LIKELY.fullmatch(line) and above <= _SHORT_REPLY):
-            return index
-        above += 1
-    return None
+        if not (_QUOTED_MAIL.fullmatch(line) or (_LIKELY.fullmatch(line) and above <= _SHORT_REPLY)):
+            above += 1
+            continue
+        quote = next((n for n in range(index + 1, min(index + 4, len(lines))) if lines[n].startswith(">")), None)
+        if quote is None:
+            return own[:index]
+        # A mail that is quoted with marks has an end, and the sender may go on below it.
+        own[index:quote], is_mail = [""] * (quote - index), True
+    return own if is_mail else None

@@ -1,7 +1,7 @@
 """Decides whether two findings are one. In doubt they are two: a repeat annoys, but a lost finding gets built."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from functools import lru_cache
 
 from planharden.findings.finding import LEAD, SEVERITIES, Finding
@@ -28,8 +28,11 @@ def same_in_a_round(one: Finding, other: Finding, by_quote: bool) -> bool:
     )
 
 
-def likeness(new: Finding, old: Finding) -> int:
-    """How surely a fresh finding repeats an earlier one, or zero. A fresh one has the id that the editor gave it."""
+def likeness(new: Finding, old: Finding, gone: Collection[str] = ()) -> int:
+    """How surely a fresh finding repeats an earlier one, or zero. A fresh one has the id that the editor gave it.
+
+    `gone` has the quotes that are no longer in the text.
+    """
     if new.by_check or old.by_check:
         return 2 * _likeness_by_key(new, old) if new.critics == old.critics else 0
     same_quote, restated = _same_quote(new, old), _restates(new.title, old.title)
@@ -37,7 +40,9 @@ def likeness(new: Finding, old: Finding) -> int:
     if old.is_settled and far_graver and not (same_quote and restated):
         # The reason that set a slight matter aside was not given for a grave one, whatever the editor says.
         return 0
-    same_words = restated and (same_quote or new.anchor == old.anchor)
+    # While a settled finding's own passage stands, the same words about another line are a second case.
+    is_second = old.is_settled and new.must_address and bool(old.quote) and old.quote not in gone
+    same_words = restated and (same_quote or (new.anchor == old.anchor and not is_second))
     by_editor = bool(new.id) and new.id == old.id
     return 8 * _same_edit(new, old) + 6 * same_words + 2 * (same_quote and _same_concern(new, old)) + by_editor
 
@@ -46,10 +51,6 @@ def same_work(new: Finding, old: Finding) -> bool:
     """For code that no step asks for. An open finding takes the newer words, so like words will do for it."""
     near = any(a.path == b.path and abs(a.line - b.line) <= _NEAR_LINES for a in new.evidence for b in old.evidence)
     return near or _restates(new.key, old.key) or (not old.is_settled and alike(new.key, old.key))
-
-
-def most_like(new: Finding, earlier: Sequence[Finding]) -> int:
-    return max((likeness(new, old) for old in earlier), default=0)
 
 
 def alike(title: str, other: str) -> bool:

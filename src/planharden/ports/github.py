@@ -95,7 +95,7 @@ class Comment:
     # It is the body of a review.
     is_review: bool = False
     by_mail: bool = False
-    # Below zero. Ids rise with time only for comments as they were first written, so other commands go by this.
+    # Below zero. Ids rise with time only for plain comments as first written, so other commands go by this.
     own_key: int = 0
 
     @property

@@ -95,6 +95,9 @@ class RelatedIssues:
         """The latest text below a /harden, or substantial comment, by someone with write permission."""
         for comment in reversed(comments):
             commands = parse_commands(comment.body, self.grammar)
+            if comment.node and any(command.pasted for command in commands):
+                history = (await self.github.histories([comment.node])).get(comment.node)
+                commands = parse_commands(comment.body, self.grammar, bool(history and history.by_mail))
             text = "".join(command.pasted for command in commands) if commands else comment.body
             enough = len("".join(uncommented(text)).strip().encode()) >= (1 if commands else _SUBSTANTIAL_BYTES)
             if enough and not is_marked(comment.body) and await self.github.permission(comment.author) == "write":

@@ -20,7 +20,9 @@ _UNCHANGED = "it does not follow from what changed; `/harden fresh` reviews the 
 def assemble(inputs: RoundInput, panel: PanelResult, result: EditorResult) -> Report:
     subject, context, earlier = inputs.subject, inputs.context, inputs.earlier
     edited, report = result.edited, earlier.next_round(subject.digest != earlier.digest or bool(panel.answered))
-    joined = join(earlier.findings, edited.findings, subject.digest)
+    settled = (finding.quote for finding in earlier.findings if finding.is_settled and edited.findings)
+    gone = {quote for quote in settled if not any(document.find(quote) for document in subject.documents)}
+    joined = join(earlier.findings, edited.findings, subject.digest, gone)
     findings, new = joined.carried, joined.new
     if edited.fixed is not None:
         findings = [rechecked(finding, edited.fixed, edited.still, earlier, subject) for finding in findings]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from planharden.config.options import Options
+from planharden.findings.report import Report
 
 # What may have changed on the default branch: the configuration, or also the critics, which only a fetch can show.
 Reconfigured = Literal["", "config", "critics"]
@@ -25,6 +26,8 @@ class ReviewRequest:
     reconfigured: Reconfigured = ""
     # Someone pressed the check's Re-run button, which takes write permission.
     rerun: bool = False
+    # In a merge queue, the reports of the pull requests before this one.
+    ahead: tuple[Report, ...] = ()
     # A later round of the loop, which reads our own edits rather than trusting them.
     in_loop: bool = False
     locks: tuple[str, ...] = ()

@@ -40,9 +40,9 @@ class ThreadState:
     named: tuple[str, ...] = ()
     # The newest comment whose commands were carried out.
     answered: int = 0
-    # The same among inline comments, whose ids are a series of their own.
+    # The same among inline comments, in state from before they had keys.
     answered_inline: int = 0
-    # The keys of those that were edited into a comment or stand in a review, and the time from which such count.
+    # The keys of those that are inline, in a review, or edited into a comment; and the time from which such count.
     answered_keys: tuple[int, ...] = ()
     keys_from: str = ""
     # The last `apply` that made a commit, and the reply to it. A job that runs again goes on from there.

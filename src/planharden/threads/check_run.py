@@ -43,7 +43,8 @@ class HeadCheck:
         """Leaves no run pending on a commit that it has left, and none failing there on its account."""
         fail_on = self.snapshot.config.fail_on
         failed = {r.revision for r in state.reports if r.is_about_the_commit and fails(r.verdict, fail_on)}
-        left = ({state.checking} | failed) - {"", self.snapshot.head if work.active else ""}
+        closed = {self.snapshot.head} if state.reports and not self.snapshot.thread.is_open else set()
+        left = ({state.checking} | failed | closed) - {"", self.snapshot.head if work.active else ""}
         if not (self._possible and left):
             return state
         with unless_refused(403):

@@ -36,7 +36,7 @@ class Work:
     active: bool
     # The stored reports are of these texts, this base and this configuration.
     is_reviewed: bool = False
-    # False where they are, and only commands that need no review are waiting.
+    # False where they are, and nothing is waiting that needs a review.
     reviews: bool = False
     # Whether to go on from the review to the loop, and whether a command asks for the comparison.
     loops: bool
@@ -124,7 +124,8 @@ async def decide(
     if not (hold and hold.reason in ("skipped", "config")):
         # Where nothing can be posted, no critic is paid.
         hold = holds.BARRED.get(thread.barrier, hold)
-    only_commands = request.has_commands and not (request.asked or verifies or request.rerun)
+    is_light = request.has_commands or request.reconfigured == "config"
+    only_commands = is_light and not (request.asked or verifies or request.rerun)
     work = replace(work, active=active, hold=hold, is_reviewed=_is_reviewed(snapshot, state, work))
     return replace(work, reviews=active and not (only_commands and work.is_reviewed))
 

@@ -1,12 +1,13 @@
 """Finds what is known of each plan already: under this name or another, in a neighbouring plan, or from the base."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from planharden import limits
 from planharden.concurrently import all_of
 from planharden.findings.across_pushes.changes import texts_of
 from planharden.findings.across_pushes.moves import renamed, with_moved_findings
+from planharden.findings.finding import Finding
 from planharden.findings.report import Report
 from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import Subject
@@ -39,6 +40,10 @@ async def earlier_reports(
         if earlier and earlier.digest:
             earlier = await _with_text(github, earlier, subject)
             in_base = await _in_base(github, snapshot, candidate) if earlier.baseline else None
+            if earlier.baseline and earlier.digest != subject.digest:
+                # The change may have come from another pull request, and what was settled there comes with it.
+                ahead = [f for r in work.request.ahead if r.subject == candidate.name for f in r.findings]
+                earlier = _inheriting(earlier, [*await settled_before_merge(store, snapshot, candidate.name), *ahead])
             return candidate.name, on_base(earlier, subject, in_base)
         blank = earlier or Report(subject=candidate.name, round=0)
         if (was := await _in_base(github, snapshot, candidate)) is None:
@@ -50,6 +55,12 @@ async def earlier_reports(
 
     reports = dict(await all_of(one(candidate) for candidate in found if candidate.name in in_files))
     return own | with_moved_findings(reports, gone, in_files)
+
+
+def _inheriting(earlier: Report, others: Sequence[Finding]) -> Report:
+    known = {(finding.title, finding.category) for finding in earlier.findings}
+    new = {(f.title, f.category): f for f in others if f.is_settled and (f.title, f.category) not in known}
+    return replace(earlier, findings=(*earlier.findings, *(replace(f, id="", round=0) for f in new.values())))
 
 
 async def _with_text(github: ThreadReader, earlier: Report, subject: Subject | None = None) -> Report:

@@ -55,8 +55,8 @@ async def _changed_by_a_stranger(github: ThreadReader, thread: Thread, since: st
     if await may_label(github, thread.author):
         return False
     history = (await github.histories([thread.node])).get(thread.node, EditHistory())
-    last = (*history.versions[-1:], *(await github.retitlings())[-1:])
-    return any(change.at >= since and change.by == thread.author for change in last)
+    changes = (*history.versions, *await github.retitlings())
+    return any(change.at >= since and change.by == thread.author for change in changes)
 
 
 async def _labels_that_count(github: ThreadReader, snapshot: ThreadSnapshot) -> list[str]:

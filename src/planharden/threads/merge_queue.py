@@ -1,7 +1,7 @@
 """Reports on a merge queue's commit, from the verdicts of the pull requests that it holds."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from planharden.ports.github import CheckState, GitHub, GitHubError, unless_refused
 from planharden.reading.snapshot import read_config
@@ -28,8 +28,10 @@ class MergeGroup:
 async def check_group(github: GitHub, services: Services, group: MergeGroup) -> CheckState:
     """A plan that is in the group as it was reviewed costs no call. One that the merge changed is reviewed for that."""
     fail_on, verdicts = (await read_config(github))[0].fail_on, {}
+    request = ReviewRequest(has_commands=True)
     for number in await _pulls_in(github, group):
-        summary = await preview(github.other(number), services, ReviewRequest(has_commands=True), at=group.head)
+        summary = await preview(github.other(number), services, request, at=group.head)
+        request = replace(request, ahead=(*request.ahead, *summary.reports))
         verdicts[number] = check_state(summary, fail_on)
     verdict = worst_of(verdicts, fail_on) if verdicts else unfinished(_UNKNOWN, fail_on)
     await _report(github, group, verdict)

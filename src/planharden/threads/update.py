@@ -85,7 +85,7 @@ async def _update(github: GitHub, services: Services, request: ReviewRequest) ->
     if request.recheck and not (work.subjects and has_same_texts(state, work)):
         # The job for the push that changed them is still to come, and will look at everything.
         return Updated(summary_of(snapshot, state))
-    if request.reconfigured and await _is_unaffected(github, snapshot, state, work):
+    if request.reconfigured and await _was_never_seen(github, snapshot, state, work):
         return Updated(summary_of(snapshot, state))
 
     check = HeadCheck(github, services.states, snapshot, frozen=request.recheck and not thread.is_open)
@@ -140,6 +140,7 @@ async def _work(
             model=services.policy.model,
         )
         context, replies = None, work.replies
+        were_open = {finding.id for report in state.reports + state.shelved for finding in report.counting}
         if work.reviews and work.has_subject:
             context = await review_context(github, services, work, tools, listen)
             reviews = await review_candidates(github, services.states, snapshot, state, work, context)
@@ -154,7 +155,7 @@ async def _work(
         settled = await run_commands("settle", work.commands, await find_lost_commit(github, snapshot, state), tools)
         state = settled.state
         if work.active:
-            state = await dismiss_resolved(github, snapshot, state, told=work.request.thread_resolved)
+            state = await dismiss_resolved(github, snapshot, state, work.request.thread_resolved, were_open)
         if context and work.loops:
             state = await harden_candidates(await save(state), work, context)
         applied = await run_commands("apply", work.commands, state, tools)
@@ -196,10 +197,8 @@ async def abandon(github: GitHub, services: Services, comment: int) -> None:
         await reply(github, await github.comments(), f"failed:{comment}", reply_text("failed"))
 
 
-async def _is_unaffected(github: GitHub, snapshot: ThreadSnapshot, state: ThreadState, work: Work) -> bool:
+async def _was_never_seen(github: GitHub, snapshot: ThreadSnapshot, state: ThreadState, work: Work) -> bool:
     """A change of configuration corrects old results. It does not review every plan that was open before the App."""
-    if work.is_reviewed:
-        return work.request.reconfigured == "config"
     is_known = state.reports or state.basis or work.commands
     return work.has_subject and not is_known and not (github.can_check and await github.check_runs(snapshot.head))
 

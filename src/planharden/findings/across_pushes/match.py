@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from planharden.findings.across_pushes.fixes import fixed_by_a_change
 from planharden.findings.finding import SEVERITIES, Drop, Finding, dropped, position, rank
 from planharden.findings.report import Report
-from planharden.findings.same_problem import likeness, most_like
+from planharden.findings.same_problem import likeness
 from planharden.plan.subject import Subject
 from planharden.text.strings import shorten
 
@@ -24,15 +24,15 @@ class Joined:
     announcements: list[str]
 
 
-def join(earlier: Sequence[Finding], fresh: Sequence[Finding], digest: str) -> Joined:
+def join(earlier: Sequence[Finding], fresh: Sequence[Finding], digest: str, gone: Collection[str] = ()) -> Joined:
     joined = Joined(list(earlier), [], [], [])
     continued: set[int] = set()
-    for finding in sorted(fresh, key=lambda f: -most_like(f, earlier)):
+    for finding in sorted(fresh, key=lambda f: -max((likeness(f, old, gone) for old in earlier), default=0)):
         # Code continues an open finding once a round. The editor, or a settled one, takes any number of repeats.
         free = (
             n for n, old in enumerate(earlier) if n not in continued or old.is_settled or finding.id == old.id != ""
         )
-        score, best = max(((likeness(finding, earlier[n]), -n) for n in free), default=(0, 0))
+        score, best = max(((likeness(finding, earlier[n], gone), -n) for n in free), default=(0, 0))
         if not score:
             joined.new.append(replace(finding, id="", held_in=digest))
             continue
@@ -40,7 +40,11 @@ def join(earlier: Sequence[Finding], fresh: Sequence[Finding], digest: str) -> J
         kept = joined.carried[index] = replace(_continued(joined.carried[index], finding), held_in=digest, fix=None)
         if kept.is_settled or kept.title != finding.title:
             joined.absorbed.append(dropped(finding, "repeat", f"taken for “{kept.title}”, which is {kept.state}"))
-        if kept.is_settled and finding.must_address and not kept.must_address:
+        if (
+            kept.is_settled
+            and finding.must_address
+            and SEVERITIES.index(finding.severity) < SEVERITIES.index(kept.severity)
+        ):
             joined.announcements.append(
                 f"The {finding.severity} finding “{finding.title}” was taken for “{kept.title}”, which is "
                 f"{kept.state}. If that is wrong, reopen it."

@@ -32,7 +32,9 @@ def with_moved_findings(
     findings = {name: list(report.findings) for name, report in reports.items()}
     before = {name: _index(report) for name, report in reports.items() if report.digest != subjects[name].digest}
     for source, report in [*reports.items(), *(("", report) for report in gone)]:
-        for finding in (f for f in report.findings if not f.by_check and before.keys() - {source}):
+        for finding in (
+            f for f in report.findings if not (f.by_check and f.state == "fixed") and before.keys() - {source}
+        ):
             stays = source in subjects and any(d.find(finding.quote) for d in subjects[source].documents)
             for name in (name for name in before if name != source and (finding.is_settled or not stays)):
                 if (arrived := _arrived(finding, subjects[name], before[name], subjects.get(source))) is None:

@@ -30,7 +30,9 @@ def catch_up(earlier: Report, subject: Subject, excuse: bool) -> Report:
     # A person's words have been read by no critic.
     nothing_else = only_edits and len(before) == len(old) and not any(f.is_answered for f in renamed if f.id in taken)
     was = {document.path: document for document in old} if before else {}
-    findings = [_with_edit_made(f, subject) if f.id in taken else _followed(f, subject, before) for f in renamed]
+    findings = [
+        _with_edit_made(f, before, subject) if f.id in taken else _followed(f, subject, before) for f in renamed
+    ]
     findings = [
         _still_fixed(f, subject, before, was.get(f.path), nothing_else)
         if f.state == "fixed" and f.id not in taken
@@ -51,7 +53,7 @@ def catch_up(earlier: Report, subject: Subject, excuse: bool) -> Report:
     return replace(_as_if_reviewed(report, subject.digest), run=run)
 
 
-def _with_edit_made(finding: Finding, subject: Subject) -> Finding:
+def _with_edit_made(finding: Finding, before: Texts, subject: Subject) -> Finding:
     """A person's words may be a question or a remark, so they fix no must-address finding until it is rechecked."""
     assert finding.edit
     if finding.is_answered and finding.must_address and finding.settled:
@@ -59,7 +61,7 @@ def _with_edit_made(finding: Finding, subject: Subject) -> Finding:
             finding.proposed, (subject.document(finding.path) or subject.documents[0]).lines
         )
         return replace(finding, state="open", edit=own, proposed=None, settled=None, answer=finding.settled.words)
-    return fixed_by_its_edit(finding, finding.edit, subject)
+    return fixed_by_its_edit(finding, finding.edit, before, subject)
 
 
 def _still_fixed(finding: Finding, subject: Subject, before: Texts, was: Document | None, only_ours: bool) -> Finding:

@@ -96,6 +96,9 @@ def with_finding(reports: Sequence[Report], changed: Finding) -> tuple[Report, .
         if old is None:
             return report
         findings = [changed if finding.id == changed.id else finding for finding in report.findings]
+        if changed.edit != old.edit:
+            # The loop saw them mended by the edit that it had.
+            findings = [replace(f, mended_by=()) if old.id in f.mended_by else f for f in findings]
         shared = [f.id for f in report.findings if old.edit and (f.path, f.edit) == (old.path, old.edit)]
         if not (report.run and old.id in shared and len(shared) > 1) or (changed.counts and changed.edit == old.edit):
             return replace(report, findings=tuple(findings))

@@ -4,7 +4,9 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from planharden import limits
 from planharden.config.commands import Command
+from planharden.findings.settling.reasons import refusal_of
 from planharden.ports.github import Comment, EditHistory, ThreadReader, Version
 from planharden.threads.commands.table import commands_in
 
@@ -39,17 +41,27 @@ def _written(comment: Comment, history: EditHistory) -> Iterator[Written]:
     said = [None if version.body is None else commands_in(version.body, history.by_mail) for version in versions]
     for command in commands_in(comment.body, history.by_mail):
         # A version that was deleted from the history may have held it.
-        since = _run_start([then is None or command in then for then in said])
+        since = _run_start([then is None or any(_is_same(each, command) for each in then) for then in said])
+        worded = _run_start([then is None or command in then for then in said])
         begun = _run_start([then is None or any(_begins(each, command) for each in then) for then in said])
-        writers = tuple(dict.fromkeys((versions[begun].by, versions[since].by)))
+        writers = tuple(dict.fromkeys(versions[index].by for index in (begun, since, worded)))
         if since == 0 and not comment.is_review:
-            yield Written(comment, command, writers)
+            # A reply is drafted in a review before it is shown, so a lower id may come later.
+            yield Written(replace(comment, own_key=-comment.id) if comment.path else comment, command, writers)
             continue
         by, at = versions[since].by, max(versions[since].at, comment.created)
         key = -1 - zlib.crc32(f"{comment.node} {since and at}".encode())
         yield Written(
             replace(comment, author=by, by_bot=by.endswith("[bot]"), created=at, own_key=key), command, writers
         )
+
+
+def _is_same(earlier: Command, command: Command) -> bool:
+    """A command is not given again by an edit to a remark below it, or to a reason that was good enough."""
+    if earlier.verb == command.verb == "dismiss" and not refusal_of(earlier.text):
+        return earlier.ids == command.ids
+    is_remark = all(len(each.pasted.strip().split("\n")) < limits.FEWEST_LINES for each in (earlier, command))
+    return earlier == command or (is_remark and replace(earlier, pasted="") == replace(command, pasted=""))
 
 
 def _begins(earlier: Command, command: Command) -> bool:

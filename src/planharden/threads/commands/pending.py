@@ -83,7 +83,6 @@ def with_answered(state: ThreadState, commands: Sequence[PendingCommand]) -> Thr
     return replace(
         state,
         answered=max([state.answered, *(comment.key for comment in comments if not comment.path)]),
-        answered_inline=max([state.answered_inline, *(comment.key for comment in comments if comment.path)]),
         answered_keys=tuple(dict.fromkeys([*state.answered_keys, *(c.own_key for c in comments if c.own_key)])),
     )
 
@@ -92,9 +91,9 @@ async def _unanswered(github: ThreadReader, snapshot: ThreadSnapshot, state: Thr
     first = with_first_command(state, snapshot).keys_from
 
     def is_open(comment: Comment) -> bool:
-        return not (
-            state.has_answered(comment.key, bool(comment.path)) or (comment.own_key and comment.created < first)
-        )
+        if comment.key in (comment.id, -comment.id):
+            return not any(state.has_answered(key, bool(comment.path)) for key in (comment.id, comment.key))
+        return comment.created >= first and not state.has_answered(comment.key, bool(comment.path))
 
     changed = [c for c in snapshot.everything_said if c.is_review or c.updated != c.created or is_open(c)]
     return [each for each in await commands_written(github, changed) if is_open(each.comment)]

@@ -1,6 +1,6 @@
 """Accept, answer, dismiss, skip and reopen, and resolving a thread. None of them starts a review."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from planharden import limits
@@ -86,9 +86,12 @@ async def settled_by(command: Command, by: str, report: Report, finding: Finding
 
 
 async def dismiss_resolved(
-    github: ThreadReader, snapshot: ThreadSnapshot, state: ThreadState, told: bool
+    github: ThreadReader, snapshot: ThreadSnapshot, state: ThreadState, told: bool, were_open: Collection[str]
 ) -> ThreadState:
-    """Looks whenever a resolution could matter, since the event that tells of one may be lost."""
+    """Looks whenever a resolution could matter, since the event that tells of one may be lost.
+
+    `were_open` are the findings that counted when this job began. Another's thread was resolved before it was reopened.
+    """
     threads, reports = markers.inline_by_finding(snapshot.inline), state.reports
     known = {f.id: f for report in reports for f in report.findings if f.id in threads}
     if not (told or any(finding.counts and not finding.must_address for finding in known.values())):
@@ -98,7 +101,7 @@ async def dismiss_resolved(
     writers = [by for by in sorted(people) if await github.permission(by) == "write"]
     resolved = tuple(sorted(comment for comment, by in resolvers.items() if by in writers))
     for id_, finding in known.items():
-        if (comment := threads[id_].id) in resolved and comment not in state.resolved:
+        if (comment := threads[id_].id) in resolved and comment not in state.resolved and id_ in were_open:
             reports = states.with_finding(reports, states.by_resolving(finding, resolvers[comment]))
     return replace(state, reports=reports, resolved=resolved)
 
