@@ -93,6 +93,19 @@ async def test_a_fix_that_is_undone_reopens_its_finding(app, repo, script, found
     assert "✅" not in pull.review_comments[0].body
 
 
+async def test_a_deleted_flaw_that_comes_back_in_other_words_is_rechecked(app, repo, script):
+    pull = await failing(app, repo, script)
+    assert await after(app, pull, pull.push({PATH: PLAN})) == "success"
+    assert await after(app, pull, pull.push({PATH: WIPING.replace("with no", "without any")})) == "failure"
+
+
+async def test_a_second_pull_request_that_cannot_be_reviewed_inherits_no_pass(app, github, repo, script):
+    stacked = repo.open_pull({PATH: WIPING + "- Gift cards.\n"}, base=(await failing(app, repo, script)).branch)
+    assert await after(app, stacked) == "success"
+    github.fail("GET", r"/pulls/\d+/files", times=None)
+    assert await after(app, stacked.open_twin("main")) == "failure"
+
+
 async def test_an_answer_does_not_mend_what_the_loop_saw_another_edit_mend(app, repo, script):
     script.finds("security", WIPED, finding("U3 is vague", "the new grid", "U3", "medium", new="the 12-column grid"))
     pull = repo.open_pull({PATH: WIPING})

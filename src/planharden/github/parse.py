@@ -42,7 +42,7 @@ def pull(item: Json) -> Pull:
 
 def check_run(run: Json) -> CheckRun:
     output = [run["output"].get(part) or "" for part in ("title", "summary", "text")]
-    return CheckRun(run["id"], CheckState(run["conclusion"], *output))
+    return CheckRun(run["id"], CheckState(run["conclusion"], *output), run.get("external_id") or "")
 
 
 def permission(found: Json) -> Permission:

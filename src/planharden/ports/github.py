@@ -156,6 +156,8 @@ class CheckState:
 class CheckRun:
     id: int
     state: CheckState
+    # The number of the pull request that opened it.
+    opened_for: str = ""
 
 
 Permission = Literal["none", "read", "triage", "write"]

@@ -146,6 +146,9 @@ def _is_pending(runs: Sequence[CheckRun]) -> bool:
 
 def _is_outdated(run: CheckRun, thread: Thread, state: ThreadState, config: RepoConfig | None) -> bool:
     """Whether it passes, though what has been stored or changed since would not let it."""
+    if not state.basis and run.opened_for != str(thread.number):
+        # It speaks for another pull request with this head.
+        return run.state.conclusion != "failure"
     if run.state.conclusion == "neutral" and (thread.skip_label or all(r.held_for == "skipped" for r in state.reports)):
         return not thread.skip_label
     if run.state.conclusion != "failure" and has_moved_on(state, thread, config):

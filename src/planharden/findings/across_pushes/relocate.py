@@ -68,6 +68,10 @@ def _still_fixed(finding: Finding, subject: Subject, before: Texts, was: Documen
     """Open again if its passage is there and the fix may not be. The editor then rechecks it like any other."""
     document = subject.document(finding.path) or subject.documents[0]
     was_there = was is None or bool(was.find(finding.quote))
+    if was and not (was_there or finding.by_check or document.find(finding.quote)):
+        # It may have come back in other words.
+        for line in get_close_matches(finding.quote, set(document.lines) - set(was.lines), 1, _LIKENESS):
+            finding = replace(finding, quote=shorten(line, 400))
     placed = relocate(finding, subject, before if was_there else {})
     if finding.by_check or finding.lapsed or not document.find(placed.quote) or document.is_struck(placed.start_line):
         return placed
