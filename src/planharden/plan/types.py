@@ -35,6 +35,8 @@ class Block:
     html_id: str = ""
     # Whether end_line is that of the element with the id, which is around this block.
     contained: bool = False
+    # Whether it is the heading of a <task>, in a plan that is written in tags.
+    is_task: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Anchor:
     done: bool = False
     # What the plan itself calls it, such as "Task 3", "T001" or "1.2"; or its HTML id.
     aliases: tuple[str, ...] = ()
+    # What a comment calls a step, such as "Task 3". Empty where the plan gives it no number of its own.
+    name: str = ""
 
     def holds(self, line: int) -> bool:
         return self.start_line <= line <= self.end_line

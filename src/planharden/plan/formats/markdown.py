@@ -7,8 +7,9 @@ from markdown_it.token import Token
 
 from planharden import limits
 from planharden.plan.formats.fences import without_code
+from planharden.plan.formats.tagged import untagged
 from planharden.plan.formats.visible_text import without_comments
-from planharden.plan.outline.vocabulary import CHECKBOX, role_of
+from planharden.plan.outline.vocabulary import CHECKBOX
 from planharden.plan.types import Block, TooDeepError
 
 # A list and its item are a level each for the parser, and one for us.
@@ -21,17 +22,21 @@ _TOO_DEEP = re.compile(
     re.MULTILINE,
 )
 _CHECKBOX = re.compile(r"\[([ xX~/-])\]\*?(?:[ \t]+|$)")
+_BARE_CHECKBOX = re.compile(rf"{CHECKBOX}\S")
 _HTML_HEADING = re.compile(r"\s*<h([1-6])\b[^<>]*>([^\n]*)</h\1>\s*", re.IGNORECASE)
 
 
 def markdown_blocks(lines: list[str]) -> list[Block]:
     reader = _Reader(lines)
-    text = "\n".join(as_markdown(without_code(lines)))
+    markdown, tasks = untagged(without_code(lines))
+    text = "\n".join(f"- {line}" if _BARE_CHECKBOX.match(line) else line for line in markdown)
     if _TOO_DEEP.search(text):
         raise TooDeepError
     tokens = _PARSER.parse(text)
     for index, token in enumerate(tokens):
         reader.take(token, tokens[index - 1])
+    for block in reader.blocks if tasks else []:
+        block.is_task = block.kind == "heading" and block.start_line in tasks
     return reader.blocks
 
 
@@ -96,29 +101,3 @@ class _Reader:
             end -= 1
         block.end_line, block.level, block.quoted = max(end, block.start_line), len(self._lists), self._quotes > 0
         self.blocks.append(block)
-
-
-_BARE_CHECKBOX = re.compile(rf"{CHECKBOX}\S")
-_OPENING_TAG = re.compile(r"\s*<([a-z_]{2,30})(?: [^<>]*)?>(.*)")
-_CLOSING_TAG = re.compile(r"</[a-z_]{2,30}>$")
-
-
-def as_markdown(lines: list[str]) -> list[str]:
-    lines = [f"- {line}" if _BARE_CHECKBOX.match(line) else line for line in lines]
-    return _untagged(lines) if "<tasks>" in lines else lines
-
-
-def _untagged(lines: list[str]) -> list[str]:
-    """<objective> and <tasks> become headings, as does each task's <name>. Its other tags become labels."""
-    result, in_task = [], False
-    for line in lines:
-        bare = _CLOSING_TAG.sub("", line.rstrip())
-        tag = _OPENING_TAG.fullmatch(bare)
-        if line.strip() == "</task>" or (tag and tag[1] == "task"):
-            in_task, bare = bool(tag), ""
-        elif tag and in_task:
-            bare = f"### {tag[2]}" if tag[1] == "name" else f"{tag[1]}: {tag[2]}"
-        elif tag and not tag[2] and role_of(name := tag[1].replace("_", " ")):
-            bare = f"## {name}"
-        result.append(bare)
-    return result

@@ -13,13 +13,14 @@ class FileIntent(NamedTuple):
     action: Action
     # Whether the wording takes for granted that the file exists. "Modify:" does; "Files:" may list a new one.
     firm: bool = False
-    # The next path is where this one goes.
+    # The next path is where this one, or a part or a copy of it, goes.
     moves: bool = False
 
 
 MENTION = FileIntent("mention")
 CREATE = FileIntent("create")
 LISTED = FileIntent("modify")
+_COPIED = FileIntent("mention", moves=True)
 _INTENTS = {
     "create": CREATE,
     "add": CREATE,
@@ -63,6 +64,9 @@ class _Words:
         self.joins = self.of("joins")
         self.to = self.of("to")
         self.within = self.of("within")
+        self.sources = self.of("sources")
+        self.divides = self.of("divides")
+        self.copies = self.of("copies")
         self.particles = self.of("particles", "files")
         self.parts = self.of("parts")
         self.inside = self.of("inside")
@@ -153,6 +157,22 @@ def is_onward(gap: str) -> bool:
     return gap.strip() in ("→", "->", "=>") or (len(tokens) == 1 and tokens[0] in _words().to)
 
 
+def is_destination(gap: str) -> bool:
+    """Whether the gap after a source leads to where its part goes, as "into a component in" does."""
+    words = _words()
+    tokens = words.split(_ASIDE.sub(" ", gap))
+    if not tokens or len(tokens) > 6 or _CLAUSE_END.search(gap):
+        return False
+    ends = words.to | words.within | words.fillers
+    return tokens[0] in words.to | words.within - words.sources and tokens[-1] in ends - words.sources
+
+
+def is_labelled(before: str) -> bool:
+    """Whether a label such as "Modify:" is all that comes before a path."""
+    head = before.rstrip(" \t\n*_")
+    return head.endswith((":", "：", "]")) and label_intent(head.rpartition("\n")[2]) is not None
+
+
 def is_bare(before: str) -> bool:
     """Whether nothing but numbering and emphasis comes before a path."""
     return not _LETTER.search(_NUMBERING.sub("", before.lower()))
@@ -168,10 +188,32 @@ def worded_intent(before: str, after: str) -> FileIntent | None:
     words = _words()
     left = words.split(_CLAUSE_END.split(before)[-1])
     right = words.split(_QUOTED.sub(" ", _CLAUSE_END.split(after, maxsplit=1)[0]))
-    intent = _verb_before(left, right) or _verb_after(left, right)
+    intent = _source(left, right) or _verb_before(left, right) or _verb_after(left, right)
     if intent and not words.negations.isdisjoint(left):
         return MENTION
     return intent._replace(firm=False) if intent and not words.hedges.isdisjoint(left) else intent
+
+
+def _source(left: list[str], right: list[str]) -> FileIntent | None:
+    """For the file that a new one is made from: "extract the form from x", "split x", "copy x to y"."""
+    words = _words()
+    verbs = [index for index, token in enumerate(left) if token in words.kinds and token != "new"]
+    if not verbs or words.kinds[verb := left[verbs[-1]]] != "create":
+        return None
+    between = left[verbs[-1] + 1 :]
+    while between and between[-1] in words.fillers - words.sources - words.to - words.newness:
+        between.pop()
+    goes_on = not (words.to - {"as", "at"}).isdisjoint(right[:1])
+    if between:
+        is_source = between[-1] in words.sources or (between[-1] in words.within and goes_on and verb in words.divides)
+    else:
+        # "Extract x" alone names the new file.
+        is_source = verb in words.copies or verb == "split" or (verb in words.divides and goes_on)
+    if not is_source:
+        return None
+    if verb in words.divides:
+        return FileIntent("modify", firm=len(between) <= 5 and set(left[: verbs[-1]]) <= words.leads, moves=True)
+    return _COPIED if verb in words.copies else MENTION
 
 
 def _verb_before(left: list[str], right: list[str]) -> FileIntent | None:

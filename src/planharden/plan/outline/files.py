@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planharden.plan.outline import file_actions
 from planharden.plan.outline.file_actions import CREATE, LISTED, MENTION, FileIntent
-from planharden.plan.outline.paths import spot_paths, tree_entries, unstruck
+from planharden.plan.outline.paths import Spot, spot_paths, tree_entries, unstruck
 from planharden.plan.types import Block, FileRef
 
 # How many characters on either side of a path can bear on it.
@@ -98,13 +98,34 @@ def _in_row(
 
 
 def _in_text(text: str, line: int, inherited: FileIntent | None) -> Iterator[Naming]:
-    spots = list(spot_paths(text))
+    spots = list(spot_paths(text, doubtful=True))
+    if any(spot.doubtful for spot in spots):
+        spots = list(_files_among(spots, text, inherited))
+    return _named(spots, text, line, inherited)
+
+
+def _files_among(spots: list[Spot], text: str, inherited: FileIntent | None) -> Iterator[Spot]:
+    """A path with no ending is a file where a label lists it, or where it is acted on in a folder such as bin/."""
+    before = text[: spots[0].start][-_REACH:]
+    labelled = file_actions.is_labelled(before)
+    listed = labelled or file_actions.is_bare(before)
+    for index, (spot, naming) in enumerate(zip(spots, _named(spots, text, 0, inherited), strict=True)):
+        listed = listed and (not index or file_actions.is_join(text[spots[index - 1].end : spot.start][:_REACH]))
+        action = naming.file.action
+        stated = listed and (labelled or inherited not in (None, LISTED) or spot.path.count("/") > 1)
+        if not spot.doubtful or (action != "mention" and (stated or spot.in_usual_folder)):
+            yield spot
+
+
+def _named(spots: list[Spot], text: str, line: int, inherited: FileIntent | None) -> Iterator[Naming]:
     previous, done = MENTION, 0
     for index, spot in enumerate(spots):
         limit = spots[index + 1].start if index + 1 < len(spots) else len(text)
         start = max(spots[index - 1].end if index else 0, spot.start - _REACH)
         before, after = text[start : spot.start], text[spot.end : min(limit, spot.end + _REACH)]
-        if index and file_actions.is_onward(before) and previous.action != "mention":
+        if previous.moves and previous.action != "delete" and file_actions.is_destination(before):
+            intent = CREATE
+        elif index and file_actions.is_onward(before) and (previous.action != "mention" or previous.moves):
             intent = CREATE if previous.moves or previous == CREATE or not before.strip().isalpha() else MENTION
         elif index and file_actions.is_join(before):
             intent = previous
@@ -123,5 +144,7 @@ def _in_text(text: str, line: int, inherited: FileIntent | None) -> Iterator[Nam
         line += text.count("\n", done, spot.start)
         done = spot.start
         described_as_new = intent is inherited and file_actions.may_be_new(after)
-        firm = intent.firm and not (file_actions.is_hedged(after) or described_as_new)
+        # In a sentence, `src/lib/dates` may be how a module is imported.
+        in_passing = spot.doubtful and intent is not inherited and not file_actions.is_labelled(before)
+        firm = intent.firm and not (file_actions.is_hedged(after) or described_as_new or in_passing)
         yield Naming(FileRef(spot.path, intent.action, line, spot.cited_line), firm)

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from planharden.plan.outline.sections import Label, Section, labels
+from planharden.plan.outline.sections import OPENING, Label, Section, labels
+from planharden.plan.outline.tables import table_labels
 from planharden.plan.outline.vocabulary import SectionRole, normal, role_of, says, without_markup
 from planharden.plan.types import Anchor, Block, Span
 
 _SHORTEST_LEAD = 30
 _SHORTEST_ACCOUNT = 80
+# The document, its title and its first two parts.
+_OPENING_SECTIONS = 4
 _CODE_OR_LINK = re.compile(r"`[^`]*`|\[[^\[\]]*\]\([^()]*\)")
 _METADATA = re.compile(r"[^:：.]{1,30}[:：]")
 
@@ -23,6 +26,13 @@ class Intent:
         self._first_step = min(in_body, default=sections[0].end_line + 1)
         self._sections = sections
         self._labels = [(section, label) for section in sections for label in labels(section)]
+        # Further down, a table with a row for "Purpose" describes some part of the design.
+        self._labels += [
+            (section, label)
+            for index, section in enumerate(sections)
+            for label in table_labels(section)
+            if index < _OPENING_SECTIONS or section.role in OPENING or role_of(label.name) not in OPENING
+        ]
 
     def goal(self, in_front_matter: Span | None) -> Span | None:
         return (
@@ -32,6 +42,8 @@ class Intent:
             or self._lead()
             or next(self._stated("reason"), None)
             or self._in_context()
+            or self._in_opening("overview")
+            or self._in_opening("scope")
         )
 
     def exclusions(self) -> list[Span]:
@@ -87,6 +99,17 @@ class Intent:
         blocks = [block for section in contexts for block in section.blocks if block.kind == "paragraph"]
         return _joined([block for block in blocks if says("aiming", block.text)][:1])
 
+    def _in_opening(self, phrases: str) -> Span | None:
+        """The prose that opens a part such as Scope or "Implementation overview", before the steps."""
+        for section in self._sections:
+            named = section.own_role not in ("", "exclusions") and says(phrases, section.heading.text)
+            if named and section.heading.start_line < self._first_step and not _is_detail(section.parent):
+                first = [block for block in section.blocks[:1] if block.kind == "paragraph"]
+                span = _joined(first)
+                if span and len(span.text.encode()) >= _SHORTEST_LEAD and not _METADATA.match(span.text):
+                    return span
+        return None
+
     def _headed(self, role: SectionRole) -> list[Span]:
         return [
             Span(
@@ -101,7 +124,8 @@ class Intent:
     def _excluding_lines(self) -> Iterator[Span]:
         for section in self._sections:
             for block in section.blocks:
-                if block.kind != "code" and says("excluding", block.text):
+                is_table_head = block.kind == "row" and block.start_line == block.group
+                if block.kind != "code" and not is_table_head and says("excluding", block.text):
                     own_end = min(block.start_line + block.text.count("\n"), block.end_line)
                     yield Span(without_markup(block.text), block.start_line, own_end)
 
@@ -120,7 +144,7 @@ def _is_account(block: Block) -> bool:
 
 
 def _is_out(section: Section, label: Label) -> bool:
-    return normal(label.name) == "out" and "scope" in normal(section.heading.text)
+    return normal(label.name) == "out" and says("scope", section.heading.text)
 
 
 def _span(label: Label) -> Span:

@@ -15,9 +15,13 @@ _ENDINGS = (
 )
 _KNOWN_ENDINGS = frozenset(_ENDINGS.split())
 _KNOWN_NAMES = re.compile(
-    r"(Docker|Container|Make|Gem|Rake|Proc|Just|Jenkins|Pod)file|CODEOWNERS|LICENSE|"
+    r"(Docker|Container|Make|GNUmake|make|Gem|Rake|Proc|Just|just|Jenkins|Pod|Brew|Vagrant|Caddy|Tilt|Earth|Fast|Pip)file|"
+    r"(Docker|Container)file\.[a-z]{2,12}|CODEOWNERS|LICENSE|gradlew|mvnw|"
     r"\.(\w+ignore|\w+rc|gitattributes|gitmodules|editorconfig|env(\.\w+)?)"
 )
+# With no ending, `bin/deploy` is written like a branch, a repository or a media type.
+_NO_ENDING = re.compile(r"(?:\./)?(?:\.?\w[\w.-]*/)+\w[\w-]*|\./\w[\w-]*")
+_USUAL_FOLDER = re.compile(r"(?:\./)?(?:\.\w[\w-]*|s?bin|exe|libexec|scripts?|tools|hack|hooks|src|lib|etc|debian)/")
 _PRODUCT = re.compile(r"(?:^|/)(node|next|nuxt|vue|react|express|nest|three|chart|d3|alpine|ember)\.js$", re.IGNORECASE)
 _HOST = re.compile(r"(\w[\w-]*\.)+(com|org|net|io|dev|ai|app|co)/")
 _PATH = re.compile(r"[\w.@+~/\[(][\w.@+#$/\[\]() -]*")
@@ -44,6 +48,12 @@ class Spot:
     cited_line: int
     start: int
     end: int
+    # It has no ending, so only the words around it can show that it is a file.
+    doubtful: bool = False
+
+    @property
+    def in_usual_folder(self) -> bool:
+        return _USUAL_FOLDER.match(self.path) is not None
 
 
 def unstruck(text: str) -> str:
@@ -51,13 +61,15 @@ def unstruck(text: str) -> str:
     return _STRUCK.sub(lambda match: re.sub(".", " ", match[0]), text) if "~~" in text else text
 
 
-def spot_paths(text: str) -> Iterator[Spot]:
+def spot_paths(text: str, doubtful: bool = False) -> Iterator[Spot]:
     for match in _TOKEN.finditer(text):
         end = match.end()
         if bare := match["bare"]:
             written = bare.rstrip(".")
             end -= len(bare) - len(written)
-            if "." not in written or _PRODUCT.search(written):
+            if ("." not in written and not ("/" in written and _USUAL_FOLDER.match(written))) or _PRODUCT.search(
+                written
+            ):
                 continue
         elif target := match["target"]:
             written = _local(target)
@@ -65,6 +77,8 @@ def spot_paths(text: str) -> Iterator[Spot]:
             written = match["code"].strip()
         if found := _as_path(written):
             yield Spot(*found, match.start(), end)
+        elif doubtful and "/" in written and (found := _without_ending(written)):
+            yield Spot(*found, match.start(), end, doubtful=True)
 
 
 def spot_links(text: str) -> Iterator[Spot]:
@@ -114,6 +128,14 @@ def _as_path(written: str) -> tuple[str, int] | None:
     stem, _, ending = name.rpartition(".")
     known = ending in _KNOWN_ENDINGS or (folder and stem and re.fullmatch("[a-z][a-z0-9]{0,9}", ending))
     return (path, cited) if (stem and known) or _KNOWN_NAMES.fullmatch(name) else None
+
+
+def _without_ending(written: str) -> tuple[str, int] | None:
+    place = _PLACE.search(written[:_LONGEST_PATH])
+    path, cited = (written[: place.start()], int(place[2] or place[1] or 0)) if place else (written, 0)
+    return (
+        (path, cited) if len(path) <= _LONGEST_PATH and _NO_ENDING.fullmatch(path) and not _HOST.match(path) else None
+    )
 
 
 def _is_command(words: str) -> bool:

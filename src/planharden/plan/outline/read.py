@@ -8,9 +8,11 @@ from planharden.errors import UnreadableError
 from planharden.plan.formats.front_matter import FrontMatter, read_front_matter
 from planharden.plan.formats.markdown import markdown_blocks
 from planharden.plan.formats.visible_text import is_html
+from planharden.plan.outline.captions import with_captions_as_headings
 from planharden.plan.outline.files import find_files
 from planharden.plan.outline.goal import Intent
-from planharden.plan.outline.sections import anchor_of, arrange, with_captions_as_headings
+from planharden.plan.outline.names import with_names
+from planharden.plan.outline.sections import anchor_of, arrange
 from planharden.plan.outline.steps import find_steps
 from planharden.plan.outline.units import find_keyed, unnamed_criteria
 from planharden.plan.types import Anchor, Block, Plan, TooDeepError
@@ -50,6 +52,7 @@ def _outline(blocks: list[Block], lines: list[str], front: FrontMatter) -> tuple
     units = _trimmed(find_keyed("unit", sections), lines)
     steps, ordered, convincing = (_outer(units), True, True) if units else find_steps(sections, front.steps)
     steps = [replace(step, kind="step", key=f"S{n}") for n, step in enumerate(_trimmed(steps, lines), 1)]
+    steps = with_names(steps, sections)
     intent = Intent(sections, steps)
     success = intent.success()
     criteria = find_keyed("criterion", sections) or unnamed_criteria(sections, intent.outside_steps(success))
@@ -73,7 +76,9 @@ def _outline(blocks: list[Block], lines: list[str], front: FrontMatter) -> tuple
 def _outer(units: list[Anchor]) -> list[Anchor]:
     outer: list[Anchor] = []
     for unit in units:
-        if not outer or unit.start_line > outer[-1].end_line or unit.start_line == outer[-1].start_line:
+        if outer and unit.key.startswith(f"{outer[-1].key}."):
+            outer[-1] = replace(outer[-1], end_line=max(unit.end_line, outer[-1].end_line))
+        elif not outer or unit.start_line > outer[-1].end_line or unit.start_line == outer[-1].start_line:
             outer.append(unit)
     return outer
 

@@ -2,25 +2,31 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from planharden.plan.outline.vocabulary import CHECKBOX, SectionRole, family_of, normal, role_of, says, without_markup
 from planharden.plan.types import Anchor, AnchorKind, Block
 
 # The roles that a document starts with.
 OPENING = ("goal", "summary", "context", "reason")
+# Tasks often have no heading of their own above them, and so fall under the part before. That part ends there.
+_NO_PLACE_FOR = {
+    "task": (*OPENING, "criteria", "exclusions", "other"),
+    "phase": (*OPENING, "criteria", "exclusions"),
+    "step": (*OPENING, "criteria", "exclusions"),
+}
 
 _CJK_NUMBER = "[一二三四五六七八九十]{1,3}"
 _NUMBER = r"\d{1,4}[a-zA-Z]?(?:\.\d{1,3}){0,3}"
 _ENDS = r"(?=$|[\s:：.)、—–(（-])"
 _NUMBERED = tuple(
-    re.compile(rf"[^\w(\[]*[(\[]?(?:{form})")
+    re.compile(rf"[^\w(\[]*[(\[]?(?P<written>{form})")
     for form in (
         rf"第\s*(?P<number>\d+|{_CJK_NUMBER})\s*(?P<word>阶段|階段|段階|步|フェーズ|部分)",
         r"(?P<number>\d+)\s*(?P<word>단계)",
         rf"(?P<word>[^\W\d_]{{1,14}}(?: [^\W\d_]{{4,7}})??)[ #-]{{0,2}}(?P<number>{_NUMBER}|{_CJK_NUMBER}){_ENDS}",
         rf"(?P<word>[^\W\d_]{{2,14}}) (?P<number>[IVX]{{1,4}}|[A-H]|One|Two|Three|Four|Five|Six){_ENDS}",
-        rf"(?P<word>)(?P<number>\d{{1,2}}[a-z]?(?:\.\d{{1,3}}){{0,3}}(?=[.):：、]|\s[—–-])|\d{{1,2}}(?:\.\d{{1,3}})+(?=\s)|\d(?=\s|\ufe0f)|(?:[A-H]|{_CJK_NUMBER})(?=[.)、]))",
+        rf"(?P<word>)(?P<number>\d{{1,2}}[a-z]?(?:\.\d{{1,3}}){{0,3}}(?=\.(?!\d)|[):：、]|\s[—–-])|\d{{1,2}}(?:\.\d{{1,3}})+[a-z]?(?![!-~])|\d(?=\s|\ufe0f)|(?:[A-H]|{_CJK_NUMBER})(?=[.)、]))",
     )
 )
 _CHECKBOX = re.compile(f"^{CHECKBOX}")
@@ -85,18 +91,23 @@ def arrange(blocks: list[Block], last_line: int) -> list[Section]:
     headings = [block for block in blocks if block.kind == "heading"]
     title = headings[0] if headings and all(other.level > headings[0].level for other in headings[1:]) else None
     path = list(sections)
+    numbers = [number_of(heading.text) for heading in headings]
+    first_work = _first_work(headings, numbers)
+    numbered = iter(numbers)
     for block in blocks:
         if block.kind != "heading":
             path[-1].blocks.append(block)
             continue
-        while path[-1].heading.level >= block.level:
+        number = next(numbered)
+        leaves = _NO_PLACE_FOR.get(number.family, ()) if number and block is first_work else ()
+        while path[-1].heading.level >= block.level or path[-1].role in leaves:
             closed = path.pop()
             closed.end_line = max(closed.heading.start_line, min(closed.end_line, block.start_line - 1))
         # A heading that carries its container's id ends where the container does.
         section = Section(block, block.end_line if block.contained else last_line, path[-1])
         if block is not title or not _is_title(block):
-            section.number = number_of(block.text)
-            is_work = section.number and section.number.family not in ("", "other")
+            section.number = number
+            is_work = block.is_task or (number and number.family not in ("", "other"))
             section.own_role = "" if is_work else role_of(block.text, exact=section.number is not None)
             if normal(block.text) == "out" and "scope" in normal(path[-1].heading.text):
                 section.own_role = "exclusions"
@@ -107,6 +118,22 @@ def arrange(blocks: list[Block], last_line: int) -> list[Section]:
         if not section.role:
             _name_chapters(section.children)
     return sections
+
+
+def _first_work(headings: list[Block], numbers: list[Number | None]) -> Block | None:
+    """The "Task 1" or "Phase 1" with which the work begins, if no other heading could be its beginning."""
+    work = [(h, n) for h, n in zip(headings, numbers, strict=True) if n and n.family in _NO_PLACE_FOR]
+    if not work:
+        return None
+    heading, first = work[0]
+    repeated = any((n.family, n.number) == (first.family, first.number) for _, n in work[1:])
+    if repeated or first.number.strip("0.") not in ("", "1", "1.1", "A", "I", "一"):
+        return None
+    # Under "Success criteria", phases may as well be the criteria of a plan whose steps are elsewhere.
+    has_home = first.family != "task" and any(
+        not n and role_of(h.text) in ("steps", "approach") for h, n in zip(headings[1:], numbers[1:], strict=True)
+    )
+    return None if has_home else heading
 
 
 def _is_title(top: Block) -> bool:
@@ -126,10 +153,13 @@ def number_of(title: str) -> Number | None:
     title = _CHECKBOX.sub("", without_markup(title[:80].split("\n")[0]))
     for pattern in _NUMBERED:
         if match := pattern.match(title):
-            return Number(
-                match["word"], match["number"], title[min(match.start("word"), match.start("number")) : match.end()]
-            )
+            return Number(match["word"], match["number"], match["written"])
     return None
+
+
+def without_number(title: str) -> str:
+    number = number_of(title)
+    return title.partition(number.written)[2].lstrip(" .:：)]、—–-") if number else title
 
 
 def labels(section: Section) -> Iterator[Label]:
@@ -184,33 +214,3 @@ def _is_struck_through(line: str) -> bool:
     after = without_markup(line[closing.end() :]) if closing else ""
     from_start = not without_markup(opening[0])
     return not after or not after[0].isalnum() or (from_start and number_of(line) is not None)
-
-
-_CAPTION = re.compile(r"([^:：.。,!?]{2,40})[:：]?")
-_LONGEST_LINE = 60
-
-
-def with_captions_as_headings(blocks: list[Block]) -> list[Block]:
-    levels = [block.level for block in blocks if block.kind == "heading"]
-    if len(levels) > 1:
-        return blocks
-    lines = [block for block in blocks if block.kind == "paragraph" and not block.level and not block.quoted]
-    captions = {
-        block.start_line: match[1]
-        for block in lines
-        if block.start_line == block.end_line and len(block.text) <= _LONGEST_LINE
-        if (match := _CAPTION.fullmatch(without_markup(block.text)))
-    }
-    # Between "Step 1" and "Step 2", or where one repeats, a caption such as "Files:" is a step's own.
-    in_steps = len(set(captions.values())) < len(captions) or any(
-        (number := number_of(block.text)) and (number.family or not number.word) for block in lines
-    )
-    if in_steps or sum(bool(role_of(caption)) for caption in captions.values()) < 2:
-        return blocks
-    level = max(levels, default=1) + 1
-    return [
-        replace(block, kind="heading", text=captions[block.start_line], level=level)
-        if block.kind == "paragraph" and block.start_line in captions
-        else block
-        for block in blocks
-    ]

@@ -1,4 +1,4 @@
-"""Looks headings and sentences up in words.toml."""
+"""Looks headings and sentences up in vocabulary.toml and phrasings.toml."""
 
 import re
 import tomllib
@@ -25,8 +25,10 @@ _BY_PRECEDENCE: tuple[SectionRole, ...] = (
 # These mean something else inside a longer heading.
 _ONLY_ALONE = {
     *("what", "how", "brief", "description", "fix", "work", "excluded", "deferred"),
+    *("understanding", "rules", "standards", "gates"),
     *("abgrenzung", "but", "meta", "不做"),
 }
+_PHRASED: tuple[SectionRole, ...] = ("exclusions", "criteria", "goal", "summary", "reason", "steps")
 _LONGEST_HEADING = 120
 CHECKBOX = r"\[[ xX]\] "
 _ACCENTS = re.compile(r"[\u0300-\u036f'’]")
@@ -66,11 +68,24 @@ def role_of(heading: str, exact: bool = False) -> SectionRole:
     whole, parts = normal(heading), [normal(part) for part in _PARTS.split(heading)]
     exactly = _exact_roles()
     found = [exactly[part] for part in (whole, *parts[: 1 if exact else 3]) if part in exactly]
+    if whole not in exactly and (phrased := _phrased_role(whole, parts[0])):
+        return phrased
     if found or exact:
         # "Background and goals" has the goal; "Goals / Non-goals" does too, and its labels say the rest.
         return "goal" if "goal" in found and whole not in exactly else found[0] if found else ""
     role: SectionRole = next((role for role in _BY_PRECEDENCE if _holds(whole, "roles", role)), "")
     return "" if role in ("goal", "summary") and len(whole.split()) > 3 else role
+
+
+def _phrased_role(whole: str, first_part: str) -> SectionRole:
+    match = _phrased_roles().match(whole) or (first_part != whole and _phrased_roles().match(first_part))
+    return next(role for role in _PHRASED if match[role] is not None) if match else ""
+
+
+def is_phrased(kind: str, title: str) -> bool:
+    """Whether a title, or its first part, is one of the ways to say this kind of thing."""
+    title = title[:_LONGEST_HEADING]
+    return any(_phrasing(kind).match(normal(text)) for text in {title, _PARTS.split(title)[0]})
 
 
 @lru_cache(maxsize=1024)
@@ -81,6 +96,31 @@ def family_of(word: str) -> str:
 
 def says(phrases: str, text: str) -> bool:
     return _holds(normal(text), "phrases", phrases)
+
+
+def opens_with(phrases: str, text: str) -> bool:
+    return f"{normal(text[:_LONGEST_HEADING])} ".startswith(_openings(phrases))
+
+
+@cache
+def _openings(phrases: str) -> tuple[str, ...]:
+    return tuple(word.lstrip() for word in _sought("phrases", phrases))
+
+
+@cache
+def _expressions() -> dict[str, str]:
+    data = tomllib.loads(Path(__file__).with_name("phrasings.toml").read_text(encoding="utf-8"))
+    return {kind: "".join("|".join(each.values()).split()).replace("_", " ") for kind, each in data.items()}
+
+
+@cache
+def _phrasing(kind: str) -> re.Pattern[str]:
+    return re.compile(_expressions()[kind])
+
+
+@cache
+def _phrased_roles() -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{role}>{_expressions()[role]})" for role in _PHRASED))
 
 
 @cache
