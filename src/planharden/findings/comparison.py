@@ -46,6 +46,11 @@ class Comparison:
     left: tuple[str, ...] = ()
     ticked: tuple[str, ...] = ()
     unread: tuple[Unread, ...] = ()
+    # Each step's key with the plan's own name for it, where it has one.
+    names: tuple[tuple[str, str], ...] = ()
+
+    def name_of(self, key: str) -> str:
+        return next((name for each, name in self.names if each == key), key)
 
     @property
     def covers_every_step(self) -> bool:

@@ -114,6 +114,8 @@ class Finding:
     critics: tuple[str, ...]
     path: str
     anchor: str
+    # Where the anchor is a step: the plan's own name for it, or else its title.
+    step: str = ""
     # The heading above it, for where there are no lines to link to.
     section: str = ""
     start_line: int
@@ -170,6 +172,10 @@ class Finding:
     key: str = ""
     # Which of its check's rules made it, where the check has several.
     rule: str = ""
+
+    @property
+    def place_name(self) -> str:
+        return self.step or self.anchor
 
     @property
     def counts(self) -> bool:
@@ -245,6 +251,7 @@ def dropped(finding: Finding, reason: str, detail: str) -> Drop:
 class Position(TypedDict):
     path: str
     anchor: str
+    step: str
     section: str
     start_line: int
     end_line: int
@@ -257,6 +264,7 @@ def position(document: Document, start_line: int, end_line: int) -> Position:
     return Position(
         path=document.path,
         anchor=shorten(anchor.key, 120) if anchor else "",
+        step=shorten(anchor.name or anchor.title, 40) if anchor and anchor.kind == "step" else "",
         section=section.title[:120] if section else "",
         start_line=start_line,
         end_line=end_line,

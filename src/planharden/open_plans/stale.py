@@ -13,6 +13,7 @@ from planharden.errors import UnreadableError
 from planharden.findings.finding import STALE, Evidence, Finding
 from planharden.open_plans.touches import Reliance, created_by, reliances_of
 from planharden.plan.multi_file import subject_of
+from planharden.plan.outline.sections import without_number
 from planharden.plan.subject import Subject
 from planharden.plan.types import Anchor
 from planharden.ports.github import ThreadReader
@@ -135,7 +136,7 @@ def stale_finding(uses: Sequence[Reliance], was: Evidence, now: Evidence | None,
         f"`{first.path}` is no longer on {branch}",
         f"Since this plan was written, {branch} has {fate}." + (f" Steps affected: {affected}." if affected else ""),
         (f"Write `{now.path}`" if now else "Say what takes its place")
-        + (f" in {', '.join(dict.fromkeys(step.key for step in steps))}." if steps else "."),
+        + (f" in {', '.join(dict.fromkeys(step.name or step.key for step in steps))}." if steps else "."),
     )
     return replace(found, key=first.path, evidence=(was, now) if now else (was,))
 
@@ -163,7 +164,8 @@ def _step_of(use: Reliance) -> Anchor | None:
 
 
 def _named(step: Anchor) -> str:
-    return f"{step.key} ({shorten(step.title.removeprefix(step.key).lstrip('.: '), 60)})"
+    title = without_number(step.title) if step.name else step.title.removeprefix(step.key).lstrip(".: ")
+    return f"{step.name or step.key} ({shorten(title, 60)})"
 
 
 def _lines(text: bytes) -> set[bytes]:

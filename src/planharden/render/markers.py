@@ -173,7 +173,7 @@ def _trace(finding: Finding) -> Finding:
     """The start of a quote still matches the whole of it."""
     settled = finding.settled and replace(finding.settled, words=shorten(finding.settled.words, 40), note="")
     title, quote = shorten(finding.title, 60), finding.quote[:60]
-    return replace(_stub(finding), title=title, quote=quote, settled=settled, proposed=None, fix=None)
+    return replace(_stub(finding), title=title, quote=quote, step="", settled=settled, proposed=None, fix=None)
 
 
 def _pack(state: ThreadState) -> str:

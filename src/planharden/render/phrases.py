@@ -86,7 +86,8 @@ def compared_with(comparison: Comparison) -> str:
     counts = ", ".join(f"{outcomes.count(outcome)} {outcome}" for outcome in OUTCOMES if outcome in outcomes)
     revision = f" (`{comparison.revision[:7]}`)" if comparison.revision else ""
     apart = {"Left to other changes": comparison.left, "Ticked before this change": comparison.ticked}
-    lists = "".join(f" {name}: {shorten(', '.join(keys), 300)}." for name, keys in apart.items() if keys)
+    named = {label: ", ".join(map(comparison.name_of, keys)) for label, keys in apart.items() if keys}
+    lists = "".join(f" {label}: {shorten(names, 300)}." for label, names in named.items())
     return f"Compared with the plan {comparison.source}{revision}: {counts}.{lists}"
 
 

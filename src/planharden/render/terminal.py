@@ -94,7 +94,7 @@ def _compared(report: Report) -> Iterator[RenderableType]:
         return
     rows: list[tuple[Text, RenderableType]] = []
     for row in report.comparison.rows:
-        lines = [Text.assemble(inert_text(f"{row.key} ", "bold"), inert_text(row.title))]
+        lines = [Text.assemble(inert_text(f"{report.comparison.name_of(row.key)} ", "bold"), inert_text(row.title))]
         lines += [inert_text(row.note)] if row.note and row.outcome != "done" else []
         lines += [inert_text(", ".join(map(phrases.place, row.places)), "cyan")] if row.places else []
         rows.append((Text(row.outcome, _OUTCOME_COLOURS.get(row.outcome, "yellow")), Group(*lines)))
@@ -114,7 +114,7 @@ def _findings(report: Report, with_edits: bool) -> Iterator[RenderableType]:
 
 def _finding(finding: Finding, with_edit: bool = True) -> Iterator[RenderableType]:
     yield inert_text(finding.title, "bold")
-    where = (f"{finding.path}:{finding.start_line}", shorten(finding.anchor, 40), ", ".join(finding.critics))
+    where = (f"{finding.path}:{finding.start_line}", shorten(finding.place_name, 40), ", ".join(finding.critics))
     yield inert_text(" · ".join(filter(None, where)), "dim")
     if finding.quote:
         yield hanging([(Text(">", "dim"), inert_text(finding.quote, "italic"))], indent=0)

@@ -192,8 +192,8 @@ def _still_open(
 
 
 def _at(finding: Finding, start: Finding) -> Finding:
-    place = {name: getattr(start, name) for name in ("path", "anchor", "section", "start_line", "end_line", "quote")}
-    return replace(finding, **place)
+    place = ("path", "anchor", "step", "section", "start_line", "end_line", "quote")
+    return replace(finding, **{name: getattr(start, name) for name in place})
 
 
 def _on_lines(finding: Finding, start: int, end: int, original: Subject) -> Finding:

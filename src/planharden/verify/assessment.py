@@ -10,6 +10,7 @@ from planharden.findings.comparison import OUTCOMES, VERIFY, Outcome, Row, Unrea
 from planharden.findings.finding import Category, Drop, Evidence, Finding, Severity, position
 from planharden.findings.from_critics.schema import CitedFile, MalformedError, ModelAnswer, Objects, Text, read_answer
 from planharden.findings.from_critics.validate import tidy
+from planharden.plan.outline.sections import without_number
 from planharden.plan.subject import Document, Subject
 from planharden.text.strings import counted, shorten
 from planharden.verify.checklist import Item
@@ -190,8 +191,9 @@ def _finding(
 
 
 def _name(item: Item) -> str:
-    return f"The fix for {item.key}" if item.kind == "accepted finding" else item.key
+    return f"The fix for {item.key}" if item.kind == "accepted finding" else item.name or item.key
 
 
 def _title(item: Item, length: int) -> str:
-    return shorten(item.title.removeprefix(item.key).lstrip(".:) ") or item.title, length)
+    rest = without_number(item.title) if item.name else item.title.removeprefix(item.key).lstrip(".:) ")
+    return shorten(rest or item.title, length)

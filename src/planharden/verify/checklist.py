@@ -25,6 +25,8 @@ class Item:
     asks: str = ""
     # False where steps that the change leaves to others may be what meets it.
     required: bool = True
+    # What the plan calls a step.
+    name: str = ""
 
     @property
     def text(self) -> str:
@@ -39,6 +41,7 @@ class Checklist:
     items: tuple[Item, ...]
     left: tuple[str, ...]
     ticked: tuple[str, ...]
+    names: tuple[tuple[str, str], ...]
 
 
 def checklist(
@@ -54,10 +57,12 @@ def checklist(
     covered = [step for step in steps if step not in ticked and (not named or any(c.holds(step) for c in chosen))]
     whole = len(covered) == len(steps)
     others = [replace(item, required=whole or any(c.holds(item) for c in covered + chosen)) for item in others]
+    items = _with_unique_keys(covered + others)
     return Checklist(
-        _with_unique_keys(covered + others),
+        items,
         left=tuple(step.key for step in steps if step not in covered + ticked),
         ticked=tuple(step.key for step in ticked),
+        names=tuple(dict.fromkeys((item.key, item.name) for item in (*items, *steps) if item.name)),
     )
 
 
@@ -101,7 +106,7 @@ def _accepted(plan: Subject, settled: Sequence[Finding]) -> list[Item]:
 
 
 def _item(kind: ItemKind, document: Document, anchor: Anchor) -> Item:
-    return Item(anchor.key, kind, anchor.title, document, anchor.start_line, anchor.end_line)
+    return Item(anchor.key, kind, anchor.title, document, anchor.start_line, anchor.end_line, name=anchor.name)
 
 
 def _range(plan: Subject, steps: list[Item], others: list[Item], span: StepRange) -> list[Item]:

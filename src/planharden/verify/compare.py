@@ -85,6 +85,7 @@ class Comparer:
             plan_digest=plan.digest,
             left=wanted.left,
             ticked=wanted.ticked,
+            names=wanted.names,
             unread=tuple(unread),
         )
         was, same, called = earlier.comparison, earlier.digest == digest, False

@@ -76,9 +76,8 @@ def rechecked(
 def _continued(old: Finding, new: Finding) -> Finding:
     """An open finding keeps its words, since people have read and answered them."""
     if old.is_settled:
-        return replace(
-            old, path=new.path, anchor=new.anchor, start_line=new.start_line, end_line=new.end_line, quote=new.quote
-        )
+        moved = replace(old, path=new.path, anchor=new.anchor, step=new.step, quote=new.quote)
+        return replace(moved, start_line=new.start_line, end_line=new.end_line)
     if old.state == "fixed" or new.by_check or not old.explanation:
         state = "open" if old.state == "fixed" else old.state
         edit = old.edit if state == "accepted" else new.edit
