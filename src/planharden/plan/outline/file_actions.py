@@ -1,11 +1,10 @@
-"""Reads what a label, or the words around a path, say is to happen to a file. The words are in file_actions.toml."""
+"""Reads what a label, or the words around a path, say is to happen to a file."""
 
 import re
-import tomllib
-from functools import cache, cached_property, lru_cache
-from pathlib import Path
+from functools import lru_cache
 from typing import NamedTuple
 
+from planharden.plan.outline.file_words import NUMBERING, file_words
 from planharden.plan.types import Action
 
 
@@ -31,67 +30,13 @@ _INTENTS = {
     "delete": FileIntent("delete", firm=True),
     "deleted": FileIntent("delete"),
 }
-_LATIN = "a-zß-ÿ"
 _CLAUSE_END = re.compile(r"[.;!?:](?<!e\.g\.)[*_]*\s|[。；：]|\s[—–|-]\s|\n(?=\*\*)")
 _LABEL_START = re.compile(r"[\n;。；|]|[.:]\s")
 _ASIDE = re.compile(r"\([^()]*\)|（[^（）]*）")
-_CODE = re.compile(r"`[^`]*`")
 _QUOTED = re.compile(r'"[^"]*"')
-_NUMBERING = re.compile(r"\[\w{1,5}\]|\b[a-z]{0,2}\d[\d.]*\b")
 _MARKER = re.compile(r"[\s*_]*(?:[(\[（【#—–:：←-]|//|<-)+([^()\[\]（）【】,;:：，—\n]{1,40})")
 _LETTER = re.compile(r"[^\W\d_]")
 _LONGEST_LABEL = 60
-
-
-class _Words:
-    """Compiles each expression when it is first needed."""
-
-    def __init__(self) -> None:
-        self.languages = tomllib.loads(Path(__file__).with_name("file_actions.toml").read_text("utf-8")).values()
-        self.kinds = {word: kind for kind in _INTENTS for word in self.of(kind)}
-        self.last = {
-            word
-            for language in self.languages
-            if language.get("verb_last")
-            for kind in _INTENTS
-            for word in language.get(kind, ())
-        }
-        self.files = self.of("files")
-        self.plain = self.of("files", "fillers", "joins")
-        self.fillers = self.of("files", "fillers", "created")
-        self.newness = self.of("create", "created") - {"added", "adds", "adding"}
-        self.leads = self.of("leads")
-        self.joins = self.of("joins")
-        self.to = self.of("to")
-        self.within = self.of("within")
-        self.sources = self.of("sources")
-        self.divides = self.of("divides")
-        self.copies = self.of("copies")
-        self.particles = self.of("particles", "files")
-        self.parts = self.of("parts")
-        self.inside = self.of("inside")
-        self.negations = self.of("negations")
-        self.hedges = self.of("hedges")
-
-    def of(self, *keys: str) -> set[str]:
-        return {word for language in self.languages for key in keys for word in language.get(key, ())}
-
-    @cached_property
-    def token(self) -> re.Pattern[str]:
-        """Phrases and unspaced scripts come from the vocabulary; any other word is a run of letters."""
-        every = self.of(*{key for language in self.languages for key in language} - {"verb_last"})
-        special = sorted((word for word in every if not re.fullmatch(f"[{_LATIN}]+", word)), key=len, reverse=True)
-        phrases = "|".join(re.escape(word) for word in special if word[0] < "Ā")
-        unspaced = "|".join(word for word in special if word[0] >= "Ā")
-        return re.compile(rf"(?:{phrases})(?![{_LATIN}])|[{_LATIN}]+|{unspaced}|[^\W\d_]")
-
-    def split(self, text: str) -> list[str]:
-        return self.token.findall(_NUMBERING.sub(" ", _CODE.sub(" x ", text.lower())))
-
-
-@cache
-def _words() -> _Words:
-    return _Words()
 
 
 @lru_cache(maxsize=1024)
@@ -99,7 +44,7 @@ def label_intent(label: str) -> FileIntent | None:
     """For text that says nothing but what happens to files, such as "Files to create" or "Modify"."""
     if len(label) > _LONGEST_LABEL:
         return None
-    words = _words()
+    words = file_words()
     tokens = words.split(_ASIDE.sub(" ", label))
     kinds = {words.kinds[token] for token in tokens if token in words.kinds}
     others = set(tokens) - words.kinds.keys() - words.plain
@@ -123,7 +68,7 @@ def marked_intent(after: str) -> FileIntent | None:
     match = _MARKER.match(after)
     if not match:
         return None
-    words = _words()
+    words = file_words()
     tokens = words.split(match[1])
     intent = label_intent(match[1].partition(" - ")[0])
     if intent and not words.kinds.keys().isdisjoint(tokens):
@@ -137,29 +82,29 @@ def marked_intent(after: str) -> FileIntent | None:
 
 def may_be_new(remark: str) -> bool:
     """Whether a file's description opens as "New hook for ..." does, which may be said of the file or of a part."""
-    words = _words()
+    words = file_words()
     return any(token in words.newness for token in words.split(remark[:_LONGEST_LABEL].strip().partition("\n")[0])[:1])
 
 
 def is_hedged(text: str) -> bool:
-    return not _words().hedges.isdisjoint(_words().split(text))
+    return not file_words().hedges.isdisjoint(file_words().split(text))
 
 
 def is_join(gap: str) -> bool:
     """Whether no more than a comma, an "and" or an aside stands between two paths."""
     gap = _ASIDE.sub(" ", gap)
-    return not _CLAUSE_END.search(gap) and "(" not in gap and set(_words().split(gap)) <= _words().joins
+    return not _CLAUSE_END.search(gap) and "(" not in gap and set(file_words().split(gap)) <= file_words().joins
 
 
 def is_onward(gap: str) -> bool:
     """Whether the gap between two paths says that the first becomes the second."""
-    tokens = _words().split(gap)
-    return gap.strip() in ("→", "->", "=>") or (len(tokens) == 1 and tokens[0] in _words().to)
+    tokens = file_words().split(gap)
+    return gap.strip() in ("→", "->", "=>") or (len(tokens) == 1 and tokens[0] in file_words().to)
 
 
 def is_destination(gap: str) -> bool:
     """Whether the gap after a source leads to where its part goes, as "into a component in" does."""
-    words = _words()
+    words = file_words()
     tokens = words.split(_ASIDE.sub(" ", gap))
     if not tokens or len(tokens) > 6 or _CLAUSE_END.search(gap):
         return False
@@ -175,7 +120,7 @@ def is_labelled(before: str) -> bool:
 
 def is_bare(before: str) -> bool:
     """Whether nothing but numbering and emphasis comes before a path."""
-    return not _LETTER.search(_NUMBERING.sub("", before.lower()))
+    return not _LETTER.search(NUMBERING.sub("", before.lower()))
 
 
 def worded_intent(before: str, after: str) -> FileIntent | None:
@@ -185,7 +130,7 @@ def worded_intent(before: str, after: str) -> FileIntent | None:
         label = head[head.rfind("[") + 1 : -1] if head[-1] == "]" else _LABEL_START.split(head[:-1])[-1]
         if intent := label_intent(label):
             return intent
-    words = _words()
+    words = file_words()
     left = words.split(_CLAUSE_END.split(before)[-1])
     right = words.split(_QUOTED.sub(" ", _CLAUSE_END.split(after, maxsplit=1)[0]))
     intent = _source(left, right) or _verb_before(left, right) or _verb_after(left, right)
@@ -196,7 +141,7 @@ def worded_intent(before: str, after: str) -> FileIntent | None:
 
 def _source(left: list[str], right: list[str]) -> FileIntent | None:
     """For the file that a new one is made from: "extract the form from x", "split x", "copy x to y"."""
-    words = _words()
+    words = file_words()
     verbs = [index for index, token in enumerate(left) if token in words.kinds and token != "new"]
     if not verbs or words.kinds[verb := left[verbs[-1]]] != "create":
         return None
@@ -217,7 +162,7 @@ def _source(left: list[str], right: list[str]) -> FileIntent | None:
 
 
 def _verb_before(left: list[str], right: list[str]) -> FileIntent | None:
-    words = _words()
+    words = file_words()
     # "Remove the `a.css` import" keeps the file, and "a new `a.md` section" does not make one.
     names_part = not words.parts.isdisjoint(right[:1])
     end = len(left)
@@ -241,7 +186,7 @@ def _verb_before(left: list[str], right: list[str]) -> FileIntent | None:
 
 def _verb_at_a_distance(left: list[str], right: list[str], towards: bool) -> FileIntent | None:
     """As in "add a test to x", "remove a flag from x", "in x, change the default"."""
-    words = _words()
+    words = file_words()
     clause = [token for token in left if token not in words.leads] or ([] if towards else right)
     kind = words.kinds.get(clause[0]) if clause else None
     if kind == "create" or (kind == "move" and towards):
@@ -253,7 +198,7 @@ def _verb_at_a_distance(left: list[str], right: list[str], towards: bool) -> Fil
 
 
 def _verb_after(left: list[str], right: list[str]) -> FileIntent | None:
-    words = _words()
+    words = file_words()
     rest = right[:]
     while rest and rest[0] in words.particles:
         del rest[0]
