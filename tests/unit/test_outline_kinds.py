@@ -76,6 +76,7 @@ STEPS = {
     "ticked work": "# T\n## Backend\n- [x] Add the column @\n- [x] Update the form @\n",
     "progress": "# T\n## Progress\n- [x] The column is there @\n- [x] The form is done @\n",
     "numbered facts": "# T\n## What goes wrong\n1. The page is slow\n2. The cache has no limit\n",
+    "a change told as facts": "# T\n## Proposed change\n1. The page is cached @\n2. The cache has a limit @\n",
     "numbered orders": "# T\n## Backend\n1. Add the column @\n2. Drop the index @\n",
     "only next steps": "# T\n## Analysis\nSlow.\n## Next steps\n1. Add an index @\n2. Remove the scan @\n",
     "next steps after the steps": "# T\n## Fix\n- A @\n- B @\n## Next steps\n1. Add an index\n2. Remove the scan\n",

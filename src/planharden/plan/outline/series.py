@@ -187,8 +187,10 @@ def _doubt(form: str, role: SectionRole, holder: object, members: list[Member]) 
         # "Progress" tells what was done, in any words.
         told = isinstance(holder, Section) and "progress" in normal(holder.heading.text)
         return 0 if told else 100 if _are_statements(members) else 20
-    unknown = form == "numbered list" and not role and isinstance(holder, Section) and not holder.is_top
-    return 100 if unknown and 3 * _orders(members) < len(members) and _are_statements(members) else 0
+    if form != "numbered list" or role or not isinstance(holder, Section) or holder.is_top:
+        return 0
+    proposed = any(says("proposing", s.heading.text) for s in (holder, *holder.ancestors()) if not s.is_top)
+    return 0 if proposed or 3 * _orders(members) >= len(members) or not _are_statements(members) else 100
 
 
 def _orders(members: list[Member]) -> int:
