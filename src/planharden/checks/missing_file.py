@@ -84,7 +84,7 @@ class _Search:
 
     def absent(self, reading: _Reading, file: FileRef) -> Finding | None:
         document, path = reading.document, bare_path(file.path)
-        if _is_elsewhere(file.path, document.path) or _NOT_IN_GIT.search(path) or self._files.has_folder(path):
+        if not may_be_in_git(file.path, document.path) or self._files.has_folder(path):
             return None
         if self._made.holds(path):
             return None if self._files.hides(file.path, document.path) else _too_early(reading, file)
@@ -165,6 +165,11 @@ def _too_early(reading: _Reading, file: FileRef) -> Finding | None:
 
 def _comes_before(first: Anchor | None, second: Anchor | None) -> bool:
     return bool(first and second and first.start_line < second.start_line)
+
+
+def may_be_in_git(path: str, document_path: str) -> bool:
+    """Whether a path as written can mean one file of the repository."""
+    return not _is_elsewhere(path, document_path) and not _NOT_IN_GIT.search(bare_path(path))
 
 
 def _is_elsewhere(path: str, document_path: str) -> bool:

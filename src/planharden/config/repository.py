@@ -22,8 +22,18 @@ FreeCheck = Literal[
     "open-question",
     "wayfinder",
 ]
+# These are in checks/claims/.
+ClaimCheck = Literal[
+    "unknown-name",
+    "missing-dependency",
+    "wrong-citation",
+    "already-exists",
+    "unknown-command",
+    "still-imported",
+]
 CheckName = Literal[
     FreeCheck,
+    ClaimCheck,
     "structure",
     "decisions",
     "collision",

@@ -94,6 +94,16 @@ class Funnel:
 
 
 @dataclass(frozen=True)
+class Confirmed:
+    """How many of the things that a plan names the free checks found in the repository."""
+
+    files: int = 0
+    names: int = 0
+    dependencies: int = 0
+    commands: int = 0
+
+
+@dataclass(frozen=True)
 class NotReviewed:
     """Why this revision was not reviewed. The message also says how to get the review."""
 
@@ -179,6 +189,8 @@ class Report:
     text_only: bool = False
     # The checks that the configuration has switched off.
     switched_off: tuple[str, ...] = ()
+    # None where the checks did not have the repository.
+    confirmed: Confirmed | None = None
     funnel: Funnel = Funnel()
     usage: Usage = Usage()
     hold: NotReviewed | None = None

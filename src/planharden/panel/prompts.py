@@ -34,14 +34,18 @@ class Prefix:
     system: str
     shared: str
     tools: tuple[Tool, ...]
+    # From the free checks. They go into the lead's instruction, and so are no part of what is cached.
+    facts: tuple[str, ...] = ()
 
 
-def critic_prefix(subject: Subject, setup: Setup, context: str, tools: tuple[Tool, ...], series: str = "") -> Prefix:
+def critic_prefix(
+    subject: Subject, setup: Setup, context: str, tools: tuple[Tool, ...], series: str = "", facts: tuple[str, ...] = ()
+) -> Prefix:
     system = render_prompt("critic_system", categories=CATEGORIES, language=setup.config.language)
     shared = render_prompt(
         "critic_material", subject=subject, context=context, house_rules=setup.house_rules, series=series
     )
-    return Prefix(system, shared, tools)
+    return Prefix(system, shared, tools, facts)
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,7 @@ def critic_request(
         changes=changes,
         brief=brief,
         allowance=allowance,
+        facts=prefix.facts if bundle.is_lead else (),
     )
     found = (render_prompt("handover", claims=handover.claims),) if handover else ()
     if handover and handover.is_for(bundle):

@@ -117,7 +117,7 @@ async def prepare(
         lambda: (PlanWords(subject), {} if subject.is_wayfinder else find_signals(subject))
     )
     series = render_prompt("series", plans=checked.series) if checked.series else ""
-    prefix = critic_prefix(subject, context.setup, excerpts, () if is_quiet else tools, series)
+    prefix = critic_prefix(subject, context.setup, excerpts, () if is_quiet else tools, series, checked.facts)
     return RoundInput(
         subject, context, calls, repository, repo_files, unread, prefix, words, signals, shown, earlier, since, brief,
         decisions, since_records,

@@ -80,6 +80,7 @@ def _finished(report: Report, subject: Subject, checked: Checked, context: Revie
         frame=subject.frame,
         assembly=(*subject.encoding_notices, *subject.wayfinder.notices),
         switched_off=tuple(context.setup.config.switched_off),
+        confirmed=checked.confirmed,
         grounding=_grounding(report, checked),
         notes=(*checked.notes, *(f'No section matches the lock "{name}".' for name in unknown)),
     )

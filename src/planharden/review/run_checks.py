@@ -1,13 +1,14 @@
 """Runs the free checks, against the repository where there is one."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from planharden.checks.paths.files import RepoFiles
 from planharden.checks.registry import rests_on_the_repository, run_checks
 from planharden.checks.structure import structure_notes
 from planharden.findings.across_pushes.match import CheckResult
-from planharden.findings.report import Report
+from planharden.findings.report import Confirmed, Report
 from planharden.plan.subject import Subject
 from planharden.ports.repository import RepositoryError
 from planharden.reading.repository_files import read_repo_files
@@ -24,6 +25,9 @@ class Checked:
     # That is because the repository could not be read, and not because the plan is about another.
     unreadable: bool
     series: tuple[EarlierPlan, ...] = ()
+    # What the claim checks found and could not judge, for the lead.
+    facts: tuple[str, ...] = ()
+    confirmed: Confirmed | None = None
 
 
 async def check(subject: Subject, context: ReviewContext, earlier: Report) -> Checked:
@@ -42,4 +46,12 @@ async def check(subject: Subject, context: ReviewContext, earlier: Report) -> Ch
     files = files if isinstance(files, str) else replace(files, earlier=[each.plan for each in series])
     results = await asyncio.to_thread(run_checks, subject, None if isinstance(files, str) else files, off)
     notes = () if "structure" in off or subject.is_wayfinder or subject.is_design else structure_notes(subject)
+    if not isinstance(files, str) and not isinstance(repository, str):
+        # Imported here, as a run with no repository has no use for it.
+        from planharden.reading.claimed_code import audit_claims
+
+        # If a search fails, the claim checks give no result, and their earlier findings stay as they are.
+        with suppress(RepositoryError):
+            audit = await audit_claims(subject, repository, files, off)
+            return Checked(results + audit.results, notes, files, unreadable, series, audit.facts, audit.confirmed)
     return Checked(results, notes, files, unreadable, series)

@@ -1,0 +1,1 @@
+"""Holds what a plan says is there already against the repository."""

@@ -1,0 +1,182 @@
+"""Each file, name or piece of code that a plan mentions, with the words of its sentence on either side."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from planharden.checks.lines import settled
+from planharden.checks.paths.created import Made
+from planharden.checks.paths.files import RepoFiles, bare_path
+from planharden.plan.outline.paths import spot_paths, unstruck
+from planharden.plan.subject import Document, Subject
+from planharden.plan.types import Block
+
+# What stands for a mention in the words around another: a name, a file, and any other code.
+AS_NAME, AS_FILE, AS_CODE = "§", "¶", "¤"
+MOST_MENTIONS = 3000
+_REACH = 200
+_SPAN = re.compile(r"(?<!`)(`{1,3})([^`]{1,500})\1|(?<![\w.`])([A-Za-z_][\w.]{2,80}+\(\))")
+_IDENTIFIER = re.compile(
+    r"(?:(?:func|def|fn|class|type|function) )?(?:\(\*?\w+\)\.|[<@.*&:#])?"
+    r"(?:[A-Za-z_$][\w$]*+(?:\.|::|#|->))*([A-Za-z_]\w{2,80}+)[?!]?(?:\([^`]*\)| ?/?>)?"
+)
+_SYMBOL_IN_FILE = re.compile(r"([^\s:#]+\.\w+)(?:::?|#)([A-Za-z_][\w.:]*(?:\(\))?)")
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bcf)(?<!\bvs)[.!?](?:\s|$)|。")
+_NOISE = str.maketrans({"*": "", "\n": " ", "’": "'", AS_NAME: " ", AS_FILE: " ", AS_CODE: " "})
+_DOUBTFUL = re.compile(
+    r"\b(?:if|unless|whether|maybe|might|may|could|would|perhaps|possibly|probably|likely|assuming|e\.g|for example"
+    r"|such as|something like|or similar|or equivalent|or wherever|or whatever|hypothetical|imagine|suppose|tbd)\b"
+)
+_ELSEWHERE = re.compile(
+    r"\b(?:upstream|(?:an)?other (?:repo|project|branch|plan)\w*|(?:sibling|separate|external|their|that|user's|target"
+    r"|consumer|downstream) (?:repo|project|branch)\w*|pr ?#?\d+|(?:previous|prior|earlier) (?:plan|pr)|once .{1,40} "
+    r"(?:lands|merges|is merged)|formerly|previously|used to|no longer|(?:was|were|been) (?:removed|deleted|renamed))\b"
+    r"|https?://"
+)
+_DENIED = re.compile(r"\b(?:no|not|never|don't|doesn't|isn't|without|nor|neither|instead of|rather than)\b[^,;:—()]*$")
+_ABSENT = re.compile(
+    r"^[^,;]{0,40}\b(?:(?:does not|doesn't|do not|don't|not yet) exist|is (?:missing|absent|gone)|not found)"
+)
+
+
+@dataclass(frozen=True)
+class Mention:
+    document: Document
+    line: int
+    # A path without its line number, or the code as written.
+    text: str
+    mark: str
+    # In lower case, without emphasis, and with a mark for each other mention.
+    before: str
+    after: str
+    # The heading or line that introduces its list, in lower case.
+    label: str
+    # The mentions of its block, and its own place among them.
+    block: list["Mention"]
+    index: int
+    is_settled: bool
+    cited_line: int = 0
+
+    @property
+    def identifier(self) -> str:
+        """The last part of `Cart.total(items)`."""
+        return match[1] if self.mark == AS_NAME and (match := _IDENTIFIER.fullmatch(self.text)) else ""
+
+    @property
+    def is_hedged(self) -> bool:
+        """Whether the sentence leaves the matter open, or speaks of another place or time."""
+        near = f"{self.before.rpartition(';')[2]} {self.after.partition(';')[0][:40]}"
+        return bool(_DOUBTFUL.search(near) or _ELSEWHERE.search(f"{self.label} {self.before} {self.after}"))
+
+    @property
+    def is_denied(self) -> bool:
+        return bool(_DENIED.search(self.before[-40:]) or _ABSENT.match(self.after))
+
+    def beside(self, distance: int) -> "Mention":
+        return self.block[self.index + distance]
+
+
+class PlanText:
+    """A plan as the claim checks read it."""
+
+    def __init__(self, subject: Subject, files: RepoFiles) -> None:
+        self.subject, self.files = subject, files
+        self.own_paths = {document.path for document in subject.documents}
+        self.mentions: list[Mention] = []
+        for document in subject.documents:
+            for block in _mentions_by_block(document):
+                self.mentions += block
+                if len(self.mentions) > MOST_MENTIONS:
+                    break
+        self.is_cut = len(self.mentions) > MOST_MENTIONS
+        del self.mentions[MOST_MENTIONS:]
+
+    def open_mentions(self, *marks: str) -> Iterator[Mention]:
+        """Those outside of struck, finished and excluded work."""
+        return (mention for mention in self.mentions if mention.mark in marks and not mention.is_settled)
+
+    def paths_of(self, mention: Mention) -> list[str]:
+        return list(self.files.candidates(mention.text, mention.document.path))
+
+    @cached_property
+    def made(self) -> Made:
+        return Made(self.subject)
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(document.text for document in self.subject.documents)
+
+    @cached_property
+    def fenced(self) -> str:
+        return "\n".join(b.text for d in self.subject.documents for b in d.plan.blocks if b.kind == "code")
+
+    @cached_property
+    def created(self) -> list[str]:
+        """The paths with a folder that the plan says it creates, in its order."""
+        named = (f.path for d in self.subject.documents for f in d.plan.files if f.action == "create")
+        return list(dict.fromkeys(bare_path(path) for path in named if "/" in bare_path(path)))
+
+    @cached_property
+    def looks_built(self) -> bool:
+        """Whether the base seems to hold the plan's work, so that the code it speaks of may be gone."""
+        there = sum(path in self.files.base.paths for path in self.created)
+        return there >= 2 and 2 * there >= len(self.created)
+
+
+def _mentions_by_block(document: Document) -> Iterator[list[Mention]]:
+    quiet = settled(document)
+    heading, labels = "", dict[int, str]()
+    for block in document.plan.blocks:
+        if block.kind == "code":
+            continue
+        if block.kind == "heading":
+            heading, labels = block.text.lower()[:_REACH], {}
+        depth = block.level if block.kind == "item" else int(block.kind == "row")
+        labels = {level: text for level, text in labels.items() if level < depth}
+        label = labels[max(labels)] if labels else heading
+        if "`" in block.text or "/" in block.text or "()" in block.text:
+            yield _mentions_in(document, block, label, quiet)
+        last = block.text[-_REACH:].rpartition("\n")[2].strip()
+        if block.kind != "heading" and last.endswith((":", "**")):
+            labels[depth] = last.lower().translate(_NOISE)
+
+
+def _mentions_in(document: Document, block: Block, label: str, quiet: list[bool]) -> list[Mention]:
+    text = unstruck(block.text)
+    words, places, done, length, line = [], [], 0, 0, block.start_line
+    for start, end, written, mark, cited in _spans(text)[:MOST_MENTIONS]:
+        gap = text[done:start].lower().translate(_NOISE)
+        line += text.count("\n", done, start)
+        words += [gap, mark]
+        length += len(gap) + 1
+        places.append((length - 1, min(line, len(document.lines)), written, mark, cited))
+        line += text.count("\n", start, end)
+        done = end
+    marked = "".join(words) + text[done:].lower().translate(_NOISE)
+    mentions: list[Mention] = []
+    for index, (at, line, written, mark, cited) in enumerate(places):
+        before = _SENTENCE_END.split(marked[max(0, at - _REACH) : at])[-1]
+        after = _SENTENCE_END.split(marked[at + 1 : at + _REACH], maxsplit=1)[0]
+        before, after = re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)
+        mentions.append(
+            Mention(document, line, written, mark, before, after, label, mentions, index, quiet[line], cited)
+        )
+    return mentions
+
+
+def _spans(text: str) -> list[tuple[int, int, str, str, int]]:
+    """Start, end, text, mark and cited line. `cart.py::total` is a file and then a name, with nothing between."""
+    spans = [(spot.start, spot.end, spot.path, AS_FILE, spot.cited_line) for spot in spot_paths(text)]
+    files = {start for start, *_ in spans}
+    for match in _SPAN.finditer(text):
+        code = (match[2] or match[3]).strip().replace("\n", " ")
+        if match.start() not in files:
+            spans.append((*match.span(), code, AS_NAME if _IDENTIFIER.fullmatch(code) else AS_CODE, 0))
+        elif (both := _SYMBOL_IN_FILE.fullmatch(code)) and not re.fullmatch(r"L\d+", both[2]):
+            spans.append((match.end(), match.end(), both[2], AS_NAME, 0))
+    apart: list[tuple[int, int, str, str, int]] = []
+    for span in sorted(spans):
+        if not apart or span[0] >= apart[-1][1]:
+            apart.append(span)
+    return apart

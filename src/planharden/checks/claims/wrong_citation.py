@@ -1,0 +1,144 @@
+"""A file that the plan points to as an example or a source, and that is missing or lacks the lines given."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from posixpath import basename, dirname, splitext
+
+from planharden.checks.claims.additions import plan_adds
+from planharden.checks.claims.inquiry import MOST_NAMESAKES, CodeSeen, Doubt, Inquiry, Ruling
+from planharden.checks.claims.mentions import AS_FILE, Mention, PlanText
+from planharden.checks.lines import finding, replacement
+from planharden.checks.missing_file import may_be_in_git
+from planharden.checks.paths.files import bare_path
+from planharden.checks.paths.typos import NearMatches
+from planharden.text.strings import counted
+
+_NAME = "wrong-citation"
+_LIST = r"(?:¶(?:,? and |,? or |, ))*$"
+_POINTS_BEFORE = re.compile(
+    r"(?:\b(?:follow\w*|mirror\w*|mimic\w*|imitat\w+|emulat\w+|re-?us\w+|borrow\w*|crib\w*|adapt\w*|port(?:ed)?|cop(?:y|ied)"
+    r"|model\w*|pattern\w*|conventions?|approach|style|precedent|examples?|same|existing|already|currently|today|lift)\b"
+    r"[^;.]{0,70}\b(?:in|from|of|at|on|after|as|by|with)"
+    r"|\b(?:see(?: also)?|cf\.?|follow(?:s|ing)?|mirror(?:s|ing)?|mimic|imitate|emulate|match(?:es|ing)|re-?use|study|consult"
+    r"|(?:just |much )?like|as in|as per|per|similar(?:ly)? to|analogous to|based on|refer to|look at|according to"
+    r"|consistent with|inspired by|compare with|existing|current|how|the way|what|copy"
+    r"|(?:defined|documented|described|implemented|done|shown|explained|found|located|lives?|specified|established) (?:in|at|by))"
+    r"|\b(?:patterns?(?: to follow)?|references?(?: implementation)?|prior art|precedent|model|template|example):"
+    rf") \(?(?:the |our )?(?:(?:existing|file|module|script|helper|test) )*{_LIST}"
+)
+_POINTS_AFTER = re.compile(
+    r"^\)?,? \(?(?:(?:which|that) )?(?:already|currently|(?:as|is|serves as) (?:an?|the|our|your) (?:\w+ )?"
+    r"(?:template|model|reference|example|guide|blueprint|starting point|precedent|basis|pattern)"
+    r"|for (?:reference|an example|the pattern|how)|shows|demonstrates|illustrates)\b"
+)
+_POINTING_LABEL = re.compile(
+    r"patterns? to follow|prior art|^\W*(?:existing|relevant|reference|related) (?:code|files?|patterns?)|^\W*references?\W*$"
+)
+_RANGE = r"(?:lines?|ll?\.?) ?[~≈]?(\d{1,6})(?: ?(?:[-–—]|to|through|\.\.) ?l?(\d{1,6}))?\b"
+_LINES_AFTER = re.compile(
+    rf"^[,:]? ?[(\[]?(?:(?:at|on|around|near|see|about|approx\.?|roughly|from|starting at) )*~?{_RANGE}"
+)
+_LINES_BEFORE = re.compile(rf"\b{_RANGE}\)? (?:of|in|from) (?:the )?$")
+_DATA = re.compile(r"\.(?:json|jsonl|ya?ml|toml|ini|cfg|conf|txt|csv|xml|lock|md|mdc|html|png|svg)$|^\.")
+_MOST_CITED = 100
+
+
+class WrongCitations(Inquiry):
+    def __init__(self, plan: PlanText) -> None:
+        super().__init__(plan)
+        # A citation such as `cart.py:90` is left to missing-file.
+        self._mentions = [mention for mention in plan.open_mentions(AS_FILE) if not mention.cited_line]
+        cited = ((mention, line, plan.paths_of(mention)) for mention in self._mentions if (line := _last_line(mention)))
+        self._cited = [each for each in cited if 0 < len(each[2]) <= MOST_NAMESAKES][:_MOST_CITED]
+        self._near = NearMatches(plan.files)
+
+    def paths(self) -> Iterable[str]:
+        return [path for _, _, paths in self._cited for path in paths]
+
+    def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
+        for mention, line, paths in self._cited:
+            if all(map(seen.versions, paths)):
+                longest = max(len(text.splitlines()) for path in paths for text in seen.versions(path))
+                # Editors show an empty line after the last one.
+                if line > longest + 1 and not plan_adds(self.plan, "file", mention.text):
+                    yield self._past_end(mention, line, longest)
+        for mention in self._mentions:
+            if bare_path(mention.text) not in self._worked_on and self._is_missing(mention):
+                yield self._missing(mention)
+
+    @cached_property
+    def _worked_on(self) -> set[str]:
+        """These are left to missing-file."""
+        files = (file for document in self.plan.subject.documents for file in document.plan.files)
+        return {bare_path(file.path) for file in files if file.action != "mention" or file.cited_line}
+
+    @cached_property
+    def _endings(self) -> set[str]:
+        return {splitext(name)[1] for name in self.plan.files.files.names}
+
+    def _is_missing(self, mention: Mention) -> bool:
+        files, document = self.plan.files, mention.document.path
+        if self.plan.paths_of(mention) or not _is_pointed_to(mention) or not may_be_in_git(mention.text, document):
+            return False
+        if files.has_folder(bare_path(mention.text)) or files.hides(mention.text, document):
+            return False
+        return not plan_adds(self.plan, "file", mention.text)
+
+    def _missing(self, mention: Mention) -> Ruling:
+        path, files = bare_path(mention.text), self.plan.files
+        near = self._near.misspelt(path)
+        is_code = not _DATA.search(basename(path)) and splitext(path)[1] in self._endings
+        if "/" in path:
+            belongs = files.has_folder(dirname(path)) or (is_code and files.has_folder(path.partition("/")[0]))
+        else:
+            belongs = is_code
+        first = next(other for other in self.plan.mentions if basename(path) in other.text)
+        is_implied = first is not mention and not _is_pointed_to(first)
+        if mention.is_hedged or is_implied or not (near or belongs):
+            return Doubt(f"No path in the repository ends in `{path}`.")
+        near = near or self._near.misplaced(path)
+        return finding(
+            _NAME,
+            mention.document,
+            mention.line,
+            f"`{path}` is not in the repository",
+            "The plan points to this file, but no path in the repository ends so, and no step creates it.",
+            f"Write `{near}`, if that is the file meant." if near else "Point to a file that exists.",
+            certain=False,
+            edit=replacement(mention.document, mention.line, path, near) if near else None,
+            key=path,
+        )
+
+    def _past_end(self, mention: Mention, line: int, longest: int) -> Ruling:
+        path = bare_path(mention.text)
+        if mention.is_hedged or self.plan.looks_built:
+            return Doubt(f"`{path}` has {counted(longest, 'line')}, and so no line {line}.")
+        return finding(
+            _NAME,
+            mention.document,
+            mention.line,
+            f"`{path}` has no line {line}",
+            f"The file has {counted(longest, 'line')}. The plan may have been written against another version of it.",
+            "Cite the current lines, or name the function instead.",
+            severity="low",
+            key=f"{path}:{line}",
+        )
+
+
+def _last_line(mention: Mention) -> int:
+    match = _LINES_AFTER.match(mention.after) or ("l" in mention.before and _LINES_BEFORE.search(mention.before))
+    if not match:
+        return 0
+    # A range that only runs over the end still points at the right code.
+    return int(match[1])
+
+
+def _is_pointed_to(mention: Mention) -> bool:
+    leads_an_item = not any(letter.isalpha() for letter in mention.before)
+    return not mention.is_denied and bool(
+        (leads_an_item and _POINTING_LABEL.search(mention.label))
+        or _POINTS_AFTER.match(mention.after)
+        or _POINTS_BEFORE.search(mention.before)
+        or _last_line(mention)
+    )
