@@ -22,7 +22,7 @@ from planharden.git.commit import Commit
 from planharden.git.process import Git
 from planharden.plan.multi_file import subject_of
 from planharden.plan.subject import of_files
-from planharden.ports.repository import Revisions
+from planharden.ports.repository import RepositoryError, Revisions
 from planharden.reading.claimed_code import audit_claims
 from planharden.reading.repository_files import read_repo_files
 
@@ -80,14 +80,14 @@ async def measure_alarms(mirrors, each, seed, show_facts):
         for commit, path in plans[:each]:
             try:
                 audit, _ = await checked(await revisions_at(git, commit), path)
-            except UnreadableError:
+            except (UnreadableError, RepositoryError):
                 audit = None
             if not audit:
                 counts["left out"] += 1
                 continue
             alarms = findings_of(audit.results)
             counts.update({"plans": 1, "with an alarm": bool(alarms), "alarms": len(alarms), "facts": len(audit.facts)})
-            counts.update(vars(audit.confirmed))
+            counts.update(vars(audit.confirmed) if audit.confirmed else {})
             if alarms or (show_facts and audit.facts):
                 print(f"{mirror} {commit[:10]} {path}")
             for alarm in alarms:

@@ -10,6 +10,7 @@ from planharden.findings.finding import Finding
 from planharden.plan.subject import Subject, read_subject
 from planharden.ports.repository import Revisions, Tree
 from planharden.reading.repository_files import read_repo_files
+from planharden.text.patterns import finder
 
 PLAN = "docs/plans/cart.md"
 
@@ -26,7 +27,8 @@ class Files:
         return {path: self.texts[path].encode()[: limit + 1] for path in paths if path in self.texts}
 
     async def search(self, pattern: str, folder: str, most: int) -> list[str]:
-        raise NotImplementedError
+        find = finder(f"(?m){pattern}")
+        return [path for path in sorted(self.texts) if path.startswith(folder) and find(self.texts[path])][:most]
 
 
 def plan(*units: str, rest: str = "") -> Subject:

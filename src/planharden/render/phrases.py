@@ -1,6 +1,7 @@
 """Phrases that the terminal, the comments and the check run share."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 
 from planharden.findings.comparison import OUTCOMES, Comparison, Row
 from planharden.findings.edits.triage import open_decisions
@@ -33,6 +34,8 @@ _UNVERIFIED = (
     "protected-file",
 )
 _ONLY_CHANGES = "The base branch has this plan, so only its changes are reviewed. `/harden fresh` reviews all of it."
+# With these holds, the free checks are all that was asked for or could be run.
+_CHECKS_ALONE = ("checks-only", "no-key")
 GROUP_NAMES = {
     "conflict": "Conflict: the critics disagree",
     "critical": "Must address: critical",
@@ -79,6 +82,26 @@ def notices(report: Report) -> list[str]:
         report.grounding,
     ]
     return [notice for notice in said if notice]
+
+
+def clean_checks(report: Report) -> str:
+    """Says what the free checks confirmed, if they alone ran, had the repository and found nothing. Otherwise empty."""
+    found = report.confirmed
+    if report.held_for not in _CHECKS_ALONE or not found or report.counting or report.failures or report.breaks:
+        return ""
+    parts = [
+        counted(found.files, "file") if found.files else "",
+        counted(found.names, "name") if found.names else "",
+        f"{found.dependencies} {'dependency' if found.dependencies == 1 else 'dependencies'}"
+        if found.dependencies
+        else "",
+        counted(found.commands, "command") if found.commands else "",
+    ]
+    *others, last = [part for part in parts if part] or [""]
+    if not last:
+        return "The free checks found nothing. The plan names no existing file, name or command."
+    listed = f"{', '.join(others)} and {last}" if others else last
+    return f"The free checks found nothing: {listed} {'exists' if sum(astuple(found)) == 1 else 'exist'}."
 
 
 def compared_with(comparison: Comparison) -> str:

@@ -78,9 +78,13 @@ def hanging(rows: Sequence[tuple[Text, RenderableType]], indent: int = 2) -> Tab
 
 def _opening(report: Report) -> Iterator[RenderableType]:
     yield inert_text(report.subject, "bold underline")
+    clean = phrases.clean_checks(report)
+    if clean and report.hold:
+        yield Text()
+        yield hanging([(Text("✓", "bold green"), Text(clean)), (Text("·", "dim"), inert_text(report.hold.message))])
     warnings = [
         *(f"Rethink the approach: {finding.rethink}" for finding in report.counting if finding.rethink),
-        *([report.hold.message] if report.hold else []),
+        *([report.hold.message] if report.hold and not clean else []),
         *(f"{entry.critic} gave no valid answer: {entry.detail}." for entry in report.failures),
         *phrases.notices(report),
     ]
@@ -162,6 +166,10 @@ def _closing(report: Report) -> Iterator[RenderableType]:
     nothing = "no findings" if report.complete else "not fully reviewed"
     badge = f" {phrases.VERDICT_NAMES[report.verdict]} "
     yield Text()
+    if phrases.clean_checks(report):
+        verdict = f" verdict: {report.verdict} until the critics have read it"
+        yield Text.assemble((" Checks passed ", "bold reverse cyan"), verdict)
+        return
     yield Text.assemble((badge, f"bold reverse {_VERDICT_COLOURS[report.verdict]}"), f" {counts or nothing}")
     if report.comparison and not report.hold:
         yield Text(f" {phrases.cost_line(report.usage)}.", "dim")

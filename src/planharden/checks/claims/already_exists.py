@@ -12,19 +12,20 @@ _NAME = "already-exists"
 _WORD = r"(?:(?!(?:to|in|on|for|with|from|of|and|or|by|that|into|under|like|using)\b)[\w-]+ )"
 _THING = r"(?:file|module|script|component|helper|suite|spec|test|page|doc|document|package|class|migration|workflow)s?"
 _NEW_BEFORE = re.compile(
-    rf"(?:\b(?:create|scaffold|introduce)(?: \(new\))?:? (?:the |an? )?(?:new )?(?:{_WORD}{{0,3}}{_THING},?:? (?:at |called |named )?)?"
+    r"(?:\b(?:create|scaffold|introduce)(?: \(new\))?:? (?:the |an? )?(?:new )?"
+    rf"(?:{_WORD}{{0,3}}{_THING},?:? (?:at |called |named )?)?"
     rf"|\bnew {_WORD}{{0,2}}(?:file|module|script|suite|component|package)s?[,:]? \(?(?:at |called |named |[—–-] )?"
-    r"|\b(?:a|the) (?:brand-)?new |^\W*(?:new|add|test \(new\)):? |\[(?:new|create)\] |^(?:create|new) \| )"
+    r"|\b(?:a|the) (?:brand-)?new |^\W*(?:new:?|add:|test \(new\):) |\[(?:new|create)\] |^(?:create|new) \| )"
     r"(?:¶(?:,? and |, ))*$"
 )
 _NEW_AFTER = re.compile(
-    r"^ ?(?:[(\[](?:new|create)(?: \w+)? ?(?:file)?[)\],;:—–]|(?:[|—–:-]) (?:new|create)(?: file| module)? ?(?:$|[|,;:(—–])"
-    r"|(?:will be|is to be|to be) created|is a new file|,? ?(?:which )?does(?: not|n't) exist yet|,? a new (?:file|module))"
-    r"|^ as a new (?:file|module)|^ from scratch"
+    r"^ ?(?:[(\[](?:new|create)(?: (?:\w+ )?(?:file|module))? ?[)\],;:—–]"
+    r"|[|—–:-] (?:new|create)(?: file| module)? ?(?:$|[|,;:(—–])|(?:will be|is to be|to be) created"
+    r"|(?:is|as|,) a new (?:file|module)|from scratch|,? ?(?:which )?does(?: not|n't) exist yet)"
 )
 _NEW_LABEL = re.compile(r"^\W*(?:new files?|create|files? to (?:be )?created?|files? created)\W*$")
 _EITHER = re.compile(
-    r"\b(?:or|and) (?:modify|update|extend|edit|append|replace|overwrite|create)|/ ?(?:modify|update|extend|create)"
+    r"\bor (?:modify|update|extend|edit|append|add|replace|create)|/ ?(?:modify|update|extend|create)"
     r"|(?:modify|update|extend) ?/|\balready\b|\bexists\b|\boverwrit|\brewrit|\bre-?creat|\bregenerat|\bnot present"
 )
 _PART = re.compile(
@@ -62,7 +63,14 @@ class AlreadyThere(Inquiry):
         """Only a path from the root is sure to mean that file: a new package has its own `src/index.ts`."""
         path = mention.text.removeprefix("./")
         is_whole = "/" in path or (not _is_in_every_package(path) and mention.before.strip() == "create:")
-        return path if is_whole and path in self.plan.files.base.paths and path not in self.plan.own_paths else ""
+        is_there = path in self.plan.files.base.paths and path not in self.plan.own_paths
+        # A tool's plan may speak of the settings that it writes into other projects.
+        is_run_time = (
+            path.endswith((".json", ".yaml", ".yml", ".toml"))
+            and mention.before.strip() != "create:"
+            and "config" in path
+        )
+        return path if is_whole and is_there and not is_run_time else ""
 
     def _may_be_its_work(self, path: str) -> bool:
         """A plan that the base has may be built in part, unless a file that it creates earlier is still missing."""
@@ -82,5 +90,4 @@ def _is_called_new(mention: Mention) -> bool:
         return True
     if mention.is_denied or _PART.match(mention.after):
         return False
-    leads_an_item = not any(letter.isalpha() for letter in mention.before)
-    return bool(_NEW_BEFORE.search(mention.before) or (leads_an_item and _NEW_LABEL.match(mention.label)))
+    return bool(_NEW_BEFORE.search(mention.before) or (mention.leads_its_item and _NEW_LABEL.match(mention.label)))

@@ -36,7 +36,8 @@ class Audit:
     results: list[CheckResult] = field(default_factory=list)
     # For the lead alone.
     facts: tuple[str, ...] = ()
-    confirmed: Confirmed = field(default_factory=Confirmed)
+    # None where no claim check ran.
+    confirmed: Confirmed | None = None
 
 
 def open_inquiries(subject: Subject, files: RepoFiles, switched_off: Collection[str]) -> dict[str, Inquiry]:
@@ -48,6 +49,8 @@ def open_inquiries(subject: Subject, files: RepoFiles, switched_off: Collection[
 
 
 def audit_of(subject: Subject, files: RepoFiles, inquiries: Mapping[str, Inquiry], seen: CodeSeen) -> Audit:
+    if not inquiries:
+        return Audit()
     results, facts, upheld, titles = [], list[str](), set[Upheld](), set[str]()
     for name, inquiry in inquiries.items():
         rulings = list(inquiry.rulings(seen))

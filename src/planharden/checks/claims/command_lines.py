@@ -7,7 +7,7 @@ from posixpath import join, normpath
 from typing import Literal
 
 from planharden.checks.claims.mentions import AS_CODE, AS_FILE, Mention, PlanText
-from planharden.checks.lines import settled
+from planharden.checks.lines import prose, settled
 from planharden.checks.vocabulary import WORDS
 from planharden.plan.subject import Document
 
@@ -22,6 +22,10 @@ _FOLDER_FLAGS = {"-C", "--directory", "--prefix", "--cwd", "--dir"}
 _PACKAGE_FLAGS = {"--filter", "-F", "--workspace", "workspace"}
 _RUN_BEFORE = re.compile(r"\b(?:(?:re-?)?run(?:s|ning)?|execut\w+|invok\w+|verif\w+|call|via|with|using)\b[^;]{0,30}$")
 _SHELL_FENCE = re.compile(r"(?:```|~~~)+ *(?:bash|sh|shell|zsh|console|shell-session)? *$")
+_IN_WORDS = re.compile(
+    r"(?:[Rr]un (?P<typed>(?:make|(?:npm|pnpm|yarn|bun) run) [a-z][\w:-]*\w)"
+    r"|(?:[Rr]un the|existing) `(?P<named>[\w:-]+)` (?:(?P<make>[Mm]ake(?:file)?) target|(?:npm|package) script))"
+)
 _LONGEST_LINE = 500
 
 
@@ -48,10 +52,22 @@ def invocations(plan: PlanText) -> Iterator[Invocation]:
                     yield call
     for document in plan.subject.documents:
         yield from _in_fences(document)
+        yield from _in_prose(document)
 
 
 def _is_run(mention: Mention) -> bool:
+    if mention.text.startswith("./") and mention.text.endswith(".sh") and not mention.before:
+        return bool(re.match(r" [a-z]+s\b", mention.after))
     return bool(_RUN_BEFORE.search(mention.before) or re.match(r" (?:passes|succeeds|exits|must pass)", mention.after))
+
+
+def _in_prose(document: Document) -> Iterator[Invocation]:
+    """As in "run npm run lint" and "the `lint` make target"."""
+    quiet = settled(document)
+    for _, line, text in prose(document) if _IN_WORDS.search(document.text) else ():
+        for match in () if quiet[line] else _IN_WORDS.finditer(text):
+            command = match["typed"] or f"{'make' if match['make'] else 'npm run'} {match['named']}"
+            yield from _in_line(document, line, command, "", bool(re.search(r"(?i)\b(?:if|not?|e\.g)\b", text)))[0]
 
 
 def _in_fences(document: Document) -> Iterator[Invocation]:
@@ -98,11 +114,11 @@ def _read(words: list[str]) -> Iterator[tuple[Runner, str, str, bool]]:
     elif program in ("npm", "pnpm", "yarn", "bun") and rest and "--if-present" not in words:
         is_run = rest[0] in ("run", "run-script")
         target = "".join(rest[1:2]) if is_run else rest[0]
+        is_script = is_run or (program != "npm" and target not in _WORDS["built_in"])
         if _SCRIPT.fullmatch(target):
             yield "file", target, place, False
-        elif _TARGET.fullmatch(target) and "/" not in target and "." not in target:
-            if is_run or (program != "npm" and target not in _WORDS["built_in"]):
-                yield "package", target, place, not is_run or program in ("yarn", "bun")
+        elif is_script and _TARGET.fullmatch(target) and "/" not in target and "." not in target:
+            yield "package", target, place, not is_run or program in ("yarn", "bun")
     elif program in _WORDS["interpreters"]:
         if rest and _SCRIPT.fullmatch(rest[0]) and {"-m", "-c", "-e"}.isdisjoint(words):
             yield "file", rest[0], "", False

@@ -17,6 +17,7 @@ AS_NAME, AS_FILE, AS_CODE = "§", "¶", "¤"
 MOST_MENTIONS = 3000
 _REACH = 200
 _SPAN = re.compile(r"(?<!`)(`{1,3})([^`]{1,500})\1|(?<![\w.`])([A-Za-z_][\w.]{2,80}+\(\))")
+_MAY_MENTION = re.compile(r"[`/]|\(\)|\.[a-z]")
 _IDENTIFIER = re.compile(
     r"(?:(?:func|def|fn|class|type|function) )?(?:\(\*?\w+\)\.|[<@.*&:#])?"
     r"(?:[A-Za-z_$][\w$]*+(?:\.|::|#|->))*([A-Za-z_]\w{2,80}+)[?!]?(?:\([^`]*\)| ?/?>)?"
@@ -24,15 +25,21 @@ _IDENTIFIER = re.compile(
 _SYMBOL_IN_FILE = re.compile(r"([^\s:#]+\.\w+)(?:::?|#)([A-Za-z_][\w.:]*(?:\(\))?)")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bcf)(?<!\bvs)[.!?](?:\s|$)|。")
 _NOISE = str.maketrans({"*": "", "\n": " ", "’": "'", AS_NAME: " ", AS_FILE: " ", AS_CODE: " "})
-_DOUBTFUL = re.compile(
-    r"\b(?:if|unless|whether|maybe|might|may|could|would|perhaps|possibly|probably|likely|assuming|e\.g|for example"
-    r"|such as|something like|or similar|or equivalent|or wherever|or whatever|hypothetical|imagine|suppose|tbd)\b"
+_DOUBTFUL_BEFORE = re.compile(
+    r"\b(?:if|unless|whether|maybe|might|may|could|would|perhaps|possibly|probably|likely)\b[^,;:]*$"
+    r"|\b(?:e\.g|for example|such as|something like|assuming|hypothetical|imagine|suppose)\b[^;]*$"
+)
+_DOUBTFUL_AFTER = re.compile(
+    r"^[^;]{0,60}?\b(?:or (?:similar|equivalent|wherever|whatever|add|create|install)|tbd"
+    r"|(?:if|when|where) (?:it |they |one |that |still |not )*(?:is |are )?"
+    r"(?:exists?|present|available|needed|necessary|applicable|any|defined|there|installed|missing|absent|unused))\b"
+    r"|^[^;,§¶¤]{0,16}\b(?:may|might|likely|probably)\b|^\)? ?(?:or |\?)"
 )
 _ELSEWHERE = re.compile(
-    r"\b(?:upstream|(?:an)?other (?:repo|project|branch|plan)\w*|(?:sibling|separate|external|their|that|user's|target"
-    r"|consumer|downstream) (?:repo|project|branch)\w*|pr ?#?\d+|(?:previous|prior|earlier) (?:plan|pr)|once .{1,40} "
-    r"(?:lands|merges|is merged)|formerly|previously|used to|no longer|(?:was|were|been) (?:removed|deleted|renamed))\b"
-    r"|https?://"
+    r"\b(?:upstream|(?:an)?other (?:repo|project|branch|plan)\w*|pr ?#?\d+|(?:previous|prior|earlier) (?:plan|pr)"
+    r"|(?:sibling|separate|external|their|that|user's|target|consumer|downstream|\w+'s \w+) (?:repo|project|branch)\w*"
+    r"|once .{1,40} (?:lands|merges|is merged)|formerly|previously|no longer exists?"
+    r"|(?:was|were|been) (?:removed|deleted|renamed))\b|https?://"
 )
 _DENIED = re.compile(r"\b(?:no|not|never|don't|doesn't|isn't|without|nor|neither|instead of|rather than)\b[^,;:—()]*$")
 _ABSENT = re.compile(
@@ -66,8 +73,13 @@ class Mention:
     @property
     def is_hedged(self) -> bool:
         """Whether the sentence leaves the matter open, or speaks of another place or time."""
-        near = f"{self.before.rpartition(';')[2]} {self.after.partition(';')[0][:40]}"
-        return bool(_DOUBTFUL.search(near) or _ELSEWHERE.search(f"{self.label} {self.before} {self.after}"))
+        is_open = _DOUBTFUL_BEFORE.search(self.before) or _DOUBTFUL_AFTER.match(self.after)
+        return bool(is_open or _ELSEWHERE.search(f"{self.label} {self.before} {self.after}"))
+
+    @property
+    def leads_its_item(self) -> bool:
+        """Whether only a list's marks or other files come before it, so that the list's label speaks of it."""
+        return not re.search(r"[^\W\d]|[—–:(]", self.before.replace(" and ", " "))
 
     @property
     def is_denied(self) -> bool:
@@ -135,7 +147,7 @@ def _mentions_by_block(document: Document) -> Iterator[list[Mention]]:
         depth = block.level if block.kind == "item" else int(block.kind == "row")
         labels = {level: text for level, text in labels.items() if level < depth}
         label = labels[max(labels)] if labels else heading
-        if "`" in block.text or "/" in block.text or "()" in block.text:
+        if _MAY_MENTION.search(block.text):
             yield _mentions_in(document, block, label, quiet)
         last = block.text[-_REACH:].rpartition("\n")[2].strip()
         if block.kind != "heading" and last.endswith((":", "**")):

@@ -21,7 +21,10 @@ _NOUN = r"(?:(?:dev-?)?dependenc(?:y|ies)|(?:dev-?)?deps?|librar(?:y|ies)|lib|cr
 _MANIFEST = r"(?:¶|package\.json|go\.mod|cargo\.toml|pyproject|gemfile|lock ?file|manifest|node_modules)"
 _LISTED = rf"{_NOUN}|{_MANIFEST}|\bdepends? on\b|\bvendored\b|\bpinned\b"
 _LIST = r"(?:[§¤](?:,? and |, | ?/ ?))*"
-_HAVE = r"(?:depends? on|uses?|using|ha(?:s|ve)|ships?(?: with)?|pulls? in|includes?|lists?|declares?|pins?|bundles?|vendors?|requires?|imports?|rel(?:y|ies) on|installs?|installed|carr(?:y|ies)|brings? in)"
+_HAVE = (
+    r"(?:depends? on|uses?|using|ha(?:s|ve)|ships?(?: with)?|pulls? in|includes?|lists?|declares?|pins?|bundles?"
+    r"|vendors?|requires?|imports?|rel(?:y|ies) on|installs?|installed|carr(?:y|ies)|brings? in)"
+)
 _SAID_BEFORE = re.compile(
     rf"\b(?:already|currently) {_HAVE} (?:the |an? )?(?:{_NOUN} (?:on )?)?{_LIST}$"
     rf"|\b(?:existing|current|installed|already[ -]\w+) (?:\w+ )?{_NOUN}(?: on|:|,)? \(?{_LIST}$"
@@ -30,20 +33,22 @@ _SAID_BEFORE = re.compile(
 )
 _EXISTING = re.compile(r"\b(?:existing|installed|bundled|vendored|pinned|already[ -]\w+|(?:project|repo|app)'s|our) $")
 _SAID_AFTER = re.compile(
-    rf"^(?:(?:,? and |, )[§¤])*(?: (?:{_NOUN}|package|module))?(?: (?:for|to) [\w -]{{1,40}}?)?(?: ?\(v?[\d.^~x]+\))?"
-    r"(?:[,;:]| [—–-]+|—)? ?\(?(?:(?:which|that|it|since it|as it|because it|they)(?:'s)? )?"
+    rf"^(?:(?:,? and |, )[§¤])*(?: v?\d[\d.x]*)?(?: (?:{_NOUN}|package|module))?(?: (?:for|to) [\w -]{{1,40}}?)?"
+    r"(?: ?\(v?[\d.^~x]+\))?(?:[,;:]| [—–-]+|—)? ?\(?(?:(?:which|that|it|since it|as it|because it|they)(?:'s)? )?"
     r"(?:(?:is|are|we|comes|the \w+|this \w+) )?(?:both )?"
-    rf"(?:already (?:(?:an?|one of|part of|among|in|listed|declared|present|available|included|required)\b[^,;]{{0,40}}?"
-    rf"(?:{_NOUN}|{_MANIFEST}|project|repo|stack|tree|workspace|bundle)|installed|vendored|pinned|bundled|pulled in|available"
-    rf"|present|used|in use|imported|there|ships|{_HAVE}\b(?= ?(?:$|[,;)]|in\b|for\b|elsewhere|as\b|to\b)))"
-    rf"|an? (?:existing|current|direct|declared) (?:\w+ )?{_NOUN}|existing (?:\w+ )?{_NOUN}|an? (?:\w+ )?{_NOUN} already"
-    rf"|(?:installed|in {_MANIFEST}) already|(?:listed|declared|pinned) in (?:the |our )?{_MANIFEST}"
-    rf"|(?<=is )in (?:the |our )?(?:{_MANIFEST}|{_NOUN}))"
+    r"(?:already (?:(?:an?|one of|part of|among|in|listed|declared|present|available|included|required)\b[^,;]{0,40}?"
+    rf"(?:{_NOUN}|{_MANIFEST}|project|repo|stack|tree|workspace|bundle)|installed|vendored|pinned|bundled|pulled in"
+    rf"|available|present|used|in use|imported|there|ships|{_HAVE}\b(?= ?(?:$|[,;)]|in\b|for\b|elsewhere|as\b|to\b)))"
+    rf"|(?:an? (?:current|direct|declared)|(?:an |from (?:our|the) |one of (?:our|the) )?existing) (?:\w+ )?{_NOUN}"
+    rf"|an? (?:\w+ )?{_NOUN} (?:already|of (?:this|the|our) (?:project|repo|app))|(?:installed|in {_MANIFEST}) already"
+    rf"|(?:listed|declared|pinned) in (?:the |our )?{_MANIFEST}|(?<=is )in (?:the |our )?(?:{_MANIFEST}|{_NOUN}))"
 )
+# Without backticks, the package must be the sentence's subject or the object of its verb.
 _BARE = re.compile(
-    r"(?<![`\w/.@-])(@?[A-Za-z][\w./-]{1,60}+)(?:,? (?:which )?is| \(| [—–-]) ?already "
-    rf"(?:(?:an?|in (?:our|the)) (?:\w+ )?{_NOUN}|(?:listed |declared )?in `?(?:package\.json|go\.mod|Cargo\.toml|pyproject|(?:the )?Gemfile))"
-    r"|\balready depends? on (@?[a-z][\w./-]{1,60}\w)(?=[,.;)]| for| so|$)"
+    r"(?:^|[.:;] |\b(?i:use|using|with|via|since|because|on) )(@?[A-Za-z][\w./-]{1,60}+)"
+    rf"(?:,? (?:which )?is| \(| [—–-]) ?already (?:(?:an?|in (?:our|the)) (?:\w+ )?{_NOUN}"
+    r"|(?:listed |declared )?in `?(?:package\.json|go\.mod|Cargo\.toml|pyproject|(?:the )?Gemfile))"
+    r"|\balready (?:depends? on|pulls? in) (@?[a-z][\w./-]{1,60}\w)(?=[,.;)]| for| so|$)"
 )
 
 
@@ -78,9 +83,7 @@ class MissingDependencies(Inquiry):
             if _is_in(self._manifests, package, seen):
                 if claim.is_outright:
                     yield Upheld("dependency", package)
-            elif self._is_our_own(package) or plan_adds(self.plan, "dependency", package):
-                continue
-            elif not claim.is_outright and seen.homes.get(package.lstrip("@")) != []:
+            elif self._is_no_package(claim, seen) or plan_adds(self.plan, "dependency", package):
                 continue
             elif _is_in(self._locks, package, seen):
                 yield Doubt(f"`{package}` is in a lock file, but no manifest lists it.")
@@ -89,8 +92,11 @@ class MissingDependencies(Inquiry):
             else:
                 yield self._unlisted(claim, seen)
 
-    def _is_our_own(self, package: str) -> bool:
-        files = self.plan.files
+    def _is_no_package(self, claim: _Claim, seen: CodeSeen) -> bool:
+        """Whether the word may be one of the repository's own."""
+        files, package = self.plan.files, claim.package
+        if not claim.is_outright and seen.homes.get(package.lstrip("@")) != []:
+            return True
         return files.has_folder(package) or any(name.startswith(f"{package}.") for name in files.files.names)
 
     def _unlisted(self, claim: _Claim, seen: CodeSeen) -> Ruling:

@@ -21,36 +21,45 @@ _SAID_BEFORE = re.compile(
     rf"|\b(?:there is|there's|has|have) an existing {_FILLER}{{0,2}}$"
 )
 _SAID_AFTER = re.compile(
-    rf"{_TAIL}(?:,? \(?(?:in |from |at )?¶\)?)?,? \(?(?:(?:which|that|it) )?(?:(?:is|are|we) )?"
-    r"(?:already|currently|today|existing\)|exists\b|\w+s (?:today|already))"
+    rf"{_TAIL}(?:,? \(?(?:in |from |at )?¶\)?)?,? \(?(?:(?:which|that|it|as it) )?(?:(?:is|are|we|¶) )?"
+    r"(?:already|currently|today(?!')|existing\)|exists\b|\w+s (?:today(?!')|already))"
 )
 _CHANGES = (
     r"chang(?:e|ing)|modify(?:ing)?|updat(?:e|ing)|edit|extend(?:ing)?|refactor|rewrite|rework|fix|patch|adjust|tweak"
     r"|amend|teach|rename|simplify|harden|tighten|widen|split|inline|remove|delete|drop|replace|deprecate|alter|move"
-    r"|generali[sz]e|bump|raise|lower|increase|reduce|expand|broaden|loosen|relax|revise|convert|migrate|instrument"
+    r"|wrap|generali[sz]e|bump|raise|lower|increase|reduce|expand|broaden|loosen|relax|revise|convert|migrate|instrument"
 )
 _CHANGED = re.compile(rf"\b(?:{_CHANGES}):?{_OBJECT}")
 _REUSED = re.compile(
-    r"\b(?:re-?us(?:e|es|ing)|mirror(?:s|ing)?|follow(?:s|ing)?|leverag(?:e|ing)|build(?:ing)? on|hook into"
+    r"\b(?:re-?us(?:e|es|ing)|mirror(?:s|ing)?|follow(?:s|ing)?|leverag(?:e|ing)|build(?:s|ing)? on|hook [\w ]{0,30}into"
     rf"|(?:modell?ed|patterned) (?:on|after)|(?:same|pattern|approach|way|shape) (?:as|of|in|from|used by)){_OBJECT}"
 )
 _GONE_SOON = re.compile(r"\b(?:remov|delet|drop|replac|renam|inlin|mov|split|deprecat|convert|migrat|legacy)")
 _PUT_THERE = re.compile(
-    r"\b(?:us(?:e|es|ing)|re-?us\w+|call\w*|invok\w+|import\w*|wire|render|mount|apply|pass|set|put|place|keep|store"
-    r"|register|check|read|emit|return|handle|test|mock|include|expose|surface|show|adopt|with|via|to)\b[^,;:]*$"
+    r"\b(?:us(?:e|es|ing)|re-?us\w+|call(?!s? to)\w*|invok\w+|import\w*|wire|render|mount|apply|pass|set|put|place|keep|store"
+    r"|register|check|read|emit|return|handle|test|mock|include|expose|surface|show|adopt|with|via)\b[^,;:]*$"
 )
 _WHERE = r"(?:the |file |module )*¶"
 _DEFINED = r"(?:defined|declared|implemented|located|found|exported|lives?|living|sits|resides|provided|comes|exists?)"
 _FILE_AFTER = re.compile(
-    rf"{_TAIL}(?:,? \(?(?:(?:which|that) )?(?:(?:is|are|we) )?(?:(?:already|currently) )?(?P<defined>{_DEFINED} |have )?"
-    rf"(?:(?:already|today|over) )?(?P<how>in|from|at|inside|within|of|by) {_WHERE}| ?\((?:see )?¶[),; ])"
+    rf"{_TAIL}(?:, (?:the|a) {_FILLER}?{_KIND}| to §(?= in))?"
+    r"(?:,? \(?(?:(?:which|that) )?(?:(?:is|are|we) )?(?:(?:already|currently) )?"
+    rf"(?P<defined>{_DEFINED} |have )?(?:(?:already|today|over) )?(?P<how>in|from|at|inside|within|of|by) {_WHERE}"
+    r"| ?\((?:see )?¶(?:[),; ]|$)| (?:that|which) ¶ (?:already )?\w+s\b)"
 )
 _HAS = r"(?:defines|exports|has|contains|provides|exposes|declares|implements|holds|offers|ships|includes)"
 _FILE_BEFORE = re.compile(
-    rf"¶(?:(?P<owns>|'s {_FILLER}?)|,? (?:which )?(?P<now>(?:already|currently) )?(?P<has>{_HAS}) (?:an? |the )?{_FILLER}{{0,2}}"
+    rf"¶(?:(?P<owns>|'s {_FILLER}?)"
+    rf"|,? (?:which )?(?:(?:already|currently) )?(?P<has>{_HAS}) (?:an? |the )?{_FILLER}{{0,2}}"
     rf"|(?:[,:]| [—–-])? (?:(?:{_CHANGES}|find|locate) (?:the )?(?:existing |current )?|the existing )){_LIST}$"
 )
-_DESCRIBED = re.compile(r"^ (?:\w+ly )?(?!(?:is|as|has|needs|gains|gets|becomes|plus)\b)[a-z]+s\b")
+# "`total()` in `cart.py` rounds", or "needs to round"
+_DESCRIBED = re.compile(r"^ (?:\w+ly )?(?:(?!(?:is|as|becomes|plus)\b)[a-z]+s|should|must|unchanged)\b")
+# "Add a flag to `parse()` in `cli.py`"
+_REFERRED_TO = re.compile(
+    rf"\b(?:to|in|inside|within|into|after|before|of|like|see|on|how|by|through|via|around|make|leave|wrap|call|use)"
+    rf"{_OBJECT}|\bthe $|\balready (?:an?|has|have) [\w ]{{1,40}}[,:] $"
+)
 
 
 @dataclass(frozen=True)
@@ -76,13 +85,17 @@ def name_claim(mention: Mention) -> NameClaim | None:
     file, placed = None, False
     if match := _FILE_AFTER.match(after):
         file = mention.beside(match[0].count("§") + 1)
+        rest = after[match.end() :]
         stated = bool(match["defined"] or file.cited_line) or match["how"] in ("from", "of", None)
         placed = stated or changed or not _PUT_THERE.search(before)
-        treated = treated or stated or bool(_DESCRIBED.match(after[match.end() :]))
-        # "Add a flag to `parse()` in `cli.py`"
-        treated = treated or bool(
-            re.search(rf"\b(?:to|in|inside|within|into|after|before|of|like|see|on|how){_OBJECT}", before)
-        )
+        # Of several names before one file, or one name before several, the sentence does not say which is where.
+        if (
+            re.search(r"§(?:,? and |, | ?/ ?)$", before)
+            or re.match(r",? (?:and|or) ¶", rest)
+            or re.match(r"(?:,? and |, | ?/ ?)§", after)
+        ):
+            placed = placed and changed
+        treated = treated or stated or bool(_DESCRIBED.match(rest) or _REFERRED_TO.search(before))
     elif match := _FILE_BEFORE.search(before):
         file = mention.beside(-match[0].count("§") - 1)
         placed = True

@@ -16,21 +16,27 @@ _MOST_DELETED = 30
 _MOST_SHOWN = 3
 _WORD = r"(?:(?!(?:to|in|on|for|with|from|of|and|or|by|that|into|inside|at)\b)[\w-]+,? )"
 _DELETED_BEFORE = re.compile(
-    r"\b(?:delet(?:e|es|ing)|remov(?:e|es|ing)|drop|retire|get rid of|rip out|git rm|eliminate|discard|scrap|(?:deletion|removal) of)"
-    rf"(?: files?)?(?::| \|)? (?:the {_WORD}{{0,3}}|(?:unused|dead|obsolete|old|legacy|file) )?\(?(?:¶(?:,? and |, ))*$"
+    r"(?<!/)\b(?:delet(?:e|es|ing)|remov(?:e|es|ing)|drop|retire|get rid of|rip out|git rm|eliminate|discard|scrap"
+    rf"|(?:deletion|removal) of)(?: files?)?(?::| \|)? (?:the {_WORD}{{0,3}}|(?:unused|dead|obsolete|old|legacy|file) )?"
+    r"\(?(?:¶(?:,? and |, ))*$"
 )
 _DELETED_AFTER = re.compile(
     r"^ ?(?:[(\[|—–:-] ?(?:delete|remove)d?(?: (?:this |the )?file| entirely| it)? ?(?:$|[)\]|,;(—–])"
     r"|(?:is|are|gets|(?:can|will|should|must) (?:now |then |safely )?be) (?:deleted|removed|dropped)\b(?! from)"
-    r"|(?:goes away|can go)\b|[^¶§¤]{0,70}\b(?:(?:delete|remove|drop) (?:it|the file)|and (?:can|will|should) be (?:deleted|removed))\b(?! from))"
+    r"|(?:goes away|can go)\b"
+    r"|[^¶§¤]{0,70}\b(?:(?:delete|remove|drop) (?:it|the file)|and (?:can|will|should) be (?:deleted|removed))\b(?! from))"
 )
 _DELETED_LABEL = re.compile(r"^\W*(?:(?:delete|remove)d?(?: files?)?|files? (?:to (?:be )?)?(?:delete|remove)d?)\W*$")
 _ONLY_A_PART = re.compile(
-    r"^(?:'s| (?:from (?!the (?:repo|tree|codebase|project))|in\b|imports?|entry|references?|usage|dependency|mock|call|export|[§¤]))"
+    r"^(?:'s| (?:from (?!the (?:repo|tree|codebase|project))|in\b|imports?|entry|references?|usage|dependency|mock"
+    r"|call|export|[§¤]))"
 )
 _COVERS_USERS = re.compile(
-    r"(?i)\b(?:update|fix|migrate|remove|switch|repoint|rewrite|replace|adjust|clean up)\b[^\n.]{0,40}"
-    r"\b(?:imports|importers|callers|call sites|consumers|references|usages)\b"
+    r"(?i)\b(?:update|fix|migrate|remove|switch|repoint|rewrite|replace|adjust|clean up) "
+    r"(?:(?:all|any|every|its|their|the|remaining|other|existing) )*"
+    r"(?:imports?|importers?|callers?|call sites?|consumers?|references|usages)\b"
+    r"(?! (?:of|to) `| (?:from|in) (?!the (?:code|repo)))"
+    r"|\b(?:and|with) (?:its|their) (?:tests?|imports|callers)\b"
 )
 _GO_EXPORT = re.compile(r"(?m)^(?:func|type|var|const) ([A-Z]\w*)")
 
@@ -108,8 +114,7 @@ class StillImported(Inquiry):
 def _is_deleted(mention: Mention) -> bool:
     if mention.cited_line or mention.is_denied or _ONLY_A_PART.match(mention.after):
         return False
-    leads_an_item = not any(letter.isalpha() for letter in mention.before)
-    if _DELETED_BEFORE.search(mention.before) or (leads_an_item and _DELETED_LABEL.match(mention.label)):
+    if _DELETED_BEFORE.search(mention.before) or (mention.leads_its_item and _DELETED_LABEL.match(mention.label)):
         return True
     # In "`total` in `cart.py` is removed", the file stays.
     return bool(_DELETED_AFTER.match(mention.after)) and not re.search(r"\b(?:in|from|of|to|at) $|\($", mention.before)

@@ -11,7 +11,7 @@ from planharden.checks.claims.additions import plan_adds
 from planharden.checks.claims.command_lines import Invocation, Runner, invocations
 from planharden.checks.claims.inquiry import CodeSeen, Doubt, Inquiry, Ruling, Unjudged, Upheld, nearest_spelling
 from planharden.checks.claims.manifests import files_called, json_object, lists_package
-from planharden.checks.claims.mentions import PlanText
+from planharden.checks.claims.mentions import AS_FILE, PlanText
 from planharden.checks.lines import finding, replacement
 from planharden.checks.missing_file import may_be_in_git
 from planharden.checks.paths.files import bare_path
@@ -99,7 +99,12 @@ class UnknownCommands(Inquiry):
         return paths if includes else found
 
     def _is_doubtful(self, call: Invocation, known: set[str], chosen: list[str], seen: CodeSeen) -> bool:
-        if call.is_hedged or (call.place not in ("", ".") and not chosen) or self._may_add_some:
+        if (
+            call.is_hedged
+            or self._is_in_a_new_folder(call)
+            or (call.place not in ("", ".") and not chosen)
+            or self._may_add_some
+        ):
             return True
         if any(_BUILD_FILES[call.runner].fullmatch(basename(path)) for path in self._new_files):
             return True
@@ -119,6 +124,11 @@ class UnknownCommands(Inquiry):
             or "/" in call.target
             or bool(files_called(files, _WRITES_MAKEFILES))
         )
+
+    def _is_in_a_new_folder(self, call: Invocation) -> bool:
+        """Whether its sentence names a folder that the repository lacks, as in "in `apps/new`, run…"."""
+        named = (m.text.rstrip("/") for m in self.plan.mentions if m.line == call.line and m.before.endswith(" in "))
+        return any(re.fullmatch(r"[\w-]+(?:/[\w-]+)+", text) and not self.plan.files.has_folder(text) for text in named)
 
     @cached_property
     def _new_files(self) -> list[str]:
@@ -146,7 +156,10 @@ class UnknownCommands(Inquiry):
         is_script = top in ("scripts", "script") or (call.target.startswith("./") and path.endswith(".sh"))
         belongs = is_script or ("/" in path and files.has_folder(top))
         is_elsewhere = call.place not in ("", ".") and not files.has_folder(call.place)
-        if call.is_hedged or is_elsewhere or not (near or belongs):
+        # A file that the plan lists before it runs it may be one of its deliverables.
+        first = next((m for m in self.plan.mentions if basename(path) in m.text), None)
+        is_listed = first is not None and first.line != call.line and first.mark == AS_FILE
+        if call.is_hedged or is_elsewhere or is_listed or not (near or belongs):
             return Doubt(f"No path in the repository ends in `{path}`.")
         near = near or self._near.misplaced(path)
         return finding(

@@ -17,27 +17,29 @@ from planharden.text.strings import counted
 _NAME = "wrong-citation"
 _LIST = r"(?:¶(?:,? and |,? or |, ))*$"
 _POINTS_BEFORE = re.compile(
-    r"(?:\b(?:follow\w*|mirror\w*|mimic\w*|imitat\w+|emulat\w+|re-?us\w+|borrow\w*|crib\w*|adapt\w*|port(?:ed)?|cop(?:y|ied)"
-    r"|model\w*|pattern\w*|conventions?|approach|style|precedent|examples?|same|existing|already|currently|today|lift)\b"
-    r"[^;.]{0,70}\b(?:in|from|of|at|on|after|as|by|with)"
-    r"|\b(?:see(?: also)?|cf\.?|follow(?:s|ing)?|mirror(?:s|ing)?|mimic|imitate|emulate|match(?:es|ing)|re-?use|study|consult"
-    r"|(?:just |much )?like|as in|as per|per|similar(?:ly)? to|analogous to|based on|refer to|look at|according to"
-    r"|consistent with|inspired by|compare with|existing|current|how|the way|what|copy"
-    r"|(?:defined|documented|described|implemented|done|shown|explained|found|located|lives?|specified|established) (?:in|at|by))"
+    r"(?:\b(?:follow\w*|mirror\w*|mimic\w*|imitat\w+|emulat\w+|re-?us\w+|borrow\w*|crib\w*|adapt\w*|port(?:ed)?|lift"
+    r"|cop(?:y|ied)|model\w*|pattern\w*|conventions?|approach|style|precedent|examples?|same|existing|already|currently"
+    r"|today|like|base|match\w*|similar|see|consistent)\b[^;.]{0,70}\b(?:in|from|of|at|on|after|as|by|with)"
+    r"|\b(?:see(?: also)?|cf\.?|follow(?:s|ing)?|mirror(?:s|ing)?|mimic|imitate|emulate|match(?:es|ing)?|re-?use|study"
+    r"|consult|like|as in|per|similar(?:ly)? to|analogous to|based on|refer to|look at|according to|consistent with"
+    r"|inspired by|compare with|existing|current|how|the way|what|copy|(?:defined|documented|described|implemented|done"
+    r"|shown|explained|found|located|lives?|specified|established) (?:in|at|by))"
     r"|\b(?:patterns?(?: to follow)?|references?(?: implementation)?|prior art|precedent|model|template|example):"
     rf") \(?(?:the |our )?(?:(?:existing|file|module|script|helper|test) )*{_LIST}"
 )
 _POINTS_AFTER = re.compile(
     r"^\)?,? \(?(?:(?:which|that) )?(?:already|currently|(?:as|is|serves as) (?:an?|the|our|your) (?:\w+ )?"
     r"(?:template|model|reference|example|guide|blueprint|starting point|precedent|basis|pattern)"
-    r"|for (?:reference|an example|the pattern|how)|shows|demonstrates|illustrates)\b"
+    r"|for (?:reference|an example|the pattern|how)|(?:first )?to (?:understand|see|learn)|shows|demonstrates|illustrates)\b"
 )
 _POINTING_LABEL = re.compile(
-    r"patterns? to follow|prior art|^\W*(?:existing|relevant|reference|related) (?:code|files?|patterns?)|^\W*references?\W*$"
+    r"patterns? to follow|prior art"
+    r"|^\W*(?:existing|relevant|reference|related) (?:code|files?|patterns?)|^\W*references?\W*$"
 )
 _RANGE = r"(?:lines?|ll?\.?) ?[~≈]?(\d{1,6})(?: ?(?:[-–—]|to|through|\.\.) ?l?(\d{1,6}))?\b"
 _LINES_AFTER = re.compile(
-    rf"^[,:]? ?[(\[]?(?:(?:at|on|around|near|see|about|approx\.?|roughly|from|starting at) )*~?{_RANGE}"
+    r"^(?: (?:defines|has|holds|contains|does|handles) [\w ]{1,30}(?= (?:at|on) ))?[,:]? ?[(\[]?"
+    rf"(?:(?:at|on|around|near|see|about|approx\.?|roughly|from|starting at) )*~?{_RANGE}(?![-–\d ]* (?:of|in) )"
 )
 _LINES_BEFORE = re.compile(rf"\b{_RANGE}\)? (?:of|in|from) (?:the )?$")
 _DATA = re.compile(r"\.(?:json|jsonl|ya?ml|toml|ini|cfg|conf|txt|csv|xml|lock|md|mdc|html|png|svg)$|^\.")
@@ -71,7 +73,7 @@ class WrongCitations(Inquiry):
     def _worked_on(self) -> set[str]:
         """These are left to missing-file."""
         files = (file for document in self.plan.subject.documents for file in document.plan.files)
-        return {bare_path(file.path) for file in files if file.action != "mention" or file.cited_line}
+        return {bare_path(file.path) for file in files if file.action in ("modify", "delete") or file.cited_line}
 
     @cached_property
     def _endings(self) -> set[str]:
@@ -83,16 +85,22 @@ class WrongCitations(Inquiry):
             return False
         if files.has_folder(bare_path(mention.text)) or files.hides(mention.text, document):
             return False
-        return not plan_adds(self.plan, "file", mention.text)
+        # TypeScript imports `cart.ts` as `cart.js`.
+        is_compiled = mention.text.endswith(".js") and files.candidates(f"{mention.text[:-2]}ts", document)
+        return not is_compiled and not plan_adds(self.plan, "file", mention.text)
 
     def _missing(self, mention: Mention) -> Ruling:
         path, files = bare_path(mention.text), self.plan.files
         near = self._near.misspelt(path)
         is_code = not _DATA.search(basename(path)) and splitext(path)[1] in self._endings
         if "/" in path:
-            belongs = files.has_folder(dirname(path)) or (is_code and files.has_folder(path.partition("/")[0]))
+            belongs = (files.has_folder(dirname(path)) and not self._is_abridged(path)) or (
+                is_code and files.has_folder(path.partition("/")[0])
+            )
         else:
-            belongs = is_code
+            # It may be a product, as Commander.js is, or the end of a longer name.
+            is_product = path.endswith(".js") and f"`{path}`" not in mention.document.lines[mention.line - 1]
+            belongs = is_code and not is_product and not any(name.endswith(path) for name in files.files.names)
         first = next(other for other in self.plan.mentions if basename(path) in other.text)
         is_implied = first is not mention and not _is_pointed_to(first)
         if mention.is_hedged or is_implied or not (near or belongs):
@@ -109,6 +117,11 @@ class WrongCitations(Inquiry):
             edit=replacement(mention.document, mention.line, path, near) if near else None,
             key=path,
         )
+
+    def _is_abridged(self, path: str) -> bool:
+        """`bugfix/fix.md` may stand for `bugfix/prompts/fix.md`."""
+        folder, _, name = path.partition("/")
+        return any(f"/{folder}/" in other for other in self.plan.files.files.ending_in(name))
 
     def _past_end(self, mention: Mention, line: int, longest: int) -> Ruling:
         path = bare_path(mention.text)
@@ -135,9 +148,8 @@ def _last_line(mention: Mention) -> int:
 
 
 def _is_pointed_to(mention: Mention) -> bool:
-    leads_an_item = not any(letter.isalpha() for letter in mention.before)
     return not mention.is_denied and bool(
-        (leads_an_item and _POINTING_LABEL.search(mention.label))
+        (mention.leads_its_item and _POINTING_LABEL.search(mention.label))
         or _POINTS_AFTER.match(mention.after)
         or _POINTS_BEFORE.search(mention.before)
         or _last_line(mention)
