@@ -4,11 +4,13 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from planharden.checks.claims.audit import Audit
 from planharden.checks.paths.files import RepoFiles
 from planharden.checks.registry import run_checks
 from planharden.findings.finding import Finding
 from planharden.plan.subject import Subject, read_subject
 from planharden.ports.repository import Revisions, Tree
+from planharden.reading.claimed_code import audit_claims
 from planharden.reading.repository_files import read_repo_files
 from planharden.text.patterns import finder
 
@@ -52,3 +54,10 @@ def check(subject: Subject, head: Files | None = None, base: Files | None = None
 
 def titles(subject: Subject, head: Files | None = None, base: Files | None = None) -> list[str]:
     return [finding.title for finding in check(subject, head, base)]
+
+
+def audited(subject: Subject, head: Files, base: Files | None = None, off: Sequence[str] = ()) -> Audit:
+    revisions = Revisions(head, base or head, head)
+    files = asyncio.run(read_repo_files(subject, revisions, is_about_it=True))
+    assert not isinstance(files, str), files
+    return asyncio.run(audit_claims(subject, revisions, files, off))

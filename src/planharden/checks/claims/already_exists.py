@@ -20,7 +20,7 @@ _NEW_BEFORE = re.compile(
 )
 _NEW_AFTER = re.compile(
     r"^ ?(?:[(\[](?:new|create)(?: (?:\w+ )?(?:file|module))? ?[)\],;:—–]"
-    r"|[|—–:-] (?:new|create)(?: file| module)? ?(?:$|[|,;:(—–])|(?:will be|is to be|to be) created"
+    r"|[|—–:-] (?:new|create)(?: file\b| module\b| ?(?:$|[|,;:(—–]))|(?:will be|is to be|to be) created"
     r"|(?:is|as|,) a new (?:file|module)|from scratch|,? ?(?:which )?does(?: not|n't) exist yet)"
 )
 _NEW_LABEL = re.compile(r"^\W*(?:new files?|create|files? to (?:be )?created?|files? created)\W*$")

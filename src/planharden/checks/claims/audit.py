@@ -13,7 +13,7 @@ from planharden.checks.claims.unknown_command import UnknownCommands
 from planharden.checks.claims.unknown_name import UnknownNames
 from planharden.checks.claims.wrong_citation import WrongCitations
 from planharden.checks.paths.files import RepoFiles
-from planharden.checks.registry import limited_result
+from planharden.checks.registry import MOST_FINDINGS, limited_result
 from planharden.config.repository import ClaimCheck
 from planharden.findings.across_pushes.match import CheckResult
 from planharden.findings.finding import Finding
@@ -53,15 +53,20 @@ def audit_of(subject: Subject, files: RepoFiles, inquiries: Mapping[str, Inquiry
         return Audit()
     results, facts, upheld, titles = [], list[str](), set[Upheld](), set[str]()
     for name, inquiry in inquiries.items():
-        rulings = list(inquiry.rulings(seen))
-        found = []
-        for ruling in rulings:
-            if isinstance(ruling, Finding) and ruling.title not in titles:
+        found, is_partial = list[Finding](), inquiry.plan.is_cut
+        for ruling in inquiry.rulings(seen):
+            if isinstance(ruling, Doubt):
+                facts.append(ruling.fact)
+            elif isinstance(ruling, Upheld):
+                upheld.add(ruling)
+            elif isinstance(ruling, Unjudged):
+                is_partial = True
+            elif ruling.title not in titles:
                 titles.add(ruling.title)
                 found.append(ruling)
-        results.append(limited_result(name, found, is_partial=inquiry.plan.is_cut or Unjudged() in rulings))
-        facts += [ruling.fact for ruling in rulings if isinstance(ruling, Doubt)]
-        upheld |= {ruling for ruling in rulings if isinstance(ruling, Upheld)}
+                if len(found) > MOST_FINDINGS:
+                    break
+        results.append(limited_result(name, found, is_partial=is_partial))
     named = {(file.path, document.path) for document in subject.documents for file in document.plan.files}
     existing = {paths[0] for each in named if (paths := files.candidates(*each))} - {d.path for d in subject.documents}
     kinds = [claim.kind for claim in upheld]

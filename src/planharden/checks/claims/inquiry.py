@@ -84,8 +84,12 @@ def holds_word(text: str, word: str) -> bool:
 def nearest_spelling(word: str, known: Collection[str]) -> str:
     """The same letters in another style, or else the one spelling that is very close."""
     letters = _letters(word)
-    same = [other for other in known if abs(len(other) - len(word)) < 8 and _letters(other) == letters]
-    close = same or get_close_matches(word, known, 2, 0.8 if len(word) < 8 else 0.86)
+    ends = (word[:2].lower(), word[-2:].lower())
+    alike = [
+        o for o in known if abs(len(o) - len(word)) < 8 and (o[:2].lower() == ends[0] or o[-2:].lower() == ends[1])
+    ]
+    same = [other for other in alike if _letters(other) == letters]
+    close = same or get_close_matches(word, alike, 2, 0.8 if len(word) < 8 else 0.86)
     return close[0] if len(close) == 1 else ""
 
 

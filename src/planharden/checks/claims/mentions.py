@@ -16,8 +16,13 @@ from planharden.plan.types import Block
 AS_NAME, AS_FILE, AS_CODE = "§", "¶", "¤"
 MOST_MENTIONS = 3000
 _REACH = 200
-_SPAN = re.compile(r"(?<!`)(`{1,3})([^`]{1,500})\1|(?<![\w.`])([A-Za-z_][\w.]{2,80}+\(\))")
-_MAY_MENTION = re.compile(r"[`/]|\(\)|\.[a-z]")
+_COMPOUND = r"[A-Za-z][a-z\d]{1,40}+(?:[A-Z][a-z\d]++|_[A-Za-z\d]++)++"
+# Outside backticks, only its brackets or the words beside it show a name.
+_SPAN = re.compile(
+    r"(?<!`)(`{1,3})([^`]{1,500})\1|(?<![\w.`])([A-Za-z_][\w.]{2,80}+\(\)"
+    rf"|(?=[a-z]){_COMPOUND}(?= in `?[\w-]+/| (?:function|method|helper)\b))"
+)
+_MAY_MENTION = re.compile(r"[`/]|\(\)|\.[a-z]|existing")
 _IDENTIFIER = re.compile(
     r"(?:(?:func|def|fn|class|type|function) )?(?:\(\*?\w+\)\.|[<@.*&:#])?"
     r"(?:[A-Za-z_$][\w$]*+(?:\.|::|#|->))*([A-Za-z_]\w{2,80}+)[?!]?(?:\([^`]*\)| ?/?>)?"
@@ -38,7 +43,7 @@ _DOUBTFUL_AFTER = re.compile(
 _ELSEWHERE = re.compile(
     r"\b(?:upstream|(?:an)?other (?:repo|project|branch|plan)\w*|pr ?#?\d+|(?:previous|prior|earlier) (?:plan|pr)"
     r"|(?:sibling|separate|external|their|that|user's|target|consumer|downstream|\w+'s \w+) (?:repo|project|branch)\w*"
-    r"|once .{1,40} (?:lands|merges|is merged)|formerly|previously|no longer exists?"
+    r"|once .{1,40} (?:lands|merges|is merged)|formerly|no longer exists?"
     r"|(?:was|were|been) (?:removed|deleted|renamed))\b|https?://"
 )
 _DENIED = re.compile(r"\b(?:no|not|never|don't|doesn't|isn't|without|nor|neither|instead of|rather than)\b[^,;:—()]*$")
@@ -83,7 +88,7 @@ class Mention:
 
     @property
     def is_denied(self) -> bool:
-        return bool(_DENIED.search(self.before[-40:]) or _ABSENT.match(self.after))
+        return bool(_DENIED.search(self.before[-40:].replace("n't forget", "")) or _ABSENT.match(self.after))
 
     def beside(self, distance: int) -> "Mention":
         return self.block[self.index + distance]

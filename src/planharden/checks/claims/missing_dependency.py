@@ -43,11 +43,17 @@ _SAID_AFTER = re.compile(
     rf"|an? (?:\w+ )?{_NOUN} (?:already|of (?:this|the|our) (?:project|repo|app))|(?:installed|in {_MANIFEST}) already"
     rf"|(?:listed|declared|pinned) in (?:the |our )?{_MANIFEST}|(?<=is )in (?:the |our )?(?:{_MANIFEST}|{_NOUN}))"
 )
+# In a sentence with one piece of code, these speak of it wherever they stand.
+_SAID_ANYWHERE = re.compile(
+    rf"\balready\b[^,;.]{{0,30}}\b(?:{_NOUN}|(?:includes|has|ships|installs|depends on) it\b)"
+    rf"|\b{_NOUN} (?:that )?(?:we|the \w+) already|\b(?:of|in|among) (?:our|the) (?:current|existing) {_NOUN}"
+    r"|\bships with the (?:repo|project)"
+)
 # Without backticks, the package must be the sentence's subject or the object of its verb.
 _BARE = re.compile(
     r"(?:^|[.:;] |\b(?i:use|using|with|via|since|because|on) )(@?[A-Za-z][\w./-]{1,60}+)"
     rf"(?:,? (?:which )?is| \(| [—–-]) ?already (?:(?:an?|in (?:our|the)) (?:\w+ )?{_NOUN}"
-    r"|(?:listed |declared )?in `?(?:package\.json|go\.mod|Cargo\.toml|pyproject|(?:the )?Gemfile))"
+    r"|installed(?=, so)|(?:listed |declared )?in `?(?:package\.json|go\.mod|Cargo\.toml|pyproject|(?:the )?Gemfile))"
     r"|\balready (?:depends? on|pulls? in) (@?[a-z][\w./-]{1,60}\w)(?=[,.;)]| for| so|$)"
 )
 
@@ -130,6 +136,8 @@ def _claim_of(mention: Mention) -> _Claim | None:
     before, after, package = mention.before, mention.after, written[1]
     is_called_one = re.match(rf" (?:{_NOUN}|(?:npm )?package\b)", after)
     said = _SAID_BEFORE.search(before) or _SAID_AFTER.match(after) or (is_called_one and _EXISTING.search(before))
+    if not said and not re.search("[§¤]", before + after) and re.fullmatch(r"[a-z@][\w./-]*", mention.text):
+        said = _SAID_ANYWHERE.search(after)
     if not said or re.search(r"\b(?:not|no|never|nor) (?:\w+ )?$", before):
         return None
     others = (other for other in mention.block if other.mark == AS_FILE and other.line == mention.line)

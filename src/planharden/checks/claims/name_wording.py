@@ -27,12 +27,14 @@ _SAID_AFTER = re.compile(
 _CHANGES = (
     r"chang(?:e|ing)|modify(?:ing)?|updat(?:e|ing)|edit|extend(?:ing)?|refactor|rewrite|rework|fix|patch|adjust|tweak"
     r"|amend|teach|rename|simplify|harden|tighten|widen|split|inline|remove|delete|drop|replace|deprecate|alter|move"
-    r"|wrap|generali[sz]e|bump|raise|lower|increase|reduce|expand|broaden|loosen|relax|revise|convert|migrate|instrument"
+    r"|wrap|swap|switch|generali[sz]e|bump|raise|lower|increase|reduce|expand|broaden|loosen|relax|revise|convert"
+    r"|migrate|instrument"
 )
 _CHANGED = re.compile(rf"\b(?:{_CHANGES}):?{_OBJECT}")
 _REUSED = re.compile(
-    r"\b(?:re-?us(?:e|es|ing)|mirror(?:s|ing)?|follow(?:s|ing)?|leverag(?:e|ing)|build(?:s|ing)? on|hook [\w ]{0,30}into"
-    rf"|(?:modell?ed|patterned) (?:on|after)|(?:same|pattern|approach|way|shape) (?:as|of|in|from|used by)){_OBJECT}"
+    r"\b(?:re-?us(?:e|es|ing)|mirror(?:s|ing)?|follow(?:s|ing)?|leverag(?:e|ing)|(?:builds?|lean|piggyback) on"
+    r"|hook [\w ]{0,30}into|(?:modell?ed|patterned) (?:on|after)"
+    rf"|(?:same|pattern|approach|way|shape) (?:as|of|in|from|used by)){_OBJECT}"
 )
 _GONE_SOON = re.compile(r"\b(?:remov|delet|drop|replac|renam|inlin|mov|split|deprecat|convert|migrat|legacy)")
 _PUT_THERE = re.compile(
@@ -51,15 +53,19 @@ _HAS = r"(?:defines|exports|has|contains|provides|exposes|declares|implements|ho
 _FILE_BEFORE = re.compile(
     rf"¶(?:(?P<owns>|'s {_FILLER}?)"
     rf"|,? (?:which )?(?:(?:already|currently) )?(?P<has>{_HAS}) (?:an? |the )?{_FILLER}{{0,2}}"
-    rf"|(?:[,:]| [—–-])? (?:(?:{_CHANGES}|find|locate) (?:the )?(?:existing |current )?|the existing )){_LIST}$"
+    r"|(?:[,:]| [—–|-])? "
+    rf"(?:(?:{_CHANGES}|find|locate) (?:the )?(?:existing |current )?|the existing )"
+    rf"|(?P<inside>, the )){_LIST}$"
+)
+# These may say where something new is to go.
+_IS_A_DESTINATION = re.compile(
+    rf"\b(?:put|place|keep|store|set|emit|return|include|surface|show|as|with|plus|and|an?|one|has|have an?){_OBJECT}"
+    r"|^[^a-z]*$|[:+(,;—] ?$"
 )
 # "`total()` in `cart.py` rounds", or "needs to round"
-_DESCRIBED = re.compile(r"^ (?:\w+ly )?(?:(?!(?:is|as|becomes|plus)\b)[a-z]+s|should|must|unchanged)\b")
-# "Add a flag to `parse()` in `cli.py`"
-_REFERRED_TO = re.compile(
-    rf"\b(?:to|in|inside|within|into|after|before|of|like|see|on|how|by|through|via|around|make|leave|wrap|call|use)"
-    rf"{_OBJECT}|\bthe $|\balready (?:an?|has|have) [\w ]{{1,40}}[,:] $"
-)
+_DESCRIBED = re.compile(r"^\)? (?:\w+ly )?(?:(?!(?:as|becomes|plus)\b)[a-z]+s|should|must|unchanged)\b")
+_ONE_OF_SEVERAL = re.compile(r"§(?:,? and |, | ?/ ?)@|@(?:,? and |, | ?/ ?)§")
+_INTRODUCED_AS_KNOWN = re.compile(r"\b(?:existing|already)\b[\w ]{0,40}[,:] $")
 
 
 @dataclass(frozen=True)
@@ -89,17 +95,17 @@ def name_claim(mention: Mention) -> NameClaim | None:
         stated = bool(match["defined"] or file.cited_line) or match["how"] in ("from", "of", None)
         placed = stated or changed or not _PUT_THERE.search(before)
         # Of several names before one file, or one name before several, the sentence does not say which is where.
-        if (
-            re.search(r"§(?:,? and |, | ?/ ?)$", before)
-            or re.match(r",? (?:and|or) ¶", rest)
-            or re.match(r"(?:,? and |, | ?/ ?)§", after)
-        ):
+        if _ONE_OF_SEVERAL.search(f"{before[-10:]}@{after[:10]}") or re.match(r",? (?:and|or) ¶", rest):
             placed = placed and changed
-        treated = treated or stated or bool(_DESCRIBED.match(rest) or _REFERRED_TO.search(before))
+        is_known = _DESCRIBED.match(rest) or _INTRODUCED_AS_KNOWN.search(before) or not _IS_A_DESTINATION.search(before)
+        treated = treated or stated or bool(is_known)
     elif match := _FILE_BEFORE.search(before):
         file = mention.beside(-match[0].count("§") - 1)
         placed = True
         treated = treated or match["owns"] is not None or bool(match["has"])
+        if match["inside"]:
+            placed = bool(re.search(r"\b(?:in|inside|within) ¶, the $", before))
+            treated = treated or placed
     if not (outright or treated) or mention.is_denied:
         return None
     return NameClaim(mention, file, outright, placed, bool(_GONE_SOON.search(f"{before} {after}")))

@@ -17,19 +17,21 @@ _MOST_SHOWN = 3
 _WORD = r"(?:(?!(?:to|in|on|for|with|from|of|and|or|by|that|into|inside|at)\b)[\w-]+,? )"
 _DELETED_BEFORE = re.compile(
     r"(?<!/)\b(?:delet(?:e|es|ing)|remov(?:e|es|ing)|drop|retire|get rid of|rip out|git rm|eliminate|discard|scrap"
-    rf"|(?:deletion|removal) of)(?: files?)?(?::| \|)? (?:the {_WORD}{{0,3}}|(?:unused|dead|obsolete|old|legacy|file) )?"
+    rf"|(?:deletion|removal) of)(?: files?)?(?::| \|)? "
+    rf"(?:the {_WORD}{{0,3}}|(?:unused|dead|obsolete|old|legacy|file) )?"
     r"\(?(?:¶(?:,? and |, ))*$"
 )
 _DELETED_AFTER = re.compile(
     r"^ ?(?:[(\[|—–:-] ?(?:delete|remove)d?(?: (?:this |the )?file| entirely| it)? ?(?:$|[)\]|,;(—–])"
     r"|(?:is|are|gets|(?:can|will|should|must) (?:now |then |safely )?be) (?:deleted|removed|dropped)\b(?! from)"
     r"|(?:goes away|can go)\b"
-    r"|[^¶§¤]{0,70}\b(?:(?:delete|remove|drop) (?:it|the file)|and (?:can|will|should) be (?:deleted|removed))\b(?! from))"
+    r"|[^¶§¤]{0,70}\b(?:(?:delete|remove|drop) (?:it|the file)"
+    r"|and (?:can|will|should) be (?:deleted|removed))\b(?! from))"
 )
 _DELETED_LABEL = re.compile(r"^\W*(?:(?:delete|remove)d?(?: files?)?|files? (?:to (?:be )?)?(?:delete|remove)d?)\W*$")
 _ONLY_A_PART = re.compile(
-    r"^(?:'s| (?:from (?!the (?:repo|tree|codebase|project))|in\b|imports?|entry|references?|usage|dependency|mock"
-    r"|call|export|[§¤]))"
+    r"^(?:'s| (?:from (?!the (?:repo|tree|codebase|project))|in (?!this\b)|imports?|entry|references?|usage"
+    r"|dependency|mock|call|export|[§¤]))"
 )
 _COVERS_USERS = re.compile(
     r"(?i)\b(?:update|fix|migrate|remove|switch|repoint|rewrite|replace|adjust|clean up) "
@@ -104,6 +106,9 @@ class StillImported(Inquiry):
         plan, stem = self.plan, basename(path).partition(".")[0]
         if any(path in plan.paths_of(m) for m in plan.mentions if m.mark == AS_FILE and stem in m.text):
             return True
+        # The plan may have it under a wrong folder.
+        if any(basename(m.text) == basename(path) and not plan.paths_of(m) for m in plan.mentions if m.mark == AS_FILE):
+            return True
         if path in plan.text or any(m.text == stem for m in plan.mentions if m.mark in (AS_NAME, AS_CODE)):
             return True
         wide = (m for m in plan.mentions if m.mark == AS_CODE and (m.text.endswith("/") or "*" in m.text))
@@ -112,7 +117,8 @@ class StillImported(Inquiry):
 
 
 def _is_deleted(mention: Mention) -> bool:
-    if mention.cited_line or mention.is_denied or _ONLY_A_PART.match(mention.after):
+    is_denied = mention.is_denied and not re.search(r"\bno longer \w+ $", mention.before)
+    if mention.cited_line or is_denied or _ONLY_A_PART.match(mention.after):
         return False
     if _DELETED_BEFORE.search(mention.before) or (mention.leads_its_item and _DELETED_LABEL.match(mention.label)):
         return True

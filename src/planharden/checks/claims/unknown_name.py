@@ -17,6 +17,7 @@ from planharden.checks.claims.inquiry import (
 from planharden.checks.claims.mentions import AS_FILE, AS_NAME, PlanText
 from planharden.checks.claims.name_wording import NameClaim, name_claim
 from planharden.checks.lines import finding, replacement
+from planharden.text.masking import masked
 from planharden.text.secret_files import looks_secret
 
 _NAME = "unknown-name"
@@ -35,6 +36,7 @@ class UnknownNames(Inquiry):
         named = (self.plan.paths_of(mention) for mention in plan.mentions if claims and mention.mark == AS_FILE)
         code = (paths[0] for paths in named if len(paths) == 1 and not _PROSE.search(paths[0]))
         self._nearby = list(dict.fromkeys(code))[:_MOST_FILES]
+        self._names: dict[str, set[str]] = {}
 
     def paths(self) -> Iterable[str]:
         return [*(path for claim in self._claims for path in self._stated(claim)), *self._nearby]
@@ -89,8 +91,9 @@ class UnknownNames(Inquiry):
         is_foreign = claim.file is not None and not self._stated(claim) and not claim.is_outright
         if self._is_doubtful(claim) or is_implied or is_foreign:
             return Doubt(f"No file of the repository holds the name `{name}`.")
-        texts = (t for p in self._stated(claim) or self._nearby if not looks_secret(p) for t in seen.versions(p))
-        near = nearest_spelling(name, {word for text in texts for word in re.findall(r"[A-Za-z_]\w{2,80}", text)})
+        near = nearest_spelling(
+            name, set[str]().union(*(self._names_in(p, seen) for p in self._stated(claim) or self._nearby))
+        )
         return finding(
             _NAME,
             mention.document,
@@ -102,6 +105,13 @@ class UnknownNames(Inquiry):
             edit=replacement(mention.document, mention.line, name, near) if near else None,
             key=name,
         )
+
+    def _names_in(self, path: str, seen: CodeSeen) -> set[str]:
+        """Nothing of a file of secrets may be shown as a near match."""
+        if path not in self._names:
+            texts = () if looks_secret(path) else seen.versions(path)
+            self._names[path] = {word for text in texts for word in re.findall(r"[A-Za-z_]\w{2,80}", masked(text))}
+        return self._names[path]
 
     def _elsewhere(self, claim: NameClaim, seen: CodeSeen) -> Ruling:
         assert claim.file

@@ -21,7 +21,8 @@ _POINTS_BEFORE = re.compile(
     r"|cop(?:y|ied)|model\w*|pattern\w*|conventions?|approach|style|precedent|examples?|same|existing|already|currently"
     r"|today|like|base|match\w*|similar|see|consistent)\b[^;.]{0,70}\b(?:in|from|of|at|on|after|as|by|with)"
     r"|\b(?:see(?: also)?|cf\.?|follow(?:s|ing)?|mirror(?:s|ing)?|mimic|imitate|emulate|match(?:es|ing)?|re-?use|study"
-    r"|consult|like|as in|per|similar(?:ly)? to|analogous to|based on|refer to|look at|according to|consistent with"
+    r"|consult|check|inspect|start(?:ing)? from|like|as in|per"
+    r"|similar(?:ly)? to|analogous to|based on|refer to|look at|according to|consistent with"
     r"|inspired by|compare with|existing|current|how|the way|what|copy|(?:defined|documented|described|implemented|done"
     r"|shown|explained|found|located|lives?|specified|established) (?:in|at|by))"
     r"|\b(?:patterns?(?: to follow)?|references?(?: implementation)?|prior art|precedent|model|template|example):"
@@ -30,16 +31,20 @@ _POINTS_BEFORE = re.compile(
 _POINTS_AFTER = re.compile(
     r"^\)?,? \(?(?:(?:which|that) )?(?:already|currently|(?:as|is|serves as) (?:an?|the|our|your) (?:\w+ )?"
     r"(?:template|model|reference|example|guide|blueprint|starting point|precedent|basis|pattern)"
-    r"|for (?:reference|an example|the pattern|how)|(?:first )?to (?:understand|see|learn)|shows|demonstrates|illustrates)\b"
+    r"|for (?:reference|an example|the pattern|how)|(?:first )?to (?:understand|see|learn)"
+    r"|shows|demonstrates|illustrates)\b"
 )
 _POINTING_LABEL = re.compile(
     r"patterns? to follow|prior art"
     r"|^\W*(?:existing|relevant|reference|related) (?:code|files?|patterns?)|^\W*references?\W*$"
 )
+_IN_PASSING = re.compile(r"\b(?:from|by|of|on|after|against|than|read|review|beside|alongside|next to) $")
+_IS_DESCRIBED = re.compile(r" (?:is (?:a good|the best|the closest|where)|does|has (?:a|the) (?:same|similar))\b")
 _RANGE = r"(?:lines?|ll?\.?) ?[~≈]?(\d{1,6})(?: ?(?:[-–—]|to|through|\.\.) ?l?(\d{1,6}))?\b"
 _LINES_AFTER = re.compile(
     r"^(?: (?:defines|has|holds|contains|does|handles) [\w ]{1,30}(?= (?:at|on) ))?[,:]? ?[(\[]?"
-    rf"(?:(?:at|on|around|near|see|about|approx\.?|roughly|from|starting at) )*~?{_RANGE}(?![-–\d ]* (?:of|in) )"
+    r"(?:(?:at|on|around|near|see|about|approx\.?|roughly|from|between|after|before|starting at) )*"
+    rf"~?{_RANGE}(?![-–\d ]* (?:of|in) )"
 )
 _LINES_BEFORE = re.compile(rf"\b{_RANGE}\)? (?:of|in|from) (?:the )?$")
 _DATA = re.compile(r"\.(?:json|jsonl|ya?ml|toml|ini|cfg|conf|txt|csv|xml|lock|md|mdc|html|png|svg)$|^\.")
@@ -81,13 +86,23 @@ class WrongCitations(Inquiry):
 
     def _is_missing(self, mention: Mention) -> bool:
         files, document = self.plan.files, mention.document.path
-        if self.plan.paths_of(mention) or not _is_pointed_to(mention) or not may_be_in_git(mention.text, document):
+        if self.plan.paths_of(mention) or not may_be_in_git(mention.text, document):
             return False
         if files.has_folder(bare_path(mention.text)) or files.hides(mention.text, document):
+            return False
+        if not (_is_pointed_to(mention) or self._is_taken_for_granted(mention)):
             return False
         # TypeScript imports `cart.ts` as `cart.js`.
         is_compiled = mention.text.endswith(".js") and files.candidates(f"{mention.text[:-2]}ts", document)
         return not is_compiled and not plan_adds(self.plan, "file", mention.text)
+
+    def _is_taken_for_granted(self, mention: Mention) -> bool:
+        """Source code that is named once, in passing and in a folder that exists, is nothing that the plan makes."""
+        path = bare_path(mention.text)
+        if _DATA.search(basename(path)) or "/" not in path or not self.plan.files.has_folder(dirname(path)):
+            return False
+        in_passing = _IN_PASSING.search(mention.before) or (not mention.before and _IS_DESCRIBED.match(mention.after))
+        return bool(in_passing) and not mention.is_denied and self.plan.text.count(basename(path)) == 1
 
     def _missing(self, mention: Mention) -> Ruling:
         path, files = bare_path(mention.text), self.plan.files

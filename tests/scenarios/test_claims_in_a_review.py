@@ -1,0 +1,28 @@
+"""The claim checks as a user meets them: in a checkout, and on a pull request."""
+
+from tests.harness.app import sticky
+from tests.harness.plans import PATH, PLAN
+from tests.harness.script import critics_of
+
+CODE = {"app/orders.py": "def load_order(id):\n    pass\n", "Makefile": "test:\n\tpytest\n"}
+TRUE = PLAN.replace("Move the page", "Reuse `load_order()` and run `make test`. Move the page")
+CLEAN = "The free checks found nothing: 1 file, 1 name and 1 command exist."
+
+
+async def test_a_false_claim_is_found_at_a_commit_and_fixed_by_a_push(app, repo):
+    repo.commit(CODE)
+    pull = repo.open_pull({PATH: TRUE.replace("load_order", "fetch_basket")})
+    await app.settle()
+    assert "is not in the repository" in sticky(pull) and "unknown-name" in sticky(pull)
+    pull.push({PATH: TRUE})
+    await app.settle()
+    assert "0 open, 0 new, 1 fixed" in sticky(pull)
+
+
+async def test_a_doubt_goes_to_the_lead_and_not_to_the_author(app, model, repo):
+    repo.commit(CODE)
+    pull = repo.open_pull({PATH: TRUE.replace("`load_order()`", "`fetch_basket()` if it exists,")})
+    await app.settle()
+    [lead] = [call for call in model.calls if critics_of(call) == ["lead"]]
+    assert "No file of the repository holds the name `fetch_basket`." in lead.text
+    assert "unknown-name" not in sticky(pull)

@@ -1,0 +1,245 @@
+"""What a plan says is there already, held against the repository."""
+
+import json
+from typing import get_args
+
+import pytest
+
+from planharden.config.repository import ClaimCheck
+from tests.harness.checking import PLAN, Files, audited, plan
+
+SHOP = {
+    "src/cart.py": "from src.tax import vat_rate\n\n\ndef compute_total(items):\n    return sum(items)\n",
+    "src/tax.py": "def vat_rate():\n    return 0.2\n",
+    "src/gift_card.py": "def redeem_card():\n    pass\n",
+    "tests/test_cart.py": "",
+    "scripts/migrate.sh": "",
+    "Makefile": ".PHONY: test-units\ntest-units lint: deps\n\tpytest\nCC := gcc\n",
+    "justfile": "alias f := format\n@format path='.':\n  ruff format\n",
+    "package.json": json.dumps({"scripts": {"lint:fix": "x"}, "devDependencies": {"date-fns": "3", "vitest": "1"}}),
+    "web/package.json": json.dumps({"name": "@shop/web", "scripts": {"e2e": "x"}}),
+    "package-lock.json": '{"packages": {"node_modules/picocolors": {}}}',
+    "pyproject.toml": '[project]\ndependencies = ["PyYAML>=6", "pillow", "httpx[http2]"]\n',
+    "api/go.mod": "module example.com/api\n\nrequire (\n\tgithub.com/go-chi/chi/v5 v5.0.0\n)\n",
+    "core/Cargo.toml": '[dependencies]\nserde_json = "1"\n',
+    "Gemfile": "gem 'sidekiq'\n",
+    ".gitignore": "generated/\n",
+}
+
+
+def found(*units, head=SHOP, base=None, off=()):
+    audit = audited(plan(*units), Files(head), Files(base) if base else None, off)
+    return [finding for result in audit.results for finding in result.findings]
+
+
+def said(*units, **repository):
+    return [finding.title for finding in found(*units, **repository)]
+
+
+NO_NAME = "`price_basket` is not in the repository"
+MISPLACED = "`redeem_card` is not in `src/cart.py`"
+NO_PACKAGE = "`left-pad` is not a dependency"
+NO_EXAMPLE = "`src/coupons.py` is not in the repository"
+NO_LINE = "`src/cart.py` has no line 120"
+THERE = "`tests/test_cart.py` exists already"
+IMPORTED = "`src/tax.py` is still imported"
+FALSE = {
+    "Change the existing `price_basket()` in `src/cart.py`.": NO_NAME,
+    "Reuse the `price_basket` helper.": NO_NAME,
+    "`src/cart.py` already exports `price_basket`.": NO_NAME,
+    "Call the existing price_basket() before saving.": NO_NAME,
+    "Update `src/cart.py::price_basket`.": NO_NAME,
+    "No new code is needed: `Cart.price_basket` already does this.": NO_NAME,
+    "Make `price_basket()` in `src/cart.py` return zero if the basket is empty.": NO_NAME,
+    "Call the existing `price_basket`:\n\n```python\ntotal = price_basket(items)\n```": NO_NAME,
+    "Change `redeem_card()` in `src/cart.py`.": MISPLACED,
+    "In `src/cart.py`, update `redeem_card`.": MISPLACED,
+    "Use `redeem_card` from `src/cart.py`.": MISPLACED,
+    "Pad with `left-pad`, which is already a dependency.": NO_PACKAGE,
+    "We already depend on `left-pad`.": NO_PACKAGE,
+    "`left-pad` is already in `package.json`.": NO_PACKAGE,
+    "No need to add `left-pad`; it's already a dependency.": NO_PACKAGE,
+    "Use left-pad (already a dependency).": NO_PACKAGE,
+    "The project already uses `left-pad`.": NO_PACKAGE,
+    "Use `left-pad` for fixed-width padding (already a dependency).": NO_PACKAGE,
+    "Follow the pattern in `src/coupons.py`.": NO_EXAMPLE,
+    "**Patterns to follow:**\n- `src/coupons.py`": NO_EXAMPLE,
+    "Copy the error handling from `src/coupons.py`.": NO_EXAMPLE,
+    "Use `src/coupons.py` as a template.": NO_EXAMPLE,
+    "The loop is in `src/cart.py` (lines 120-140).": NO_LINE,
+    "See lines 120–140 of `src/cart.py`.": NO_LINE,
+    "- Create: `tests/test_cart.py`": THERE,
+    "- `tests/test_cart.py` (new)": THERE,
+    "Put them in a new file, `tests/test_cart.py`.": THERE,
+    "Run `make release`.": "`make` has no target `release`",
+    "```bash\nCI=1 make lint release\n```": "`make` has no target `release`",
+    "Add the column and run `npm run db:push`.": "`npm` has no script `db:push`",
+    "Run the `typecheck` npm script.": "`npm` has no script `typecheck`",
+    "Run `pnpm --filter @shop/web lint:fix`.": "`pnpm` has no script `lint:fix`",
+    "Run `cd web && yarn typecheck`.": "`yarn` has no script `typecheck`",
+    "Run `just deploy staging`.": "`just` has no recipe `deploy`",
+    "Run `./scripts/seed.sh`.": "`scripts/seed.sh` is not in the repository",
+    "Run `uv run python scripts/seed.py --all`.": "`scripts/seed.py` is not in the repository",
+    "Delete `src/tax.py`.": IMPORTED,
+    "`src/tax.py` is no longer needed and can be deleted.": IMPORTED,
+    "Run `git rm src/tax.py`.": IMPORTED,
+}
+
+
+@pytest.mark.parametrize(("text", "title"), FALSE.items())
+def test_a_false_claim_is_reported(text, title):
+    assert said(text) == [title]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Change the existing `compute_total()` in `src/cart.py`.",
+        "Add `price_basket()` in `src/cart.py`. Then update `price_basket()` to round.",
+        "Rename `compute_total` to `price_basket`, and extend `price_basket`.",
+        "Update `price_basket`:\n\n```python\ndef price_basket(): ...\n```",
+        "Call `redeem_card()` in `src/cart.py`.",
+        "There is no existing `price_basket`.",
+        "`price_basket` reproduces today's behaviour.",
+        "It has `compute_total`, `redeem_card` and `vat_rate` (`src/tax.py:1`).",
+        "- [x] Change the existing `price_basket()`.",
+        "~~Change the existing `price_basket()`.~~",
+        *(
+            f"Use `{package}`, which is already a dependency."
+            for package in ("date-fns/format", "yaml", "PIL", "httpx", "chi", "serde-json", "sidekiq", "sqlite3", "jq")
+        ),
+        "Run `npm install left-pad`. Then `left-pad` is already a dependency.",
+        "Create `src/coupons.py`. Later, follow the pattern in `src/coupons.py`.",
+        "Follow the pattern in `generated/client.py`.",
+        "Follow the existing Commander.js pattern.",
+        "See `src/cart.py` (lines 4-9).",
+        "The shape is in `src/cart.py` (line 552 of the test).",
+        "- `tests/test_cart.py` (new cases)",
+        "Create a fixture in `tests/test_cart.py`.",
+        "Run `make lint test-units V=1`, `just f`, `pnpm e2e`, `pnpm install`, `yarn vitest` and `bun test`.",
+        "Add a `release` target. Run `make release`.",
+        '```json\n"db:push": "prisma db push"\n```\n\nRun `npm run db:push`.',
+        "Create seed.sh. Run `./scripts/seed.sh`.",
+        "Run `node dist/cli.js`.",
+        "```\nmake sure that it works\n```",
+        "```python\nmake release\n```",
+        "Delete `src/tax.py`, and inline the rate in `src/cart.py`.",
+        "Remove the `src/tax.py` import.",
+        "Do not delete `src/tax.py`.",
+        "Delete `src/gift_card.py`.",
+    ],
+)
+def test_a_true_claim_or_none_raises_nothing(text):
+    assert said(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "mended"),
+    [
+        ("Change the existing `compute_totals()` in `src/cart.py`.", ("compute_totals", "compute_total")),
+        ("Change the existing `computeTotal` in `src/cart.py`.", ("computeTotal", "compute_total")),
+        ("Change `redeem_card()` in `src/cart.py`.", ("src/cart.py", "src/gift_card.py")),
+        ("Use `datefns`, which is already a dependency.", ("datefns", "date-fns")),
+        ("Follow the pattern in `src/giftcard.py`.", ("giftcard", "gift_card")),
+        ("- Create: `tests/test_cart.py`", ("Create", "Modify")),
+        ("Run `make test-unit`.", ("test-unit", "test-units")),
+        ("Run `npm run lint-fix`.", ("lint-fix", "lint:fix")),
+        ("Run `./scripts/migrat.sh`.", ("migrat.", "migrate.")),
+    ],
+)
+def test_a_near_match_comes_with_an_edit(text, mended):
+    [finding] = found(text)
+    assert finding.edit.after == (text.replace(*mended),)
+    assert said(*finding.edit.after) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "fact"),
+    [
+        ("Reuse `price_basket` if it exists.", {}, "No file of the repository holds the name `price_basket`."),
+        ("`picocolors` is already a dependency.", {}, "`picocolors` is in a lock file, but no manifest lists it."),
+        ("See `lib/other/rules.md`.", {}, "No path in the repository ends in `lib/other/rules.md`."),
+        ("- Create: `tests/test_cart.py` (or add to it)", {}, "`tests/test_cart.py` exists already."),
+        ("Run `make docs-html`.", {"Makefile": "docs-%:\n"}, "There is no target `docs-html` in any Makefile."),
+        ("Run `make docs`.", {"Makefile": "include $(SDK)/a.mk\n"}, "There is no target `docs` in any Makefile."),
+        ("Run `make docs`.", {"CMakeLists.txt": ""}, "There is no target `docs` in any Makefile."),
+        (
+            "Delete `src/tax.py` and update all callers.",
+            {},
+            "`src/tax.py` is imported by files that the plan does not name: `src/cart.py`.",
+        ),
+    ],
+)
+def test_a_doubt_is_a_fact_and_no_finding(text, more, fact):
+    assert said(text, head=SHOP | more) == []
+    assert audited(plan(text), Files(SHOP | more)).facts == (fact,)
+
+
+@pytest.mark.parametrize(
+    ("deleted", "importer", "text"),
+    [
+        ("ui/gate-status.ts", "ui/page.tsx", "import { gate } from './gate-status.js'"),
+        ("ui/gate/index.ts", "ui/a/page.ts", "const gate = require('../gate')"),
+        ("ui/lib/gate.ts", "ui/page.svelte", "import {\n  gate,\n} from '$lib/gate'"),
+        ("pkg/gate.py", "pkg/sub/page.py", "from ..gate import is_open"),
+        ("pkg/gate.py", "tests/test_page.py", "from pkg import (\n    gate,\n)"),
+        ("api/gate/gate.go", "api/main.go", 'import (\n\t"example.com/api/gate"\n)\nvar x = gate.Open()'),
+        ("core/src/gate.rs", "core/src/lib.rs", "pub mod gate;"),
+        ("core/src/net/gate.rs", "core/src/page.rs", "use crate::net::gate::Open;"),
+        ("lib/shop/gate.rb", "lib/shop.rb", "require_relative 'shop/gate'"),
+        ("lib/shop/gate.rb", "app/page.rb", 'require "shop/gate"'),
+    ],
+)
+def test_imports_are_followed_in_each_language(deleted, importer, text):
+    head = SHOP | {deleted: "func Open() {}\n", importer: text}
+    [finding] = found(f"Delete `{deleted}`.", head=head)
+    assert f"`{importer}`" in finding.explanation
+    assert said(f"Delete `{deleted}`.", f"Modify `{importer}`.", head=head) == []
+
+
+def test_an_import_of_a_namesake_or_of_the_files_successor_is_not_broken():
+    head = {"a/gate.js": "", "b/gate.js": "", "b/page.js": "import './gate'"}
+    assert said("Delete `a/gate.js`.", head=head) == []
+    assert said("Delete `b/gate.js`. Create `b/gate.ts`.", head=head) == []
+
+
+def test_a_claim_may_hold_in_the_base_or_in_the_head():
+    built = SHOP | {"src/cart.py": "", "src/coupons.py": "", "Makefile": "release:\n"}
+    units = ("Replace the existing `compute_total`.", "Create `src/coupons.py`.", "Run `make lint release`.")
+    assert said(*units, head=built, base=SHOP) == []
+
+
+def test_files_that_the_plan_has_made_since_are_not_said_to_exist_already():
+    assert said("Create `src/cart.py`.", "Create `src/tax.py`.") == []
+    merged = SHOP | {PLAN: ""}
+    assert said("Create `tests/test_cart.py`.", "Create `src/new.py`.", head=merged) == []
+    assert said("Create `src/new.py`.", "Create `tests/test_cart.py`.", head=merged) == [THERE]
+
+
+def test_the_plans_own_text_does_not_make_a_name_exist():
+    text = "Reuse `price_basket`."
+    assert said(text, head=SHOP | {PLAN: text}) == [NO_NAME]
+
+
+def test_a_common_name_does_not_crowd_a_rare_one_out_of_the_search():
+    head = SHOP | {f"a/{n}.py": "log_event()" for n in range(150)}
+    assert said("Reuse `log_event`, `redeem_card` and `price_basket`.", head=head) == [NO_NAME]
+
+
+def test_a_name_that_may_be_in_a_file_too_long_to_read_is_left_open():
+    audit = audited(plan("Reuse `price_basket`."), Files(SHOP | {"big.py": " " * 2**20 + "price_basket"}))
+    assert [(result.findings, result.is_cut) for result in audit.results][0] == ([], True)
+
+
+def test_a_file_of_secrets_gives_no_near_match():
+    [finding] = found("Change the existing `hunter_two` in `.env`.", head=SHOP | {".env": "KEY=hunter_twos"})
+    assert finding.edit is None and "hunter_twos" not in finding.suggestion
+
+
+@pytest.mark.parametrize("name", get_args(ClaimCheck))
+def test_each_check_has_its_own_switch(name):
+    units = (
+        "Reuse `price_basket`. `left-pad` is already a dependency. Follow `src/coupons.py`.",
+        "Create `tests/test_cart.py`. Run `make release`. Delete `src/tax.py`.",
+    )
+    assert {finding.critics[0] for finding in found(*units, off=[name])} == set(get_args(ClaimCheck)) - {name}
