@@ -6,6 +6,9 @@ KIB = 1024
 MIB = 1024 * KIB
 
 PLAN_BYTES = 1 * MIB
+# Of a plan in a folder: its files, and each one besides the main ones.
+FILES_PER_PLAN = 40
+PART_BYTES = 256 * KIB
 FEWEST_LINES = 10
 NESTING = 64
 # As many as GitHub lists.

@@ -179,3 +179,36 @@ async def test_nothing_in_a_checkout_is_run(scratch, tmp_path):
         assert await repository.read(["git"], 9)
         assert await repository.search("diff", "", 9)
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+@pytest.mark.parametrize("folder", ["", "top"])
+async def test_files_outside_a_sparse_checkout_are_listed_read_and_searched(scratch, index, folder):
+    scratch.write({"top/app/a": "Needle\r\n", "top/app/bin": "\0needle", "top/web/b": "old", "top/web/gone": "needle"})
+    (scratch.root / "top/app/link").symlink_to("needle")
+    scratch.commit({})
+    scratch.git("sparse-checkout", "set", index, "top/web")
+    scratch.write({"top/web/b": "needle", "top/web/gone": None})
+    head = (await scratch.open(folder=folder)).head
+    a, binary, link, b = (f"{'' if folder else 'top/'}{name}" for name in ("app/a", "app/bin", "app/link", "web/b"))
+    assert await head.tree() == Tree({a, binary, link, b}, {link})
+    assert await head.read([a, link, b], 3) == {a: b"Need", b: b"need"}
+    assert await head.search("needle$", "", 9) == [a, b]
+
+
+async def test_a_skipped_file_is_read_from_the_disk_while_it_is_there(scratch):
+    scratch.commit({"here": "old", "away": "old"})
+    scratch.git("update-index", "--skip-worktree", "here", "away")
+    scratch.write({"here": "new", "away": None})
+    assert await (await scratch.open()).head.read(["here", "away"], 9) == {"here": b"new", "away": b"old"}
+
+
+async def test_a_partial_clone_fetches_nothing_and_does_not_claim_that_a_text_is_nowhere(scratch, tmp_path):
+    scratch.commit({"app/a": "needle", "top": "word"})
+    scratch.git("config", "uploadpack.allowFilter", "true")
+    scratch.git("clone", "--quiet", "--sparse", "--filter=blob:none", scratch.root.as_uri(), str(tmp_path / "clone"))
+    head = (await open_checkout(tmp_path / "clone", "", scratch.environment)).head
+    assert (await head.tree()).paths == {"app/a", "top"}
+    assert (await head.read(["app/a", "top"], 9), await head.search("word", "", 9)) == ({"top": b"word"}, ["top"])
+    with pytest.raises(RepositoryError, match="partial clone"):
+        await head.search("needle", "", 9)

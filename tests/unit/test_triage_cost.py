@@ -20,7 +20,7 @@ def test_an_edit_that_every_critic_offers_costs_one_parse(monkeypatch):
         parsed.append(text)
         return read_plan(path, text)
 
-    monkeypatch.setattr("planharden.findings.edits.combine.read_plan", counting)
+    monkeypatch.setattr("planharden.plan.subject.read_plan", counting)
     vetted = triaged(findings, subject, Guards(protected=("U2",)))
     assert len(parsed) == 2
     assert ["protected" in finding.concern for finding in vetted] == [False, True] * len(ALWAYS_ON)

@@ -89,6 +89,8 @@ def _write(target: Local, changes: list[Change]) -> None:
     contents = {}
     for name, (path, data) in target.saved.items():
         if edits := [change.edit for change in changes if change.path == name]:
+            if not path.exists():
+                raise InputError(f"{name} is not on disk, so nothing was written. Check it out, and run this again.")
             if read_file(path, limits.PLAN_BYTES) != data:
                 raise InputError(f"{name} changed while it was being reviewed, so nothing was written. Run it again.")
             contents[path] = rewrite(data, edits)

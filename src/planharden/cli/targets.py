@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from planharden import limits
-from planharden.config.repository import RepoConfig, config_of
+from planharden.cli.local_files import checkout_config, local_folder, read_local, read_parts, skipped_below
+from planharden.config.repository import RepoConfig
 from planharden.errors import InputError, UnreadableError
 from planharden.git.checkout import find_root, list_files, origin_address
-from planharden.plan.multi_file import subject_of
+from planharden.plan.multi_file import folder_of, subject_of
 from planharden.plan.subject import Subject, of_files, read_subject
-from planharden.text.decode import read_file
 
 _NAME = r"[\w-][\w.-]*/[\w.-]*[\w-]"
 _URL = re.compile(rf"(https?://[^/]+)/({_NAME})/(?:pull|issues)/(\d+)(?:[/?#].*)?")
@@ -42,15 +42,31 @@ class Local:
 
 
 def resolve_targets(words: list[str], repo: Path | None) -> list[Local | Remote]:
-    return [_resolve(word, repo) for word in dict.fromkeys(words or [_only_plan(root_of(repo, Path.cwd()))])]
+    """Several parts of one plan are one target."""
+    targets = [_resolve(word, repo) for word in dict.fromkeys(words or [_only_plan(root_of(repo, Path.cwd()))])]
+    return list({(t.root, t.subject.name) if isinstance(t, Local) else t: t for t in targets}.values())
 
 
 def plans_among(words: list[str], repo: Path | None) -> list[str]:
-    """By the repository's own patterns, and one file for each plan that has several."""
+    """By the repository's own patterns. A part stands for its folder, if that holds a plan."""
     root = root_of(repo, Path.cwd())
-    config = config_of(root)
+    config = checkout_config(root)
     paths = {word: Path(os.path.relpath(word, root)).as_posix() for word in words if word}
-    return list({subject_of(path)[0]: word for word, path in paths.items() if config.is_plan(path)}.values())
+
+    def is_plan(name: str, path: str) -> bool:
+        if not folder_of(path):
+            return config.is_plan(path)
+        folder = local_folder(root, root / name)
+        return any(
+            config.is_plan(Path(os.path.relpath(part, root)).as_posix()) for part in (folder.wanted if folder else ())
+        )
+
+    named = {subject_of(path)[0]: (word, path) for word, path in paths.items()}
+    return [
+        os.path.relpath(root / name) if folder_of(path) else word
+        for name, (word, path) in named.items()
+        if is_plan(name, path)
+    ]
 
 
 def _resolve(word: str, repo: Path | None) -> Local | Remote:
@@ -66,7 +82,7 @@ def _resolve(word: str, repo: Path | None) -> Local | Remote:
     if word == "-":
         root = root_of(repo, Path.cwd())
         subject = read_subject("pasted", "standard input", sys.stdin.buffer.read(limits.PLAN_BYTES + 1))
-        return Local(subject, root, config_of(root))
+        return Local(subject, root, checkout_config(root))
     return _local(path, repo)
 
 
@@ -91,22 +107,23 @@ def _local(path: Path, repo: Path | None) -> Local:
         # A pipe, as from <(command), is a link too, but not to a file.
         if path.is_symlink() and path.is_file() and not str(path).startswith("/dev/"):
             raise UnreadableError(f"{path} is a symbolic link. Name the file that it points to.")
-        full = path.absolute().parent.resolve() / path.name
-        name, paths = subject_of(full.as_posix())
-        present = [each for each in map(Path, paths) if each != full and each.is_file() and not each.is_symlink()]
+        full = path.resolve() if path.is_dir() else path.absolute().parent.resolve() / path.name
     except OSError as error:
         raise UnreadableError(f"{path} cannot be read: {error.strerror}.") from None
     root = root_of(repo, full.parent)
 
-    def shown(file: Path) -> str:
-        text = file.relative_to(root).as_posix() if file.is_relative_to(root) else os.path.relpath(file)
+    def shown(file: str) -> str:
+        text = Path(file).relative_to(root).as_posix() if Path(file).is_relative_to(root) else os.path.relpath(file)
         return os.fsencode(text).decode(errors="replace")
 
-    if not (present and path.is_dir()):
-        present = [each for each in map(Path, paths) if each in (full, *present)] or [full]
-    files = [(shown(each), read_file(path if each == full else each, limits.PLAN_BYTES)) for each in present]
-    saved = {name: (each, data) for each, (name, data) in zip(present, files, strict=True)}
-    return Local(of_files(shown(Path(name)), files), root, config_of(root), saved)
+    folder = local_folder(root, Path(subject_of(full.as_posix())[0]))
+    # A part that is named must exist, and is reviewed by itself if its folder's plan would leave it out.
+    if folder is None or full.as_posix() not in (folder.name, *folder.wanted):
+        name, data = shown(full.as_posix()), read_local(root, path, full)
+        return Local(of_files(name, [(name, data)]), root, checkout_config(root), {name: (full, data)})
+    saved = {shown(part): (Path(part), data) for part, data in read_parts(root, folder).items()}
+    subject = folder.renamed(shown).assembled({name: data for name, (_, data) in saved.items()})
+    return Local(subject, root, checkout_config(root), saved)
 
 
 def root_of(repo: Path | None, start: Path) -> Path:
@@ -118,9 +135,11 @@ def root_of(repo: Path | None, start: Path) -> Path:
 def _only_plan(root: Path) -> str:
     from planharden.settings import process_environment
 
-    config = config_of(root)
+    config = checkout_config(root)
     paths = list_files(root, process_environment())
-    plans = [root / path for path in paths if config.is_plan(path) and (root / path).is_file()]
+    skipped = skipped_below(root, root)
+    plans = [root / path for path in paths if config.is_plan(path)]
+    plans = [plan for plan in plans if plan.is_file() or plan.as_posix() in skipped]
     plans = list({subject_of(plan.as_posix())[0]: plan for plan in plans}.values())
     names = [str(p.relative_to(Path.cwd()) if p.is_relative_to(Path.cwd()) else p) for p in plans]
     if len(names) == 1:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planharden.cli.context import open_context
+from planharden.cli.local_files import checkout_config
 from planharden.cli.output import print_summary
 from planharden.cli.progress import showing_progress
 from planharden.cli.targets import resolve_local, root_of
-from planharden.config.repository import FailOn, config_of
+from planharden.config.repository import FailOn
 from planharden.errors import InputError
 from planharden.findings.report import Report, fails
 from planharden.git.changes import changes
@@ -18,7 +19,8 @@ from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import PlanLine, read_step_ranges
 from planharden.ports.model import Progress
 from planharden.ports.repository import RepositoryError
-from planharden.reading.plans import former_names, read_in
+from planharden.reading.plan_changes import former_names
+from planharden.reading.plans import read_in
 from planharden.render.summary import Summary
 from planharden.settings import process_environment
 from planharden.state.thread import number
@@ -48,7 +50,7 @@ def run_verify(arguments: VerifyArguments) -> int:
 
 async def _verify(arguments: VerifyArguments, progress: Progress) -> Report:
     root = root_of(arguments.repo, Path.cwd())
-    config, steps = config_of(root), read_step_ranges(f"steps {arguments.steps}")
+    config, steps = checkout_config(root), read_step_ranges(f"steps {arguments.steps}")
     if not config.checks.get("verify", True):
         raise InputError(SWITCHED_OFF)
     if arguments.steps and not steps:

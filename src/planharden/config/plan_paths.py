@@ -6,16 +6,17 @@ from functools import lru_cache
 from planharden.config.wildcards import LONGEST_PATTERN, Pattern, pattern_of, selects
 
 DEFAULT_PLANS = (
-    "**/plans/**/*.{md,html}",
-    "**/*.plan.md",
-    "**/PLAN.md",
-    "**/*{_,-}PLAN.md",
+    "**/plans/**/*.{md,mdx,html,adoc,rst}",
+    "**/*.plan.{md,mdx,adoc,rst}",
+    "**/PLAN.{md,mdx,adoc,rst}",
+    "**/*{_,-}PLAN.{md,mdx,adoc,rst}",
     "**/IMPLEMENTATION_PLAN*.md",
     "**/REFACTOR_PLAN*.md",
     ".agent/**/execplan-*.md",
-    "specs/*/{plan,tasks}.md",
-    ".kiro/specs/*/{design,tasks}.md",
-    "openspec/changes/*/{proposal,design,tasks}.md",
+    "**/specs/{*,*/*}/{plan,tasks}.md",
+    "**/.kiro/specs/{*,*/*}/{design,tasks}.md",
+    "**/openspec/changes/*/{proposal,design,tasks}.md",
+    "!**/openspec/{specs,changes/archive}/**",
 )
 DEFAULT_RECORDS = (
     "**/{doc,docs}/{adr,adrs,decisions}/",

@@ -14,8 +14,9 @@ from planharden.evaluation.change import change_of
 from planharden.evaluation.sources import open_source
 from planharden.git.checkout import open_checkout
 from planharden.model.toolbox import Allowance, Toolbox
-from planharden.plan.subject import Subject, read_subject
+from planharden.plan.subject import Document, Subject, read_subject
 from planharden.ports.repository import Revisions
+from planharden.reading.plans import read_in
 from planharden.reading.repository_files import read_repo_files
 from planharden.review.tools.use import use_tool
 from planharden.settings import process_environment
@@ -47,7 +48,8 @@ class Specimen:
         if (document := self.subject.document(path)) is None:
             return False
         quoted = (place for quote in defect.quotes for place in document.find(quote))
-        for first, last in (*quoted, *((line, line) for line in defect.lines)):
+        lines = defect.lines if document is _labelled(self.case, self.subject) else ()
+        for first, last in (*quoted, *((line, line) for line in lines)):
             anchor = document.anchor_at(first)
             if start <= last + _NEAR_LINES and first - _NEAR_LINES <= end:
                 return True
@@ -60,11 +62,9 @@ async def prepare_case(case: Case, scratch: Path, mirrors: Path | None = None) -
     root = case.unpack("repository", scratch)
     if source := case.labels.source:
         repository = await open_source(source, mirrors)
-        contents = await repository.read([source.path, CONFIG_PATH], limits.PLAN_BYTES)
-        if source.path not in contents:
+        if (subject := await read_in(repository, source.path)) is None or not subject.document(source.path):
             raise InputError(f"{case.folder}: that commit has no file {source.path}.")
-        config = parse_config(contents.get(CONFIG_PATH, b""))
-        subject = read_subject("plan", source.path, contents[source.path])
+        config = parse_config((await repository.read([CONFIG_PATH], limits.PLAN_BYTES)).get(CONFIG_PATH, b""))
     else:
         repository, config = (await open_checkout(root, "", process_environment())).head, config_of(root)
         subject = await _own_subject(case, config)
@@ -84,10 +84,15 @@ async def _own_subject(case: Case, config: RepoConfig) -> Subject:
     return read_subject("plan", f"{_PLAN_FOLDER}/{name}", case.read(name).encode())
 
 
+def _labelled(case: Case, subject: Subject) -> Document:
+    """The document that the labels' line numbers are of."""
+    return (subject.document(case.labels.source.path) if case.labels.source else None) or subject.documents[0]
+
+
 def _check_places(case: Case, subject: Subject) -> None:
     for defect in case.labels.defects:
         for quote in defect.quotes:
             if not any(document.find(quote) for document in subject.documents):
                 raise InputError(f'{case.folder}: the quote "{quote}" is not in the plan.')
-        if (line := max(defect.lines, default=0)) > len(subject.documents[0].lines):
+        if (line := max(defect.lines, default=0)) > len(_labelled(case, subject).lines):
             raise InputError(f"{case.folder}: the plan has no line {line}.")

@@ -8,9 +8,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from planharden.git import query
+from planharden.git.blobs import SUBMODULE, SYMLINK
 from planharden.git.commit import Commit
 from planharden.git.environment import for_checkout
 from planharden.git.process import READ_SECONDS, Git, GitFailed
+from planharden.git.sparse import INDEX, skipped_entries
 from planharden.git.worktree import LIST, WorkingTree
 from planharden.ports.repository import Repository, RepositoryError, Revisions
 
@@ -34,14 +36,29 @@ def list_files(root: Path, environment: Mapping[str, str] | None = None) -> list
     return sorted({path for path in done.stdout.decode(errors="replace").split("\0") if path})
 
 
+def skipped_files(root: Path, path: str, environment: Mapping[str, str]) -> dict[str, str]:
+    """The object id of each regular file, at or below a path, that git may have left off the disk."""
+    index = _output(root, environment, *INDEX, "--", f":(literal){path or '.'}") or b""
+    return {name: blob for name, mode, blob in skipped_entries(index) if mode not in (SYMLINK, SUBMODULE)}
+
+
+def blob_content(root: Path, blob: str, environment: Mapping[str, str]) -> bytes | None:
+    """None if a partial clone has not fetched it."""
+    return _output(root, environment, "cat-file", "blob", blob)
+
+
+def _output(root: Path, environment: Mapping[str, str], *arguments: str) -> bytes | None:
+    command, variables = ["git", *arguments], for_checkout(environment)
+    try:
+        done = subprocess.run(command, cwd=root, env=variables, capture_output=True, check=True, timeout=READ_SECONDS)
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return None
+    return done.stdout
+
+
 def origin_address(root: Path, environment: Mapping[str, str]) -> str:
     """Empty if there is none."""
-    command, variables = ["git", "config", "--get", "remote.origin.url"], for_checkout(environment)
-    try:
-        done = subprocess.run(command, cwd=root, env=variables, capture_output=True, timeout=READ_SECONDS)
-    except (OSError, subprocess.SubprocessError):
-        return ""
-    return done.stdout.decode(errors="replace").strip()
+    return (_output(root, environment, "config", "--get", "remote.origin.url") or b"").decode(errors="replace").strip()
 
 
 async def open_checkout(root: Path, plan_path: str, environment: Mapping[str, str]) -> Revisions:

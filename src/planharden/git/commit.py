@@ -6,13 +6,10 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from planharden.git import query
+from planharden.git.blobs import SUBMODULE, SYMLINK, read_blobs
 from planharden.git.process import Git, GitFailed
-from planharden.limits import MIB
 from planharden.ports.repository import RepositoryError, Tree
 
-SYMLINK, SUBMODULE = "120000", "160000"
-# Past this, starting git again is cheaper than reading the rest of a file only to drop it.
-SKIPPED_BYTES = 1 * MIB
 # Not -I, which takes a text file marked `-diff` for binary.
 GREP = ("grep", "-z", "--files-with-matches", "-a", "--ignore-case", "--perl-regexp", "--no-color", "--no-textconv")
 # With this, `$` matches before a carriage return too.
@@ -44,10 +41,8 @@ class Commit:
     async def read(self, paths: Sequence[str], limit: int) -> dict[str, bytes]:
         blobs = (await self._listed()).blobs
         wanted = {path: blobs[path] for path in paths if path in blobs}
-        contents: dict[str, bytes] = {}
         with self._noticing_damage():
-            while unread := [blob for blob in dict.fromkeys(wanted.values()) if blob not in contents]:
-                contents |= await self._read_some(unread, limit)
+            contents = await read_blobs(self._git, wanted.values(), limit)
         return {path: contents[blob] for path, blob in wanted.items()}
 
     async def search(self, pattern: str, folder: str, most: int) -> list[str]:
@@ -87,25 +82,6 @@ class Commit:
                 sizes = ((path, summary.rpartition(" ")[2]) for summary, path in _entries(output))
                 self._large = [path for path, size in sizes if size.isdigit() and int(size) > query.SEARCHED_FILE_BYTES]
             return self._large
-
-    async def _read_some(self, blobs: list[str], limit: int) -> dict[str, bytes]:
-        """Reads up to and including the first file that is far over the limit."""
-        contents = {}
-        async with self._git.stream("cat-file", "--batch", stdin="\n".join([*blobs, ""]).encode()) as output:
-            for blob in blobs:
-                header = (await output.readline()).split()
-                if len(header) != 3:
-                    raise GitFailed
-                size = int(header[2])
-                kept = min(size, limit + 1)
-                try:
-                    contents[blob] = await output.readexactly(kept)
-                    if size - kept > SKIPPED_BYTES:
-                        break
-                    await output.readexactly(size - kept + 1)
-                except asyncio.IncompleteReadError:
-                    raise GitFailed from None
-        return contents
 
     @contextlib.contextmanager
     def _noticing_damage(self) -> Iterator[None]:

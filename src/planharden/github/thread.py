@@ -1,15 +1,14 @@
 """One pull request or issue, over REST wherever GitHub offers that."""
 
-import base64
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import Self
 from urllib.parse import quote
 
-from planharden.errors import UnreadableError
 from planharden.github import graphql, parse
 from planharden.github.api import Api, or_none
+from planharden.github.contents import Contents
 from planharden.github.parse import Json
 from planharden.github.related_issues import RestRelatives
 from planharden.ports.github import (
@@ -23,13 +22,13 @@ from planharden.ports.github import (
     GitHubError,
     InlineComment,
     Labelling,
+    ListedFile,
     Permission,
     ReviewThread,
     Thread,
     Version,
 )
 from planharden.ports.repository import Origin
-from planharden.text.decode import too_large
 
 # Only its hash tells a new empty file from one that is binary or too large to show.
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
@@ -51,6 +50,7 @@ class RestThread:
         self.can_commit = identity.can_commit
         self.issues = RestRelatives(api, identity.login)
         self._api = api
+        self._contents = Contents(api)
         self._identity = identity
         self._name = repository
         self._number = number
@@ -121,30 +121,13 @@ class RestThread:
         ]
 
     async def file(self, path: str, revision: str, limit: int) -> bytes | None:
-        # Neither githubkit nor quote() keeps `..` from climbing into another repository's address.
-        if not {"", ".", ".."}.isdisjoint(path.split("/")):
-            return None
-        try:
-            entry = await self._api.get(
-                f"{self._repo}/contents/{quote(path)}", **({"ref": revision} if revision else {})
-            )
-        except GitHubError as error:
-            if error.status == 404:
-                return None
-            if error.status == 403 and not error.transient:
-                raise UnreadableError(
-                    f"GitHub withholds {path}. Give planharden permission to read contents."
-                ) from None
-            raise
-        if isinstance(entry, list) or entry["type"] == "submodule":
-            raise UnreadableError(f"{path} is a folder, not a file.")
-        if entry["type"] == "symlink" or entry["path"] != path:
-            raise UnreadableError(f"{path} is a symbolic link. Name the file that it points to.")
-        if entry["size"] > limit:
-            raise too_large(path, limit)
-        if entry["size"] and not entry.get("content"):
-            entry = await self._api.get(f"{self._repo}/git/blobs/{entry['sha']}")
-        return base64.b64decode(entry.get("content") or "")
+        return await self._contents.file(self._repo, path, revision, limit)
+
+    async def folder(self, path: str, revision: str) -> list[ListedFile]:
+        return await self._contents.folder(self._repo, path, revision)
+
+    async def content(self, file: ListedFile) -> bytes:
+        return await self._contents.blob(self._repo, file.blob)
 
     async def comments(self) -> list[Comment]:
         return list(map(self._comment, await self._api.pages(f"{self._repo}/issues/{self._number}/comments")))

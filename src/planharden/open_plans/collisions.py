@@ -91,7 +91,7 @@ class OtherPlans:
         texts = report.texts.get(other.digest) if report else None
         if not (texts and self.calls):
             return "the other has just changed"
-        paths = [other.plan if other.plan.endswith(name) else f"{other.plan}/{name}" for name in texts]
+        paths = [other.plan if f"/{other.plan}".endswith(f"/{name}") else f"{other.plan}/{name}" for name in texts]
         theirs = of_files(other.plan, [(path, text.encode()) for path, text in zip(paths, texts.values(), strict=True)])
         plans = (subject, theirs) if own.number < other.number else (theirs, subject)
         try:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from planharden.plan.multi_file import part_name
 from planharden.plan.outline.sections import number_of
 from planharden.plan.outline.vocabulary import spelling
 from planharden.plan.subject import Document, Subject
@@ -60,7 +61,7 @@ def _most_likely(subject: Subject, anchor: str, places: list[Place]) -> Place:
         document, line = place.document, place.start_line
         holding = sum(any(d is document and found.holds(line) for d, found in each) for each in named)
         distance = max(line - int(number[1]), int(number[1]) - place.end_line, 0) if number else 0
-        return -holding, document.path.rpartition("/")[2] not in anchor, document.is_struck(line), distance
+        return -holding, part_name(subject.name, document.path) not in anchor, document.is_struck(line), distance
 
     return min(places, key=doubt)
 

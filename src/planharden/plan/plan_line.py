@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from planharden.config.commands import shown_lines
-from planharden.plan.multi_file import subject_of
+from planharden.plan.multi_file import is_document, subject_of
 from planharden.text.masking import masked
 
 _LINE = re.compile(r" {0,3}(?:[-*+] +)?[*_]{0,2}plan[*_]{0,2}:[*_]{0,2}\s*(\S.*)", re.IGNORECASE)
 _TARGET = re.compile(r"""\[[^\]]*\]\(([^()\s]+)\)|`([^`]+)`|"([^"]+)"|<(\S+)>|(\S+)""")
-_DOCUMENT = re.compile(r"\.(?:md|mdx|markdown|html?|txt|rst|adoc)$", re.IGNORECASE)
 _ID = r"[a-z]{0,3}-?\d{1,4}(?:\.\d{1,3})*\b"
 _SPAN = re.compile(rf"({_ID})(?:\s*(?:[-–—]|\.\.|to|through)\s*({_ID}))?", re.IGNORECASE)
 _STEPS = re.compile(
@@ -85,4 +84,4 @@ def _target(word: str, repository_url: str) -> str:
     if PlanLine(word).number:
         return word
     name, paths = subject_of(word.removeprefix("./").lstrip("/"))
-    return name if "://" not in word and (len(paths) > 1 or _DOCUMENT.search(name)) else ""
+    return name if "://" not in word and (len(paths) > 1 or is_document(name)) else ""

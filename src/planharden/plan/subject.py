@@ -10,11 +10,11 @@ from typing import Literal
 from planharden import limits
 from planharden.errors import UnreadableError
 from planharden.plan.formats.visible_text import is_html, visible_lines, without_styles
-from planharden.plan.multi_file import STEPS_FILE
+from planharden.plan.multi_file import STEPS_FILE, is_main, is_prose, part_name
 from planharden.plan.outline.read import read_plan
 from planharden.plan.outline.vocabulary import spelling
 from planharden.plan.quotes import Lines, Passage, QuoteIndex
-from planharden.plan.types import Anchor, Plan
+from planharden.plan.types import Anchor, Block, Plan
 from planharden.plan.wayfinder import WayfinderContext
 from planharden.text.decode import SavedAs, decode
 from planharden.text.masking import Secret, mask
@@ -35,6 +35,8 @@ class Document:
     saved_as: SavedAs
     # Whether it has steps that give way to those of a tasks file.
     steps_dropped: bool = False
+    # A part that backs up a plan's main files, such as its research or a contract.
+    supporting: bool = False
 
     @cached_property
     def lines(self) -> list[str]:
@@ -47,6 +49,11 @@ class Document:
     @property
     def for_critics(self) -> str:
         return without_styles(self.text) if self.is_html else self.text
+
+    def outline_of(self, text: str) -> Plan:
+        """How another text would be read in this document's place."""
+        plan = _supporting_outline(self.path, text) if self.supporting else read_plan(self.path, text)
+        return replace(plan, steps=()) if self.steps_dropped else plan
 
     def find(self, quote: str) -> list[Lines]:
         """In HTML a quote may be of the source or of what the page shows."""
@@ -115,6 +122,8 @@ class Subject:
     title: str = ""
     wayfinder: WayfinderContext = field(default_factory=WayfinderContext)
     is_design: bool = False
+    # Sentences that name the files of its folder that were not read.
+    left_out: tuple[str, ...] = ()
 
     @cached_property
     def digest(self) -> str:
@@ -130,8 +139,9 @@ class Subject:
         return self.kind in ("plan", "pasted") and length < limits.FEWEST_LINES
 
     @property
-    def encoding_notices(self) -> list[str]:
-        return [notice for document in self.documents for notice in document.saved_as.notices(document.path)]
+    def reading_notices(self) -> list[str]:
+        encodings = (notice for document in self.documents for notice in document.saved_as.notices(document.path))
+        return [*encodings, *self.left_out]
 
     @property
     def is_wayfinder(self) -> bool:
@@ -153,20 +163,36 @@ class Subject:
         return next((document for document in self.documents if document.path == path), None)
 
 
-def read_document(path: str, data: bytes) -> Document:
+def read_document(path: str, data: bytes, supporting: bool = False) -> Document:
     text, saved_as = decode(data, path, limits.PLAN_BYTES)
     if not text.strip():
         raise UnreadableError(f"{path} is empty.")
     if text.startswith(_LFS_POINTER):
         raise UnreadableError(f"{path} is a Git LFS pointer, not the plan. Keep plans as ordinary files.")
     text, secrets = mask(text)
-    return Document(path, text, read_plan(path, text), secrets, saved_as)
+    plan = _supporting_outline(path, text) if supporting else read_plan(path, text)
+    return Document(path, text, plan, secrets, saved_as, supporting=supporting)
+
+
+def _supporting_outline(path: str, text: str) -> Plan:
+    """Such a part describes the product, so its lists are no steps and its verbs change no file of the repository."""
+    if not is_prose(path):
+        return Plan(blocks=(Block("code", text, 1, len(split_lines(text))),))
+    plan = read_plan(path, text)
+    files = tuple(replace(file, action="mention") for file in plan.files)
+    plan = replace(plan, goal=None, steps=(), units=(), files=files)
+    # A checklist is about the writing of the plan, and asks nothing of the code.
+    is_checklist = path.lower().split("/")[-2:-1] == ["checklists"]
+    return replace(plan, criteria=(), success=(), exclusions=()) if is_checklist else plan
 
 
 def of_files(name: str, files: Sequence[tuple[str, bytes]], revision: str = "") -> Subject:
     """One plan in one file or several."""
     # A scaffold leaves the files that are not written yet empty.
-    documents = [read_document(path, data) for path, data in [file for file in files if file[1].strip()] or files[:1]]
+    written = [file for file in files if file[1].strip()] or files[:1]
+    documents = [
+        read_document(path, data, path != name and not is_main(part_name(name, path))) for path, data in written
+    ]
     return Subject("plan", name, as_one_plan(documents), revision)
 
 

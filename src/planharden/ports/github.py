@@ -77,6 +77,14 @@ class ChangedFile:
     patch: str
 
 
+@dataclass(frozen=True)
+class ListedFile:
+    path: str
+    # Empty for a symbolic link or a submodule.
+    blob: str
+    size: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Comment:
     id: int
@@ -214,6 +222,11 @@ class ThreadReader(Protocol):
 
     async def file(self, path: str, revision: str, limit: int) -> bytes | None:
         """None if there is no such file. An empty revision is the default branch."""
+
+    async def folder(self, path: str, revision: str) -> list[ListedFile]:
+        """Every file below a folder, at any depth; none if there is no such folder."""
+
+    async def content(self, file: ListedFile) -> bytes: ...
 
     async def comments(self) -> list[Comment]: ...
 

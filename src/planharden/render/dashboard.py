@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
-from pathlib import PurePosixPath
 
 from planharden.findings.finding import Finding, Severity, rank
 from planharden.findings.report import Report
+from planharden.plan.multi_file import part_name
 
 # A finding on a long passage is shown this near its start.
 _LINES_BEFORE_A_NOTE = 3
@@ -44,7 +44,7 @@ def annotated(report: Report) -> tuple[dict[str, list[ShownLine]], list[Finding]
     files, placed = {}, set()
     for name, text in report.texts.get(report.digest, {}).items():
         lines = text.removesuffix("\n").split("\n")
-        own = [f for f in report.counting if PurePosixPath(f.path).name == name and f.start_line <= len(lines)]
+        own = [f for f in report.counting if part_name(report.subject, f.path) == name and f.start_line <= len(lines)]
         severities: dict[int, Severity] = {}
         notes: dict[int, list[Finding]] = {}
         for finding in sorted(own, key=rank):

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from planharden.plan.multi_file import part_name
 from planharden.plan.subject import Subject
 from planharden.plan.types import Anchor
 from planharden.render.escape import printable
@@ -21,7 +22,7 @@ def outline_text(subject: Subject) -> str:
 
     def row(item: _Fields, label: str, text: str) -> str:
         start, end = item.get("start_line") or item["line"], item.get("end_line", 0)
-        file = f"{item['document'].rpartition('/')[2]}:" if len(subject.documents) > 1 else ""
+        file = f"{part_name(subject.name, item['document'])}:" if len(subject.documents) > 1 else ""
         where = f"{file}{start}-{end}" if end > start else f"{file}{start}"
         return f"  {where:<9} {label}{shorten(text, 100 - len(label))}"
 
@@ -61,7 +62,7 @@ def _outline(subject: Subject) -> _Fields:
             for path, plan in plans
             for file in plan.files
         ],
-        "notes": [note for _, plan in plans for note in plan.notes],
+        "notes": [*subject.left_out, *(note for _, plan in plans for note in plan.notes)],
     }
 
 

@@ -78,7 +78,7 @@ def _finished(report: Report, subject: Subject, checked: Checked, context: Revie
         texts={seen: texts for seen, texts in report.texts.items() if seen in needed}
         | {subject.digest: texts_of(subject)},
         frame=subject.frame,
-        assembly=(*subject.encoding_notices, *subject.wayfinder.notices),
+        assembly=(*subject.reading_notices, *subject.wayfinder.notices),
         switched_off=tuple(context.setup.config.switched_off),
         confirmed=checked.confirmed,
         grounding=_grounding(report, checked),

@@ -32,7 +32,7 @@ def assign(subject: Subject, project: Project) -> Roster:
         teams=teams,
         stacks=project.stacks,
         agents={agent.name: agent.path for agent in project.agents if agent.name in named},
-        notes=(*_notes(tasks, list(teams)), *project.notes),
+        notes=(*_notes(tasks, list(teams)), *project.notes, *subject.left_out),
     )
 
 

@@ -9,9 +9,9 @@ from planharden.findings.across_pushes.changes import texts_of
 from planharden.findings.across_pushes.moves import renamed, with_moved_findings
 from planharden.findings.finding import Finding
 from planharden.findings.report import Report
-from planharden.plan.multi_file import subject_of
+from planharden.plan.multi_file import is_plan_folder, subject_of
 from planharden.plan.subject import Subject
-from planharden.ports.github import ThreadReader
+from planharden.ports.github import ChangedFile, ThreadReader
 from planharden.ports.store import ThreadStates
 from planharden.reading import plans
 from planharden.reading.plans import Candidate
@@ -50,6 +50,9 @@ async def earlier_reports(
             return candidate.name, blank
         # A plan that was merged before counts as reviewed as it stands in the base, with what was settled then.
         settled = await settled_before_merge(store, snapshot, candidate.former_name or candidate.name)
+        if not settled and is_plan_folder(was.name):
+            # An older record may be of the folder's one file that was a plan by itself.
+            settled = await settled_before_merge(store, snapshot, f"{was.name}/plan.md")
         texts, findings = {was.digest: texts_of(was)}, blank.findings or settled
         return candidate.name, replace(blank, digest=was.digest, baseline=was.digest, texts=texts, findings=findings)
 
@@ -70,16 +73,33 @@ async def _with_text(github: ThreadReader, earlier: Report, subject: Subject | N
     was = subject if subject and earlier.digest == subject.digest else None
     if was is None and earlier.revision:
         was = await plans.read_at(github, earlier.subject, earlier.revision)
-    return replace(earlier, texts={was.digest: texts_of(was)}) if was else earlier
+    if was is None:
+        return earlier
+    # An older report may be about the main files alone, or about just one of them.
+    choices = [tuple(d for d in was.documents if not d.supporting), *((document,) for document in was.documents)]
+    was = next((part for each in choices if (part := replace(was, documents=each)).digest == earlier.digest), was)
+    return replace(earlier, texts={was.digest: texts_of(was)})
 
 
 async def _in_base(github: ThreadReader, snapshot: ThreadSnapshot, candidate: Candidate) -> Subject | None:
     """The plan as the base has it. A file that was no plan there was never reviewed, and does not count."""
     pull = snapshot.thread.pull
     files = [file for file in snapshot.files if subject_of(file.path)[0] == candidate.name]
-    if not pull or not any(file.status in ("modified", "renamed") for file in files):
+    if not pull or not _was_there(candidate, files):
         return None
     if any(plans.becomes_a_plan(file, snapshot.config) for file in files):
         return None
     was = await plans.read_at(github, candidate.former_name or candidate.name, pull.base)
-    return None if was is None or was.is_too_short else was
+    if was is None or was.is_too_short:
+        return None
+    is_plan = snapshot.config.is_plan
+    return None if any(is_plan(f.path) for f in files) and not any(is_plan(d.path) for d in was.documents) else was
+
+
+def _was_there(candidate: Candidate, files: Sequence[ChangedFile]) -> bool:
+    """Whether the change is to a plan that the base has. One in a folder may only have gained or lost a part."""
+    if any(file.status in ("modified", "renamed") for file in files):
+        return True
+    if not (files and is_plan_folder(candidate.name) and isinstance(candidate.subject, Subject)):
+        return False
+    return not {file.path for file in files}.issuperset(document.path for document in candidate.subject.documents)

@@ -9,6 +9,7 @@ from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import PlanLine
 from planharden.ports.github import GitHubError, ThreadReader
 from planharden.reading import plans
+from planharden.reading.plan_changes import former_names
 from planharden.reading.snapshot import ThreadSnapshot
 from planharden.state.plans import PlanRecord
 from planharden.text.secret_files import looks_secret
@@ -25,7 +26,7 @@ async def approved_plans(
     # What this pull request holds or merged is its own version.
     records = [record for record in records if record.number != snapshot.thread.number]
     if not claim.number:
-        name = plans.former_names(snapshot.files).get(claim.target, claim.target)
+        name = former_names(snapshot.files).get(claim.target, claim.target)
         return [await _by_name(github, snapshot, records, name)]
     if theirs := [record for record in records if record.number == claim.number]:
         return [await _by_name(github, snapshot, theirs, record.plan) for record in theirs]
@@ -41,7 +42,7 @@ async def approved_plans(
         if isinstance(body, NotReviewed):
             raise InputError(body.message)
         return [Approved(plan=body, before=body, source="as the issue has it now", issue=claim.number)]
-    names = dict.fromkeys(subject_of(path)[0] for path in plans.changed_plans(await other.files(), snapshot.config))
+    names = await plans.changed_names(github, await other.files(), snapshot.config, thread.pull.head)
     if not names:
         raise InputError(f"Pull request {claim.target} adds or changes no plan.")
     elsewhere = (thread.pull.head, claim.number) if claim.number != snapshot.thread.number else None
@@ -59,7 +60,7 @@ async def _by_name(
     assert snapshot.thread.pull
     if looks_secret(name):
         raise InputError(f"`{name}` may hold secrets, and is not read.")
-    known = [record for record in records if record.plan == name]
+    known = [record for record in records if subject_of(record.plan)[0] == subject_of(name)[0]]
     merged = [record for record in known if record.state != "open"]
     before = await plans.read_at(github, name, snapshot.thread.pull.base)
     if merged and (plan := await plans.read_at(github, name, merged[-1].revision)):

@@ -113,7 +113,7 @@ class Comparer:
             revision=change.head,
             findings=carried_over(report.findings, rewritten, diff, report.round, lambda about: about != REWRITTEN),
             notices=(
-                *plan.encoding_notices,
+                *plan.reading_notices,
                 *approved.notices,
                 *(f"The change deletes `{f.path}`." for f in own if f.status == "removed"),
             ),

@@ -6,6 +6,7 @@ from planharden.config.repository import CONFIG_PATH
 from planharden.errors import InputError
 from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import PlanLine, plan_lines_in, read_plan_line, read_step_ranges
+from planharden.reading.plan_changes import belongs_to_a_plan
 from planharden.reading.snapshot import ThreadSnapshot
 from planharden.state.thread import ThreadState
 from planharden.verify.diff import diff_lines
@@ -19,7 +20,7 @@ def standing_plan_lines(snapshot: ThreadSnapshot, state: ThreadState) -> list[Pl
     if not (snapshot.thread.pull and snapshot.config.checks.get("verify", True)):
         return []
     commanded = [r.comparison.claim for r in state.reports if r.comparison and r.comparison.claim.commanded]
-    builds = any(not snapshot.config.is_plan(file.path) for file in snapshot.files)
+    builds = any(not belongs_to_a_plan(file.path, snapshot.config) for file in snapshot.files)
     described = plan_lines_in(snapshot.thread.body, snapshot.thread.repository_url) if builds else []
     paths = {subject_of(file.path)[0] for file in snapshot.files}
     claims = [*commanded, *(claim for claim in described if paths != {claim.target})]
@@ -39,7 +40,7 @@ def commanded_plan_line(snapshot: ThreadSnapshot, words: str, standing: list[Pla
         return None
     if claim := read_plan_line(words, snapshot.thread.repository_url):
         return replace(claim, commanded=True)
-    touched = {subject_of(file.path)[0] for file in snapshot.files if snapshot.config.is_plan(file.path)}
+    touched = {subject_of(file.path)[0] for file in snapshot.files if belongs_to_a_plan(file.path, snapshot.config)}
     targets, steps = {claim.target for claim in standing} or touched, read_step_ranges(words)
     if len(targets) != 1 or (words and not steps):
         raise InputError("Say which plan, as in `/harden verify docs/plans/x.md steps S1-S3` or `/harden verify #12`.")

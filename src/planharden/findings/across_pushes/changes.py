@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from planharden.findings.finding import Finding
+from planharden.plan.multi_file import part_name
 from planharden.plan.quotes import fold
 from planharden.plan.subject import Document, Subject
 from planharden.text.strings import split_lines
 
 Texts = Mapping[str, str]
-"""A subject's documents by file name, without the folder, which may be renamed."""
+"""A subject's documents by their paths within its folder, which may be renamed."""
 
 _TICK = re.compile(r"\[[xX]\]")
 _NAME = re.compile(r"`([^`\n]{3,80})`|\b((?:U|AC)\d+)\b")
@@ -42,14 +43,14 @@ class Delta:
 
 
 def texts_of(subject: Subject) -> dict[str, str]:
-    return {_file_name(document.path): document.text for document in subject.documents}
+    return {part_name(subject.name, document.path): document.text for document in subject.documents}
 
 
 def lines_before(before: Texts, subject: Subject, document: Document) -> list[str]:
     text = (
         next(iter(before.values()))
         if len(before) == len(subject.documents) == 1
-        else before.get(_file_name(document.path))
+        else before.get(part_name(subject.name, document.path))
     )
     return split_lines(text) if text else []
 
@@ -70,7 +71,7 @@ def delta_since(before: Texts, subject: Subject) -> Delta:
                 anchor = document.anchor_at(around[0][0]) if around else None
                 diff.append(f"@@ {anchor.key if anchor else ''}")
                 diff += [*(f"-{line}" for _, line in old[i:j]), *(f"+{line}" for _, line in new[k:m])]
-    if len(before) > len(subject.documents):
+    if len(before) > 1 or len(subject.documents) > 1:
         kept = texts_of(subject)
         lost = [line for name, text in before.items() if name not in kept for line in split_lines(text)]
         removed, diff = removed + lost, diff + [f"-{line}" for line in lost]
@@ -81,7 +82,3 @@ def delta_since(before: Texts, subject: Subject) -> Delta:
 
 def essence(line: str) -> str:
     return _TICK.sub("[]", "".join(line.split()))
-
-
-def _file_name(path: str) -> str:
-    return path.rpartition("/")[2]

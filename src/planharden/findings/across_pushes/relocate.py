@@ -10,6 +10,7 @@ from planharden.findings.edits.combine import gather
 from planharden.findings.edits.locate import is_taken, moved, only_takes
 from planharden.findings.finding import Edit, Finding, position
 from planharden.findings.report import Report
+from planharden.plan.multi_file import part_name
 from planharden.plan.subject import Document, Subject
 from planharden.text.strings import shorten
 
@@ -132,9 +133,13 @@ def _is_at(document: Document, line: int, finding: Finding) -> bool:
 
 
 def _in_its_document(finding: Finding, subject: Subject) -> Finding:
-    name = finding.path.rpartition("/")[2]
-    same_name = (document for document in subject.documents if document.path.rpartition("/")[2] == name)
-    return replace(finding, path=next(same_name, subject.documents[0]).path)
+    """The same part, though the plan's folder was renamed; else the part that its passage has moved to."""
+    if subject.document(finding.path):
+        return finding
+    same = [d for d in subject.documents if f"/{finding.path}".endswith(f"/{part_name(subject.name, d.path)}")]
+    same.sort(key=lambda document: -len(document.path))
+    quoting = (document for document in subject.documents if document.find(finding.quote))
+    return replace(finding, path=(same[0] if same else next(quoting, subject.documents[0])).path)
 
 
 def _taken(findings: list[Finding], old: Subject, subject: Subject) -> tuple[set[str], bool]:

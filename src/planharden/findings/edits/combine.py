@@ -7,7 +7,6 @@ from difflib import SequenceMatcher
 from planharden.errors import UnreadableError
 from planharden.findings.edits.locate import appended, apply_edits, by_words, fits, growth, shows_secret, trimmed
 from planharden.findings.finding import Edit, Finding
-from planharden.plan.outline.read import read_plan
 from planharden.plan.subject import Document, Subject, as_one_plan
 
 
@@ -56,8 +55,7 @@ def revised_document(document: Document, edits: Sequence[Edit]) -> Document:
         raise UnreadableError(f"{document.path} would be empty.")
     # An empty last line exists only by its line end.
     text = "\n".join(lines) + ("\n" if document.text.endswith("\n") or not lines[-1] else "")
-    plan = read_plan(document.path, text)
-    return replace(document, text=text, plan=replace(plan, steps=()) if document.steps_dropped else plan, secrets=())
+    return replace(document, text=text, plan=document.outline_of(text), secrets=())
 
 
 def compose(subject: Subject, first: Sequence[Change], then: Sequence[Change]) -> list[Change]:

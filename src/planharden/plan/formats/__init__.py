@@ -1,1 +1,1 @@
-"""Reads Markdown and HTML into blocks."""
+"""Reads Markdown and HTML into blocks. Other markup is first rewritten as Markdown."""

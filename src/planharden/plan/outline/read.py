@@ -7,6 +7,7 @@ from planharden import limits
 from planharden.errors import UnreadableError
 from planharden.plan.formats.front_matter import FrontMatter, read_front_matter
 from planharden.plan.formats.markdown import markdown_blocks
+from planharden.plan.formats.markup import translated
 from planharden.plan.formats.visible_text import is_html
 from planharden.plan.outline.captions import with_captions_as_headings
 from planharden.plan.outline.files import find_files
@@ -29,8 +30,9 @@ def read_plan(path: str, text: str) -> Plan:
         if is_html(path, text):
             return _read_page(path, text, lines)
         front = read_front_matter(lines)
-        blocks = markdown_blocks([""] * front.length + lines[front.length :])
-        return _outline(with_captions_as_headings(blocks), lines, front)[0]
+        markdown, notes = translated(path, [""] * front.length + lines[front.length :])
+        blocks = markdown_blocks(markdown)
+        return replace(_outline(with_captions_as_headings(blocks), lines, front)[0], notes=notes)
     except TooDeepError:
         raise UnreadableError(f"{path} is nested deeper than the limit of {limits.NESTING} levels.") from None
 

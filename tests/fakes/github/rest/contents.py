@@ -80,7 +80,15 @@ def get_blob(call, sha):
 @route("GET", REPO + "/git/trees/(?P<name>.+)", needs="contents")
 def get_tree(call, name):
     store = call.repo.store
-    if not (sha := store.tree_sha(name)):
+    # As in git, REVISION:PATH names a folder.
+    revision, _, folder = name.partition(":")
+    if folder:
+        if not ((commit := store.resolve(revision)) and (found := store.tree(commit).get(folder))):
+            raise not_found()
+        if found.mode != FOLDER:
+            raise ApiError(422, "Invalid object requested. SHA must identify a commit or a tree.")
+        name = found.sha
+    if not (sha := name if folder else store.tree_sha(name)):
         raise not_found()
     # Any value turns recursion on, "0" and "false" too.
     recursive = "recursive" in call.request.query
