@@ -57,6 +57,17 @@ def test_what_an_earlier_plan_creates_is_not_missing(cli, earlier, later, words,
     assert missing(cli, later) == ([] if provided else [f"`{STORE}` is not in the repository"])
 
 
+def test_what_an_earlier_plan_adds_may_be_claimed(cli):
+    adds = "  - Add `load_cart()`, and a `seed` target. Run `npm install left-pad`.\n"
+    claims = f"  - Follow the pattern in `{STORE}`. Reuse the existing `load_cart()`. Run `make seed`.\n"
+    claims += "  - `left-pad` is already a dependency.\n"
+    code = {"app/main.py": "", "Makefile": "test:\n", "package.json": "{}"}
+    cli.commit(code | {"plans/2-api.md": plan("Modify", "app/main.py") + claims})
+    assert len(cli("review", "--checks-only", "--format", "json", "plans/2-api.md").report["findings"]) == 4
+    cli.commit({"plans/1-db.md": plan("Create", STORE) + adds})
+    assert cli("review", "--checks-only", "--format", "json", "plans/2-api.md").report["findings"] == []
+
+
 def test_a_plan_that_is_built_provides_nothing(cli):
     built = plan("Create", STORE, tick="x")
     cli.commit({"app/main.py": "", "plans/1-db.md": built, "plans/2-api.md": plan("Modify", STORE)})

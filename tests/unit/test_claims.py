@@ -62,6 +62,12 @@ FALSE = {
     "Use left-pad (already a dependency).": NO_PACKAGE,
     "The project already uses `left-pad`.": NO_PACKAGE,
     "Use `left-pad` for fixed-width padding (already a dependency).": NO_PACKAGE,
+    "Pad the `sku` through `left-pad`; the repo already has it as a dependency.": NO_PACKAGE,
+    "Pad with `left-pad`. We already pull it in.": NO_PACKAGE,
+    "Pad with `left-pad`. The package is already installed.": NO_PACKAGE,
+    "Leave `redeem_card` where it is, in `src/cart.py`.": MISPLACED,
+    "`tests/test_cart.py` (neu) anlegen": THERE,
+    "`src/tax.py` löschen": IMPORTED,
     "Follow the pattern in `src/coupons.py`.": NO_EXAMPLE,
     "**Patterns to follow:**\n- `src/coupons.py`": NO_EXAMPLE,
     "Copy the error handling from `src/coupons.py`.": NO_EXAMPLE,
@@ -121,6 +127,11 @@ def test_a_false_claim_is_reported(text, title):
         '```json\n"db:push": "prisma db push"\n```\n\nRun `npm run db:push`.',
         "Create seed.sh. Run `./scripts/seed.sh`.",
         "Run `node dist/cli.js`.",
+        "Run `npm create vite@latest .`, and then `npm run dev`.",
+        "- npm-Script `db:push`\n- Run `npm run db:push`.",
+        "`npm run check` passes in `evals/`.",
+        "- Modify: `generated/api/engine.py`\n- Update the existing `price_basket`, and run `make release`.",
+        "- `price_basket` (already drafted)",
         "```\nmake sure that it works\n```",
         "```python\nmake release\n```",
         "Delete `src/tax.py`, and inline the rate in `src/cart.py`.",
@@ -188,6 +199,8 @@ def test_a_doubt_is_a_fact_and_no_finding(text, more, fact):
         ("core/src/net/gate.rs", "core/src/page.rs", "use crate::net::gate::Open;"),
         ("lib/shop/gate.rb", "lib/shop.rb", "require_relative 'shop/gate'"),
         ("lib/shop/gate.rb", "app/page.rb", 'require "shop/gate"'),
+        ("ci/gate.sh", "ci/page.sh", 'source "$HERE/gate.sh"'),
+        ("ci/lib/gate.sh", "ci/page.sh", '. "$(dirname "$0")/lib/gate.sh"'),
     ],
 )
 def test_imports_are_followed_in_each_language(deleted, importer, text):
@@ -195,6 +208,11 @@ def test_imports_are_followed_in_each_language(deleted, importer, text):
     [finding] = found(f"Delete `{deleted}`.", head=head)
     assert f"`{importer}`" in finding.explanation
     assert said(f"Delete `{deleted}`.", f"Modify `{importer}`.", head=head) == []
+
+
+def test_a_project_folder_is_where_python_imports_start():
+    head = dict.fromkeys(("api/__init__.py", "api/pyproject.toml", "api/app/gate.py"), "")
+    assert said("Delete `api/app/gate.py`.", head=head | {"api/app/main.py": "from app.gate import is_open"})
 
 
 def test_an_import_of_a_namesake_or_of_the_files_successor_is_not_broken():
@@ -228,7 +246,7 @@ def test_a_common_name_does_not_crowd_a_rare_one_out_of_the_search():
 
 def test_a_name_that_may_be_in_a_file_too_long_to_read_is_left_open():
     audit = audited(plan("Reuse `price_basket`."), Files(SHOP | {"big.py": " " * 2**20 + "price_basket"}))
-    assert [(result.findings, result.is_cut) for result in audit.results][0] == ([], True)
+    assert (audit.results[0].findings, audit.results[0].is_cut) == ([], True)
 
 
 def test_a_file_of_secrets_gives_no_near_match():

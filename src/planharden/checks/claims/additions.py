@@ -39,7 +39,11 @@ _USED_AS_A_VALUE = re.compile(r"(?:[=(,.!] ?|\b(?:await|return|import|if) |impor
 
 
 def plan_adds(plan: PlanText, kind: Addition, text: str) -> bool:
-    """`text` is a path, an identifier, a package, or the name of a target or script."""
+    """Or an earlier plan of its series does. `text` is a path, an identifier, a package, a target or a script."""
+    return any(_adds(each, kind, text) for each in plan.series)
+
+
+def _adds(plan: PlanText, kind: Addition, text: str) -> bool:
     if kind == "file" and plan.made.holds(text) and not _is_only_a_source(plan, text):
         return True
     word = basename(text) if kind == "file" else text

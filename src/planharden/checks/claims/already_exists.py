@@ -7,6 +7,7 @@ from planharden.checks.claims.inquiry import CodeSeen, Doubt, Inquiry, Ruling
 from planharden.checks.claims.mentions import AS_FILE, Mention
 from planharden.checks.lines import finding, replacement
 from planharden.checks.paths.files import bare_path
+from planharden.plan.outline.file_words import file_words
 
 _NAME = "already-exists"
 _WORD = r"(?:(?!(?:to|in|on|for|with|from|of|and|or|by|that|into|under|like|using)\b)[\w-]+ )"
@@ -90,4 +91,6 @@ def _is_called_new(mention: Mention) -> bool:
         return True
     if mention.is_denied or _PART.match(mention.after):
         return False
+    if mention.is_foreign and mention.action == "create":
+        return not file_words().of("created").isdisjoint(file_words().split(mention.before + mention.after))
     return bool(_NEW_BEFORE.search(mention.before) or (mention.leads_its_item and _NEW_LABEL.match(mention.label)))

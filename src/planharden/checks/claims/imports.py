@@ -1,4 +1,4 @@
-"""Whether one source file imports another, in Python, JavaScript, TypeScript, Go, Rust and Ruby."""
+"""Whether one source file imports another, in Python, JavaScript, TypeScript, Go, Rust, Ruby and shell."""
 
 import re
 from posixpath import basename, dirname, join, normpath, splitext
@@ -6,12 +6,13 @@ from posixpath import basename, dirname, join, normpath, splitext
 from planharden.checks.paths.files import RepoFiles
 
 _SCRIPTS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue", ".svelte", ".astro")
-IMPORTABLE = (*_SCRIPTS, ".css", ".scss", ".py", ".go", ".rs", ".rb")
+IMPORTABLE = (*_SCRIPTS, ".css", ".scss", ".py", ".go", ".rs", ".rb", ".sh")
 _SPECIFIER = re.compile(
     r"(?m)^(?![ \t]*(?://|\*))[^\n\"'`]{0,500}?\b(?:from|import|require)[ (]{0,3}[\"']([^\"'\n]{1,300})[\"']"
 )
 _PYTHON = re.compile(r"(?m)^[ \t]*(?:from ([\w.]+) import (\([^()]{0,2000}\)|[^\n#]*)|import ([\w., ]+))")
 _RUBY = re.compile(r"(?m)^[ \t]*require(_relative)?[ (]+[\"']([^\"'\n]{1,300})[\"']")
+_SOURCED = re.compile(r"(?m)^[ \t]*(?:source|\.) +(?:[^\n#]{0,200}[)}]/|\"?\$\w+/|\"?)([\w./-]+\.sh)")
 
 
 def import_name(path: str) -> str:
@@ -23,8 +24,7 @@ def import_name(path: str) -> str:
 def imports_file(importer: str, text: str, path: str, files: RepoFiles) -> bool:
     """For Go, whether it imports the file's package."""
     ending = splitext(path)[1]
-    if ending in (".py", ".go", ".rs", ".rb"):
-        reader = {".py": _in_python, ".go": _in_go, ".rs": _in_rust, ".rb": _in_ruby}[ending]
+    if reader := {".py": _in_python, ".go": _in_go, ".rs": _in_rust, ".rb": _in_ruby, ".sh": _in_shell}.get(ending):
         return importer.endswith(ending) and reader(importer, text, path, files)
     return importer.endswith(_SCRIPTS) and _in_script(importer, text, path, files)
 
@@ -59,7 +59,8 @@ def _in_python(importer: str, text: str, path: str, files: RepoFiles) -> bool:
                 root = module.removesuffix(meant)
                 is_beside = root.rstrip("/") in (dirname(importer), "", "src")
                 is_alone = "/" in meant and len(files.files.ending_in(path[len(root) :])) == 1
-                if f"{root}__init__.py" not in files.head.paths and (is_beside or is_alone):
+                is_root = f"{root}__init__.py" not in files.head.paths or f"{root}pyproject.toml" in files.head.paths
+                if is_root and (is_beside or is_alone):
                     return True
     return False
 
@@ -81,6 +82,11 @@ def _in_rust(importer: str, text: str, path: str, files: RepoFiles) -> bool:
     crate, found, within = module.rpartition("src/")
     used = rf"\bcrate::{re.escape(within.replace('/', '::'))}\b"
     return bool(found and importer.startswith(crate + found) and re.search(used, text))
+
+
+def _in_shell(importer: str, text: str, path: str, files: RepoFiles) -> bool:
+    """A variable before the path is taken for the script's own folder, or for the root."""
+    return any(path in (normpath(name), normpath(join(dirname(importer), name))) for name in _SOURCED.findall(text))
 
 
 def _in_ruby(importer: str, text: str, path: str, files: RepoFiles) -> bool:

@@ -76,7 +76,7 @@ def _under_dependencies(table: dict[str, Any], depth: int = 0) -> Iterator[str]:
     for key, value in table.items():
         if re.search(r"(?i)dependenc|^require|packages$", key) and isinstance(value, dict | list):
             groups = [group for group in value.values() if isinstance(group, list)] if isinstance(value, dict) else []
-            entries = [entry for group in groups or [value] for entry in group if isinstance(entry, str)]
+            entries = [entry for group in groups or [list(value)] for entry in group if isinstance(entry, str)]
             yield from (match[0] for entry in entries if (match := _PACKAGE.match(entry)))
         elif isinstance(value, dict) and depth < 4:
             yield from _under_dependencies(value, depth + 1)

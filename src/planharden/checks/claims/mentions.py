@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from planharden.checks.claims.imports import IMPORTABLE
 from planharden.checks.lines import settled
 from planharden.checks.paths.created import Made
 from planharden.checks.paths.files import RepoFiles, bare_path
+from planharden.plan.outline.file_words import file_words
 from planharden.plan.outline.paths import spot_paths, unstruck
 from planharden.plan.subject import Document, Subject
 from planharden.plan.types import Block
@@ -62,6 +64,7 @@ class Mention:
     # In lower case, without emphasis, and with a mark for each other mention.
     before: str
     after: str
+    next_sentence: str
     # The heading or line that introduces its list, in lower case.
     label: str
     # The mentions of its block, and its own place among them.
@@ -90,6 +93,18 @@ class Mention:
     def is_denied(self) -> bool:
         return bool(_DENIED.search(self.before[-40:].replace("n't forget", "")) or _ABSENT.match(self.after))
 
+    @property
+    def action(self) -> str:
+        """What the outline says is done to this file."""
+        files = self.document.plan.files
+        return next((file.action for file in files if (file.line, file.path) == (self.line, self.text)), "")
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether its sentence has a verb of another language, which only the outline reads."""
+        words = file_words()
+        return any(word in words.kinds and word not in words.english for word in words.split(self.before + self.after))
+
     def beside(self, distance: int) -> "Mention":
         return self.block[self.index + distance]
 
@@ -115,6 +130,18 @@ class PlanText:
 
     def paths_of(self, mention: Mention) -> list[str]:
         return list(self.files.candidates(mention.text, mention.document.path))
+
+    @cached_property
+    def series(self) -> list["PlanText"]:
+        """Itself, and the plans that are to be built before it."""
+        return [self, *(PlanText(each, replace(self.files, earlier=())) for each in self.files.earlier)]
+
+    @cached_property
+    def reaches_unseen_code(self) -> bool:
+        """Whether it changes code in a submodule or an ignored folder, where anything may be."""
+        named = ((f.path, d.path) for d in self.subject.documents for f in d.plan.files if f.action == "modify")
+        code = (each for each in named if "/" in each[0] and each[0].endswith(IMPORTABLE))
+        return any(not self.files.candidates(*each) and self.files.hides(*each) for each in code)
 
     @cached_property
     def made(self) -> Made:
@@ -174,10 +201,10 @@ def _mentions_in(document: Document, block: Block, label: str, quiet: list[bool]
     mentions: list[Mention] = []
     for index, (at, line, written, mark, cited) in enumerate(places):
         before = _SENTENCE_END.split(marked[max(0, at - _REACH) : at])[-1]
-        after = _SENTENCE_END.split(marked[at + 1 : at + _REACH], maxsplit=1)[0]
-        before, after = re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)
+        after, following, *_ = [*_SENTENCE_END.split(marked[at + 1 : at + _REACH], maxsplit=2), ""]
+        before, after, following = (re.sub(r"\s+", " ", each) for each in (before, after, following))
         mentions.append(
-            Mention(document, line, written, mark, before, after, label, mentions, index, quiet[line], cited)
+            Mention(document, line, written, mark, before, after, following, label, mentions, index, quiet[line], cited)
         )
     return mentions
 

@@ -43,9 +43,9 @@ _SAID_AFTER = re.compile(
     rf"|an? (?:\w+ )?{_NOUN} (?:already|of (?:this|the|our) (?:project|repo|app))|(?:installed|in {_MANIFEST}) already"
     rf"|(?:listed|declared|pinned) in (?:the |our )?{_MANIFEST}|(?<=is )in (?:the |our )?(?:{_MANIFEST}|{_NOUN}))"
 )
-# In a sentence with one piece of code, these speak of it wherever they stand.
+# These speak of the last piece of code before them, in their sentence or the one before.
 _SAID_ANYWHERE = re.compile(
-    rf"\balready\b[^,;.]{{0,30}}\b(?:{_NOUN}|(?:includes|has|ships|installs|depends on) it\b)"
+    rf"\balready\b[^,;.]{{0,30}}\b(?:{_NOUN}|(?:includes?|ha(?:s|ve)|ships?|installs?|depends? on|pulls?) it\b)"
     rf"|\b{_NOUN} (?:that )?(?:we|the \w+) already|\b(?:of|in|among) (?:our|the) (?:current|existing) {_NOUN}"
     r"|\bships with the (?:repo|project)"
 )
@@ -136,8 +136,8 @@ def _claim_of(mention: Mention) -> _Claim | None:
     before, after, package = mention.before, mention.after, written[1]
     is_called_one = re.match(rf" (?:{_NOUN}|(?:npm )?package\b)", after)
     said = _SAID_BEFORE.search(before) or _SAID_AFTER.match(after) or (is_called_one and _EXISTING.search(before))
-    if not said and not re.search("[§¤]", before + after) and re.fullmatch(r"[a-z@][\w./-]*", mention.text):
-        said = _SAID_ANYWHERE.search(after)
+    if not said and re.fullmatch(r"[a-z@][\w./-]*", mention.text):
+        said = _said_of_it(mention)
     if not said or re.search(r"\b(?:not|no|never|nor) (?:\w+ )?$", before):
         return None
     others = (other for other in mention.block if other.mark == AS_FILE and other.line == mention.line)
@@ -152,6 +152,22 @@ def _claim_of(mention: Mention) -> _Claim | None:
     if not outright and "¶" in said[0]:
         return None
     return _Claim(mention.document, mention.line, package, outright, mention.is_hedged)
+
+
+def _said_of_it(mention: Mention) -> re.Match[str] | None:
+    """As in "…with `execa`. It is already a dependency"."""
+    if re.search("[§¤]", mention.after):
+        return None
+    following = mention.next_sentence.strip()
+    if re.search("[§¤]", mention.before) and not re.search(r"\bit\b", mention.after + following):
+        return None
+    if said := _SAID_ANYWHERE.search(mention.after):
+        return said
+    rest = re.split("[§¤]", following)[0]
+    if re.match(r"(?:it|this|that|the (?:package|library|crate|gem))\b", rest):
+        rest = re.sub(r"^(?:this|that|the)(?: package| library| crate| gem)?", "it", rest)
+        return _SAID_AFTER.match(f" {rest}")
+    return _SAID_ANYWHERE.search(rest) if re.search(r"\bit\b", rest) else None
 
 
 def _unquoted(plan: PlanText) -> Iterator[_Claim]:

@@ -22,13 +22,14 @@ _SAID_BEFORE = re.compile(
 )
 _SAID_AFTER = re.compile(
     rf"{_TAIL}(?:,? \(?(?:in |from |at )?¶\)?)?,? \(?(?:(?:which|that|it|as it) )?(?:(?:is|are|we|¶) )?"
-    r"(?:already|currently|today(?!')|existing\)|exists\b|\w+s (?:today(?!')|already))"
+    r"(?:already(?! (?:drafted|written|added|created|planned|described|specified|listed))"
+    r"|currently|today(?!')|existing\)|exists\b|\w+s (?:today(?!')|already))"
 )
 _CHANGES = (
     r"chang(?:e|ing)|modify(?:ing)?|updat(?:e|ing)|edit|extend(?:ing)?|refactor|rewrite|rework|fix|patch|adjust|tweak"
     r"|amend|teach|rename|simplify|harden|tighten|widen|split|inline|remove|delete|drop|replace|deprecate|alter|move"
     r"|wrap|swap|switch|generali[sz]e|bump|raise|lower|increase|reduce|expand|broaden|loosen|relax|revise|convert"
-    r"|migrate|instrument"
+    r"|migrate|instrument|leave"
 )
 _CHANGED = re.compile(rf"\b(?:{_CHANGES}):?{_OBJECT}")
 _REUSED = re.compile(
@@ -38,13 +39,13 @@ _REUSED = re.compile(
 )
 _GONE_SOON = re.compile(r"\b(?:remov|delet|drop|replac|renam|inlin|mov|split|deprecat|convert|migrat|legacy)")
 _PUT_THERE = re.compile(
-    r"\b(?:us(?:e|es|ing)|re-?us\w+|call(?!s? to)\w*|invok\w+|import\w*|wire|render|mount|apply|pass|set|put|place|keep|store"
-    r"|register|check|read|emit|return|handle|test|mock|include|expose|surface|show|adopt|with|via)\b[^,;:]*$"
+    r"\b(?:us(?:e|es|ing)|re-?us\w+|call(?!s? to)\w*|invok\w+|import\w*|wire|render|mount|apply|pass|set|put|place"
+    r"|keep|store|register|check|read|emit|return|handle|test|mock|include|expose|surface|show|adopt|with|via)\b[^,;:]*$"
 )
 _WHERE = r"(?:the |file |module )*¶"
 _DEFINED = r"(?:defined|declared|implemented|located|found|exported|lives?|living|sits|resides|provided|comes|exists?)"
 _FILE_AFTER = re.compile(
-    rf"{_TAIL}(?:, (?:the|a) {_FILLER}?{_KIND}| to §(?= in))?"
+    rf"{_TAIL}(?:, (?:the|a) {_FILLER}?{_KIND}| to §(?= in)| (?:where|as) it is| alone| unchanged| untouched)?"
     r"(?:,? \(?(?:(?:which|that) )?(?:(?:is|are|we) )?(?:(?:already|currently) )?"
     rf"(?P<defined>{_DEFINED} |have )?(?:(?:already|today|over) )?(?P<how>in|from|at|inside|within|of|by) {_WHERE}"
     r"| ?\((?:see )?¶(?:[),; ]|$)| (?:that|which) ¶ (?:already )?\w+s\b)"

@@ -62,7 +62,11 @@ class StillImported(Inquiry):
         names = sorted({name for path in self._deleted if re.fullmatch(r"[\w-]{1,80}", name := import_name(path))})
         either = f"(?:{'|'.join(names)})"
         quoted = rf"[/\"']{either}(?:[./][\w.]+)?[\"']"
-        return rf"{quoted}|^\s*(?:from|import|use|pub|mod)\b.*\b{either}\b|^\s+{either},$|::{either}\b" if names else ""
+        return (
+            rf"{quoted}|^\s*(?:(?:from|import|use|pub|mod|source)\b|\. ).*\b{either}\b|^\s+{either},$|::{either}\b"
+            if names
+            else ""
+        )
 
     def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
         for path, mention in self._deleted.items():
@@ -123,7 +127,8 @@ def _is_deleted(mention: Mention) -> bool:
     if _DELETED_BEFORE.search(mention.before) or (mention.leads_its_item and _DELETED_LABEL.match(mention.label)):
         return True
     # In "`total` in `cart.py` is removed", the file stays.
-    return bool(_DELETED_AFTER.match(mention.after)) and not re.search(r"\b(?:in|from|of|to|at) $|\($", mention.before)
+    is_said = _DELETED_AFTER.match(mention.after) or (mention.is_foreign and mention.action == "delete")
+    return bool(is_said) and not re.search(r"\b(?:in|from|of|to|at) $|\($", mention.before)
 
 
 def _step_of(mention: Mention) -> str:

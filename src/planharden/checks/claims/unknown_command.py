@@ -35,6 +35,10 @@ _WRITES_MAKEFILES = re.compile(r"CMakeLists\.txt|Makefile\.(?:am|in|PL)|configur
 _MAKE_RULE = re.compile(r"(?m)^([^\t\n#:=][^\n#:=]{0,300}+)::?(?![:=])")
 _RECIPE = re.compile(r"(?m)^(?:alias |mod\?? )([\w-]+)|^@?([\w-]+)[^\n:]{0,300}+:(?!=)")
 _ADDS_SOME = re.compile(r"(?i)\b(?:add|new|create|define)\b[^\n.]{0,40}\b(?:scripts|targets|recipes)\b(?!/)")
+_STARTS_A_PROJECT = re.compile(
+    r"\b(?:(?:npm|pnpm|yarn|bun) (?:create|init)\b"
+    r"|(?:npx|bunx|dlx) (?:-\S+ )?(?:create-|degit|\S+ (?:create|init|new)\b))"
+)
 
 
 class UnknownCommands(Inquiry):
@@ -104,6 +108,8 @@ class UnknownCommands(Inquiry):
             or self._is_in_a_new_folder(call)
             or (call.place not in ("", ".") and not chosen)
             or self._may_add_some
+            or self.plan.reaches_unseen_code
+            or self._is_listed_before(call)
         ):
             return True
         if any(_BUILD_FILES[call.runner].fullmatch(basename(path)) for path in self._new_files):
@@ -127,19 +133,25 @@ class UnknownCommands(Inquiry):
 
     def _is_in_a_new_folder(self, call: Invocation) -> bool:
         """Whether its sentence names a folder that the repository lacks, as in "in `apps/new`, run…"."""
-        named = (m.text.rstrip("/") for m in self.plan.mentions if m.line == call.line and m.before.endswith(" in "))
-        return any(re.fullmatch(r"[\w-]+(?:/[\w-]+)+", text) and not self.plan.files.has_folder(text) for text in named)
+        named = (m.text for m in self.plan.mentions if m.line == call.line and m.before.endswith(" in "))
+        folders = (text.rstrip("/") for text in named if re.fullmatch(r"[\w-]+/[\w/-]*", text))
+        return not all(map(self.plan.files.has_folder, folders))
+
+    def _is_listed_before(self, call: Invocation) -> bool:
+        """A target that the plan names by itself before it runs it may be one of its deliverables."""
+        return any(m.text == call.target and m.line < call.line for m in self.plan.mentions)
 
     @cached_property
     def _new_files(self) -> list[str]:
-        files = (file for document in self.plan.subject.documents for file in document.plan.files)
-        return [file.path for file in files if file.action == "create"]
+        documents = (document for plan in self.plan.series for document in plan.subject.documents)
+        return [file.path for document in documents for file in document.plan.files if file.action == "create"]
 
     @cached_property
     def _may_add_some(self) -> bool:
-        """Whether a step adds scripts or targets without naming them."""
-        lines = (line for line in self.plan.text.split("\n") if re.search(r"package\.json|Makefile|ustfile|npm", line))
-        return any(map(_ADDS_SOME.search, lines))
+        """Whether a step adds scripts or targets without naming them, or has a tool start a project."""
+        text = "\n".join(plan.text for plan in self.plan.series)
+        lines = (line for line in text.split("\n") if re.search(r"package\.json|Makefile|ustfile|npm", line))
+        return any(map(_ADDS_SOME.search, lines)) or bool(_STARTS_A_PROJECT.search(text))
 
     def _file(self, call: Invocation) -> Ruling | None:
         files, document, path = self.plan.files, call.document.path, bare_path(call.target)

@@ -81,7 +81,7 @@ class UnknownNames(Inquiry):
         return claim.is_placed and bool(stated) and all(seen.versions(p) and not _PROSE.search(p) for p in stated)
 
     def _is_doubtful(self, claim: NameClaim) -> bool:
-        return claim.mention.is_hedged or (claim.is_passing and self.plan.looks_built)
+        return claim.mention.is_hedged or self.plan.reaches_unseen_code or (claim.is_passing and self.plan.looks_built)
 
     def _nowhere(self, claim: NameClaim, seen: CodeSeen) -> Ruling:
         mention, name = claim.mention, claim.mention.identifier

@@ -110,7 +110,7 @@ class WrongCitations(Inquiry):
         is_code = not _DATA.search(basename(path)) and splitext(path)[1] in self._endings
         if "/" in path:
             belongs = (files.has_folder(dirname(path)) and not self._is_abridged(path)) or (
-                is_code and files.has_folder(path.partition("/")[0])
+                (is_code or "existing" in mention.before[-40:]) and files.has_folder(path.partition("/")[0])
             )
         else:
             # It may be a product, as Commander.js is, or the end of a longer name.

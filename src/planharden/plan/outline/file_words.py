@@ -15,7 +15,9 @@ class FileWords:
     """Compiles each expression when it is first needed."""
 
     def __init__(self) -> None:
-        self.languages = tomllib.loads(Path(__file__).with_name("file_actions.toml").read_text("utf-8")).values()
+        languages = tomllib.loads(Path(__file__).with_name("file_actions.toml").read_text("utf-8"))
+        self.languages = languages.values()
+        self.english = {word for words in languages["en"].values() for word in words}
         self.kinds = {word: kind for kind in _KINDS for word in self.of(kind)}
         self.last = {
             word
