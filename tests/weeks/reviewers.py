@@ -36,6 +36,8 @@ class Reviewers:
         self.number = 0
         # By role, how its calls fail: a kind of ModelError, or "nonsense".
         self.faults = {}
+        # By pull request and flaw, the words in which its critic last read it.
+        self._last_read = {}
 
     async def send(self, request, started):
         started()
@@ -50,10 +52,21 @@ class Reviewers:
             raise ModelError(fault)
         plan = "\n".join(text for _, text in re.findall(r"<(plan-\w+)>\n(.*?)\n</\1>", request.shared, re.S))
         if role == "critic":
-            return Reply(json.dumps(_criticise(request, plan, self.raised_before(self.number))))
+            return Reply(json.dumps(_criticise(request, plan, self._not_to_repeat(request, plan))))
         if role == "verify":
             return Reply(json.dumps(assessment()(request)))
         return Reply(json.dumps(_edit(request, plan) if role == "editor" else _OTHER_ANSWERS[role]))
+
+    def _not_to_repeat(self, request, plan):
+        """A flaw that was deleted, and is written anew in other words, is news to its critic."""
+        known = self.raised_before(self.number)
+        for flaw in (flaw for flaw in FLAWS if flaw.critic in critics_of(request) and flaw.wording_in(plan)):
+            last = self._last_read.get((self.number, flaw), flaw.wording_in(plan))
+            if last not in plan and last not in request.instruction:
+                known = known - {flaw}
+            else:
+                self._last_read[self.number, flaw] = flaw.wording_in(plan)
+        return known
 
 
 def _criticise(request, plan, raised_before):
