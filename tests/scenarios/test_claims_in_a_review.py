@@ -19,6 +19,16 @@ async def test_a_false_claim_is_found_at_a_commit_and_fixed_by_a_push(app, repo)
     assert "0 open, 0 new, 1 fixed" in sticky(pull)
 
 
+async def test_a_false_claim_stays_one_open_finding_while_the_plan_changes_around_it(app, repo):
+    repo.commit(CODE)
+    false = TRUE.replace("load_order", "fetch_basket")
+    pull = repo.open_pull({PATH: false})
+    await app.settle()
+    pull.push({PATH: false.replace("Reuse `", "First, reuse `"), "app/other.py": "pass\n"})
+    await app.settle()
+    assert "1 open, 0 new, 0 fixed" in sticky(pull)
+
+
 async def test_a_doubt_goes_to_the_lead_and_not_to_the_author(app, model, repo):
     repo.commit(CODE)
     pull = repo.open_pull({PATH: TRUE.replace("`load_order()`", "`fetch_basket()` if it exists,")})

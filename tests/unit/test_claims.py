@@ -73,6 +73,7 @@ FALSE = {
     "Copy the error handling from `src/coupons.py`.": NO_EXAMPLE,
     "Use `src/coupons.py` as a template.": NO_EXAMPLE,
     "The loop is in `src/cart.py` (lines 120-140).": NO_LINE,
+    "Create `lib/cart.py`. The loop is in `src/cart.py` L120-L140.": NO_LINE,
     "See lines 120–140 of `src/cart.py`.": NO_LINE,
     "- Create: `tests/test_cart.py`": THERE,
     "- `tests/test_cart.py` (new)": THERE,
@@ -89,6 +90,9 @@ FALSE = {
     "Delete `src/tax.py`.": IMPORTED,
     "`src/tax.py` is no longer needed and can be deleted.": IMPORTED,
     "Run `git rm src/tax.py`.": IMPORTED,
+    "`src/tax.py` is dead code, so delete it.": IMPORTED,
+    "Delete the old module (`src/tax.py`).": IMPORTED,
+    "```bash\nmake lint && \\\n  make release\n```": "`make` has no target `release`",
 }
 
 
@@ -142,6 +146,94 @@ def test_a_false_claim_is_reported(text, title):
 )
 def test_a_true_claim_or_none_raises_nothing(text):
     assert said(text) == []
+
+
+AMBIGUOUS = {
+    "a library's name": [
+        "Leverage `functools.lru_cache` for this.",
+        "Wrap `JSON.parse()` in a try block.",
+        "Extend `BaseSettings` from pydantic.",
+        "Its class will extend `HTMLElement`.",
+        "Raise `EmptyBasketError` when the basket is empty.",
+        "Follow the existing `camelCase` convention.",
+    ],
+    "where a name is to be used": [
+        "Override `redeem_card()` in `src/cart.py`.",
+        "Patch `redeem_card` in `tests/test_cart.py`.",
+        "Call the existing `redeem_card()` from `src/cart.py`.",
+        "Move `redeem_card` to `src/cart.py`. Then update `redeem_card()` in `src/cart.py`.",
+    ],
+    "the code as it will be": [
+        "`src/cart.py` exposes `price_basket()`.",
+        "Check that `price_basket()` exists in `src/cart.py`.",
+        "Round.\n\n## Acceptance criteria\n\n- `price_basket()` in `src/cart.py` returns zero.",
+        "The new `src/cart.py` looks like this:",
+        "Replace it with a new `src/cart.py`.",
+        "Run `npm pkg set scripts.typecheck=tsc`, then `npm run typecheck`.",
+        "Create `src/coupons.ts`. Import it from `../src/coupons.js`.",
+    ],
+    "outside the repository": [
+        "The existing `STRIPE_API_KEY` secret is used.",
+        "`libvips` is already installed in the Docker image.",
+        "Postgres is already a dependency.",
+        "`U2` is already a dependency of this unit.",
+        "Users run `npm run build` in their own project.",
+        "```bash\ndocker compose exec api \\\n  make migrate\n```",
+        "```bash\nssh prod\n./scripts/deploy.sh\n```",
+    ],
+    "not meant to be there": [
+        "Run `pnpm --reporter silent e2e`.",
+        "Run `make release`. It fails with No rule to make target.",
+        "Names like `src/coupons.py` are allowed.",
+    ],
+    "the file stays": [
+        "`src/tax.py` has a stale comment; remove it.",
+        "Remove the dead branch (`src/tax.py`).",
+        "Rollback: delete `src/tax.py`.",
+        "In a follow-up we will delete `src/tax.py`.",
+    ],
+}
+
+
+@pytest.mark.parametrize("text", [text for texts in AMBIGUOUS.values() for text in texts])
+def test_wording_with_an_innocent_reading_raises_nothing(text):
+    assert said(text) == []
+
+
+def test_a_shortened_path_and_a_file_that_the_code_writes_are_not_missing():
+    head = SHOP | {"packages/core/src/auth.py": "", "src/install.py": "write('compat_shim.py')"}
+    assert said("See `core/auth.py`.", "The existing `compat_shim.py` stays.", head=head) == []
+
+
+def test_a_name_that_only_another_document_holds_is_not_confirmed():
+    assert audited(plan("Reuse `price_basket`."), Files(SHOP | {"docs/spec.md": "price_basket"})).confirmed.names == 0
+
+
+@pytest.mark.parametrize(
+    ("check", "text", "more"),
+    [
+        ("missing-dependency", "`httpx` is already a dependency.\n\n" * 51, {}),
+        ("wrong-citation", "See `src/cart.py` (line 2).\n\n" * 101, {}),
+        ("unknown-command", "Run `make lint`.\n\n" * 501, {}),
+        ("still-imported", "Delete `src/tax.py`.", {f"a/{n}.py": "x = 'tax'" for n in range(300)}),
+    ],
+    ids=lambda value: value[:18] if isinstance(value, str) else "",
+)
+def test_a_check_that_reaches_a_limit_shows_nothing_to_be_fixed(check, text, more):
+    assert [result.check for result in audited(plan(text), Files(SHOP | more)).results if result.is_cut] == [check]
+
+
+def test_an_edit_changes_only_the_mistake():
+    [finding] = found("Use `vites`, which is already a dependency, for invites.")
+    assert finding.edit.after == ("Use `vitest`, which is already a dependency, for invites.",)
+    [finding] = found("Change `redeem_card()` in `src/cart.py`, and then lint `src/cart.py`.")
+    assert finding.edit is None
+
+
+def test_a_quoted_value_is_no_near_match():
+    head = SHOP | {"src/db.py": "connect('hunter_twos')"}
+    [finding] = found("Change the existing `hunter_two` in `src/db.py`.", head=head)
+    assert finding.edit is None and "hunter_twos" not in finding.suggestion
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Which lines of a plan the checks look at, and how they point at one."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
@@ -74,5 +75,6 @@ def replacement(document: Document, line: int, old: str, new: str) -> Edit | Non
         return None
     # The mistake may be part of the right spelling, which may stand on the same line.
     pieces = text.split(new) if old in new else [text]
-    edited = new.join(piece.replace(old, new) for piece in pieces)
+    start, end = (r"(?<![\w-])" if old[0].isalnum() else ""), (r"(?![\w-])" if old[-1].isalnum() else "")
+    edited = new.join(re.sub(start + re.escape(old) + end, lambda _: new, piece) for piece in pieces)
     return Edit(line, (text,), (edited,)) if edited != text else None

@@ -18,6 +18,7 @@ _MOST_READ = 800
 _MOST_BYTES = 64 * limits.MIB
 _BATCH = 200
 _MOST_HITS = 100
+_MOST_MATCHING = 300
 _MOST_SEARCHES = 3
 _PATTERN_CHARACTERS = 3500
 # A search reads every file.
@@ -43,7 +44,8 @@ async def audit_claims(subject: Subject, revisions: Revisions, files: RepoFiles,
             found = await _find(repository, absent, own, texts)
             seen.homes = {w: homes or found[w] for w, homes in seen.homes.items() if homes or w in found}
         for pattern in filter(None, (inquiry.pattern() for inquiry in inquiries.values())):
-            seen.matching += await revisions.head.search(pattern[:_PATTERN_CHARACTERS], "", 3 * _MOST_HITS)
+            seen.matching += await revisions.head.search(pattern[:_PATTERN_CHARACTERS], "", _MOST_MATCHING)
+        seen.has_all_matching = len(seen.matching) < _MOST_MATCHING
         await _read(revisions.head, seen.matching, seen.head)
     return await asyncio.to_thread(audit_of, subject, files, inquiries, seen)
 

@@ -65,7 +65,9 @@ def _adds(plan: PlanText, kind: Addition, text: str) -> bool:
         return bool(re.search(installed, anywhere) or re.search(listed, fenced))
     defined = rf"(?m)^[+ \t]*@?{whole}[^\n:=]{{0,40}}:(?!=)"
     said = rf"(?i)\b{_MAKES}\b(?:(?!\brun\b)[^\n.;]){{0,40}}{whole}[`\"']? (?:\w+ )?(?:target|script|recipe)"
-    return bool(re.search(defined, fenced) or re.search(rf"{said}|\"{re.escape(word)}\" ?:", anywhere))
+    return bool(
+        re.search(defined, fenced) or re.search(rf"{said}|\"{re.escape(word)}\" ?:|scripts\.{whole}[\"']?=", anywhere)
+    )
 
 
 def _lines_with(text: str, word: str) -> str:

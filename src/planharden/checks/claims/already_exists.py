@@ -16,7 +16,8 @@ _NEW_BEFORE = re.compile(
     r"(?:\b(?:create|scaffold|introduce)(?: \(new\))?:? (?:the |an? )?(?:new )?"
     rf"(?:{_WORD}{{0,3}}{_THING},?:? (?:at |called |named )?)?"
     rf"|\bnew {_WORD}{{0,2}}(?:file|module|script|suite|component|package)s?[,:]? \(?(?:at |called |named |[—–-] )?"
-    r"|\b(?:a|the) (?:brand-)?new |^\W*(?:new:?|add:|test \(new\):) |\[(?:new|create)\] |^(?:create|new) \| )"
+    r"|\b(?:a|(?:in|into|to|write|add) the) (?:brand-)?new "
+    r"|^\W*(?:new:?|add:|test \(new\):) |\[(?:new|create)\] |^(?:create|new) \| )"
     r"(?:¶(?:,? and |, ))*$"
 )
 _NEW_AFTER = re.compile(
@@ -27,7 +28,8 @@ _NEW_AFTER = re.compile(
 _NEW_LABEL = re.compile(r"^\W*(?:new files?|create|files? to (?:be )?created?|files? created)\W*$")
 _EITHER = re.compile(
     r"\bor (?:modify|update|extend|edit|append|add|replace|create)|/ ?(?:modify|update|extend|create)"
-    r"|(?:modify|update|extend) ?/|\balready\b|\bexists\b|\boverwrit|\brewrit|\bre-?creat|\bregenerat|\bnot present"
+    r"|(?:modify|update|extend) ?/|\balready\b|\bexists\b|\breplace (?:it|this|the file)\b"
+    r"|\boverwrit|\brewrit|\bre-?creat|\bregenerat|\bnot present"
 )
 _PART = re.compile(
     r"^(?:'s| (?:section|entry|entries|test|case|block|rule|export|import|route|field|option|helper)s?\b)"

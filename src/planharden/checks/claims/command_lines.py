@@ -26,6 +26,9 @@ _IN_WORDS = re.compile(
     r"(?:[Rr]un (?P<typed>(?:make|(?:npm|pnpm|yarn|bun) run) [a-z][\w:-]*\w)"
     r"|(?:[Rr]un the|existing) `(?P<named>[\w:-]+)` (?:(?P<make>[Mm]ake(?:file)?) target|(?:npm|package) script))"
 )
+# What follows these is no target.
+_OPTION_WITH_A_VALUE = re.compile(r" (?:-[oWI]|--set|--reporter|--loglevel|--registry|--shell|--dotenv-path) ")
+_FAILS = re.compile(r"no rule to make|missing script|unknown recipe")
 _LONGEST_LINE = 500
 
 
@@ -47,7 +50,8 @@ class Invocation:
 def invocations(plan: PlanText) -> Iterator[Invocation]:
     for mention in plan.open_mentions(AS_CODE, AS_FILE):
         if _MAY_RUN.search(mention.text) and not mention.is_denied and (mention.mark == AS_CODE or _is_run(mention)):
-            for call in _in_line(mention.document, mention.line, mention.text, "", mention.is_hedged)[0]:
+            is_hedged = mention.is_hedged or bool(_FAILS.search(mention.after + mention.next_sentence))
+            for call in _in_line(mention.document, mention.line, mention.text, "", is_hedged)[0]:
                 if call.runner != "file" or " " in mention.text or _is_run(mention):
                     yield call
     for document in plan.subject.documents:
@@ -77,15 +81,19 @@ def _in_fences(document: Document) -> Iterator[Invocation]:
         opening = document.lines[max(0, block.start_line - 2) : block.start_line]
         if quiet[block.start_line] or "<<" in block.text or not any(map(_SHELL_FENCE.search, opening)):
             continue
-        place = ""
+        place, is_continued = "", False
         for line, text in enumerate(block.text.split("\n"), block.start_line):
-            calls, place = _in_line(document, min(line, len(document.lines)), text, place, False)
-            yield from calls
+            if not is_continued:
+                calls, place = _in_line(document, min(line, len(document.lines)), text, place, False)
+                yield from calls
+            # The next line is then more of the same command, such as what to run in a container.
+            is_continued = text.endswith("\\") and not text.rstrip("\\ ").endswith(("&&", ";", "|"))
 
 
 def _in_line(document: Document, line: int, text: str, place: str, is_hedged: bool) -> tuple[list[Invocation], str]:
     """Also gives the folder that the line ends in."""
     calls, outside = [], place
+    is_hedged = is_hedged or bool(_OPTION_WITH_A_VALUE.search(text[:_LONGEST_LINE]))
     text = (
         re.sub(r"(?:^|\s)#.*|\"[^\"]*\s[^\"]*\"|'[^']*\s[^']*'", " ", text[:_LONGEST_LINE]).strip().removeprefix("$ ")
     )
@@ -94,7 +102,9 @@ def _in_line(document: Document, line: int, text: str, place: str, is_hedged: bo
         while words and (re.match(r"[A-Z_]\w*=", words[0]) or words[0] in ("time", "sudo", "env")):
             del words[0]
         if words[:1] == ["cd"]:
-            place = normpath(join(place, words[1])) if words[1:] else "~"
+            place = normpath(join(place, words[1]))[:_LONGEST_LINE] if words[1:] else "~"
+        elif words[:1] == ["ssh"] and len(words) == 2:
+            place = "~"
         elif words:
             for runner, target, within, may_be_program in _read(words):
                 where = normpath(join(place, within)) if within else place

@@ -23,6 +23,8 @@ class CodeSeen:
     homes: dict[str, list[str]] = field(default_factory=dict)
     # The files of head that match a check's `pattern`.
     matching: list[str] = field(default_factory=list)
+    # False if the search for them was not made, or stopped at its limit.
+    has_all_matching: bool = False
 
     def versions(self, path: str) -> list[str]:
         return list(dict.fromkeys(texts[path] for texts in (self.head, self.base) if path in texts))

@@ -46,7 +46,13 @@ _ELSEWHERE = re.compile(
     r"\b(?:upstream|(?:an)?other (?:repo|project|branch|plan)\w*|pr ?#?\d+|(?:previous|prior|earlier) (?:plan|pr)"
     r"|(?:sibling|separate|external|their|that|user's|target|consumer|downstream|\w+'s \w+) (?:repo|project|branch)\w*"
     r"|once .{1,40} (?:lands|merges|is merged)|formerly|no longer exists?"
-    r"|(?:was|were|been) (?:removed|deleted|renamed))\b|https?://"
+    r"|(?:was|were|been) (?:removed|deleted|renamed)|their own (?:repo|project|app)\w*"
+    r"|roll ?back|temporarily|in a (?:follow-up|later|future)|(?:names?|paths?|messages?|reads) like)\b|https?://"
+)
+_OUTSIDE_GIT = re.compile(
+    r"\b(?:in|on) (?:the |our |every )?(?:[\w-]+ )?"
+    r"(?:image|container|database|runners?|hosts?|machines?|cluster|staging|production|ci|secrets|vault)\b"
+    r"|^ (?:secret|env(?:ironment)? var)|\b(?:globally|system-wide)\b"
 )
 _DENIED = re.compile(r"\b(?:no|not|never|don't|doesn't|isn't|without|nor|neither|instead of|rather than)\b[^,;:—()]*$")
 _ABSENT = re.compile(
@@ -83,6 +89,11 @@ class Mention:
         """Whether the sentence leaves the matter open, or speaks of another place or time."""
         is_open = _DOUBTFUL_BEFORE.search(self.before) or _DOUBTFUL_AFTER.match(self.after)
         return bool(is_open or _ELSEWHERE.search(f"{self.label} {self.before} {self.after}"))
+
+    @property
+    def is_outside_git(self) -> bool:
+        """Whether the words after it put it on a machine or in a service."""
+        return bool(_OUTSIDE_GIT.search(self.after[:60]))
 
     @property
     def leads_its_item(self) -> bool:

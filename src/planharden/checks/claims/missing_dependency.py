@@ -25,14 +25,20 @@ _HAVE = (
     r"(?:depends? on|uses?|using|ha(?:s|ve)|ships?(?: with)?|pulls? in|includes?|lists?|declares?|pins?|bundles?"
     r"|vendors?|requires?|imports?|rel(?:y|ies) on|installs?|installed|carr(?:y|ies)|brings? in)"
 )
-_SAID_BEFORE = re.compile(
+# The long patterns are slow to compile, and most plans have no use for them.
+_CUE = re.compile(
+    r"already|\bdep(?:s?\b|end)|devdep|librar|\b(?:lib|crates?|gems?|requirements|currently|lists|pins|declares)\b"
+    r"|\b(?:listed|declared|pinned|is) in (?:the |our )?(?:¶|package|go\.|cargo|pyproj|gemfile|lock|manifest|node_)"
+    r"|^ (?:npm )?package\b|ships with"
+)
+_SAID_BEFORE = (
     rf"\b(?:already|currently) {_HAVE} (?:the |an? )?(?:{_NOUN} (?:on )?)?{_LIST}$"
     rf"|\b(?:existing|current|installed|already[ -]\w+) (?:\w+ )?{_NOUN}(?: on|:|,)? \(?{_LIST}$"
     rf"|\b(?:we|project|repo|repository|app|codebase) depends? on (?:the )?{_LIST}$|¶ (?:lists|pins|declares) {_LIST}$"
     rf"|\balready (?:installed|in {_MANIFEST}|(?:an? )?{_NOUN})\)?: {_LIST}$"
 )
 _EXISTING = re.compile(r"\b(?:existing|installed|bundled|vendored|pinned|already[ -]\w+|(?:project|repo|app)'s|our) $")
-_SAID_AFTER = re.compile(
+_SAID_AFTER = (
     rf"^(?:(?:,? and |, )[§¤])*(?: v?\d[\d.x]*)?(?: (?:{_NOUN}|package|module))?(?: (?:for|to) [\w -]{{1,40}}?)?"
     r"(?: ?\(v?[\d.^~x]+\))?(?:[,;:]| [—–-]+|—)? ?\(?(?:(?:which|that|it|since it|as it|because it|they)(?:'s)? )?"
     r"(?:(?:is|are|we|comes|the \w+|this \w+) )?(?:both )?"
@@ -50,7 +56,7 @@ _SAID_ANYWHERE = re.compile(
     r"|\bships with the (?:repo|project)"
 )
 # Without backticks, the package must be the sentence's subject or the object of its verb.
-_BARE = re.compile(
+_BARE = (
     r"(?:^|[.:;] |\b(?i:use|using|with|via|since|because|on) )(@?[A-Za-z][\w./-]{1,60}+)"
     rf"(?:,? (?:which )?is| \(| [—–-]) ?already (?:(?:an?|in (?:our|the)) (?:\w+ )?{_NOUN}"
     r"|installed(?=, so)|(?:listed |declared )?in `?(?:package\.json|go\.mod|Cargo\.toml|pyproject|(?:the )?Gemfile))"
@@ -72,7 +78,8 @@ class MissingDependencies(Inquiry):
     def __init__(self, plan: PlanText) -> None:
         super().__init__(plan)
         claims = [*filter(None, map(_claim_of, plan.open_mentions(AS_NAME, AS_CODE))), *_unquoted(plan)]
-        self._claims = [claim for claim in claims if not _needs_no_listing(claim.package)][:_MOST_CLAIMS]
+        claims = [claim for claim in claims if not _needs_no_listing(claim.package)]
+        self._claims, self._is_cut = claims[:_MOST_CLAIMS], len(claims) > _MOST_CLAIMS
         self._manifests = manifest_paths(plan.files) if self._claims else []
         self._locks = lock_paths(plan.files) if self._claims else []
 
@@ -84,6 +91,8 @@ class MissingDependencies(Inquiry):
         return [claim.package.lstrip("@") for claim in unlisted if self._manifests]
 
     def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
+        if self._is_cut:
+            yield Unjudged()
         for claim in self._claims if self._manifests else ():
             package = claim.package
             if _is_in(self._manifests, package, seen):
@@ -134,8 +143,12 @@ def _claim_of(mention: Mention) -> _Claim | None:
     if not (written := _PACKAGE.fullmatch(mention.text)):
         return None
     before, after, package = mention.before, mention.after, written[1]
+    if not any(map(_CUE.search, (before, after, mention.next_sentence))):
+        return None
     is_called_one = re.match(rf" (?:{_NOUN}|(?:npm )?package\b)", after)
-    said = _SAID_BEFORE.search(before) or _SAID_AFTER.match(after) or (is_called_one and _EXISTING.search(before))
+    said = (
+        re.search(_SAID_BEFORE, before) or re.match(_SAID_AFTER, after) or (is_called_one and _EXISTING.search(before))
+    )
     if not said and re.fullmatch(r"[a-z@][\w./-]*", mention.text):
         said = _said_of_it(mention)
     if not said or re.search(r"\b(?:not|no|never|nor) (?:\w+ )?$", before):
@@ -151,7 +164,7 @@ def _claim_of(mention: Mention) -> _Claim | None:
         return None
     if not outright and "¶" in said[0]:
         return None
-    return _Claim(mention.document, mention.line, package, outright, mention.is_hedged)
+    return _Claim(mention.document, mention.line, package, outright, mention.is_hedged or mention.is_outside_git)
 
 
 def _said_of_it(mention: Mention) -> re.Match[str] | None:
@@ -166,7 +179,7 @@ def _said_of_it(mention: Mention) -> re.Match[str] | None:
     rest = re.split("[§¤]", following)[0]
     if re.match(r"(?:it|this|that|the (?:package|library|crate|gem))\b", rest):
         rest = re.sub(r"^(?:this|that|the)(?: package| library| crate| gem)?", "it", rest)
-        return _SAID_AFTER.match(f" {rest}")
+        return re.match(_SAID_AFTER, f" {rest}")
     return _SAID_ANYWHERE.search(rest) if re.search(r"\bit\b", rest) else None
 
 
@@ -174,7 +187,7 @@ def _unquoted(plan: PlanText) -> Iterator[_Claim]:
     for document in (document for document in plan.subject.documents if "already " in document.text):
         quiet = settled(document)
         for _, line, text in prose(document):
-            for match in _BARE.finditer(text) if "already " in text and not quiet[line] else ():
+            for match in re.finditer(_BARE, text) if "already " in text and not quiet[line] else ():
                 package = match[1] or match[2]
                 if package.lower() not in WORDS["packages"]["plain_words"]:
                     yield _Claim(document, line, package, True, bool(re.search(r"(?i)\b(?:if|whether)\b", text)))
@@ -182,7 +195,8 @@ def _unquoted(plan: PlanText) -> Iterator[_Claim]:
 
 def _needs_no_listing(package: str) -> bool:
     top = re.split(r"[./]", package)[0].lower()
-    return top in sys.stdlib_module_names or top in WORDS["packages"]["built_in"]
+    is_a_step = bool(re.fullmatch(r"(?:[A-Z]{1,2}|(?i:task|step|phase|unit|plan))-?\d[\d.]*", package))
+    return is_a_step or top in sys.stdlib_module_names or top in WORDS["packages"]["built_in"]
 
 
 def _is_in(paths: list[str], package: str, seen: CodeSeen) -> bool:

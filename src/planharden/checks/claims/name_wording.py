@@ -1,6 +1,7 @@
 """Reads from a sentence whether it takes a name to be in the code already, and in which file."""
 
 import re
+import sys
 from dataclasses import dataclass
 
 from planharden.checks.claims.mentions import AS_NAME, Mention
@@ -38,10 +39,18 @@ _REUSED = re.compile(
     rf"|(?:same|pattern|approach|way|shape) (?:as|of|in|from|used by)){_OBJECT}"
 )
 _GONE_SOON = re.compile(r"\b(?:remov|delet|drop|replac|renam|inlin|mov|split|deprecat|convert|migrat|legacy)")
-_PUT_THERE = re.compile(
-    r"\b(?:us(?:e|es|ing)|re-?us\w+|call(?!s? to)\w*|invok\w+|import\w*|wire|render|mount|apply|pass|set|put|place"
-    r"|keep|store|register|check|read|emit|return|handle|test|mock|include|expose|surface|show|adopt|with|via)\b[^,;:]*$"
+# After any other verb, as in "stub `total()` in `test_cart.py`", the file may be where the name is to be used.
+_IS_THE_SUBJECT = re.compile(
+    r"(?:^|[,;:—–(|\]]|\b(?:currently|today|because|since|that|but|while|when|how|where|see|like|make))"
+    rf"[^a-z§]*(?:(?:the|our|its) {_FILLER}{{0,2}}|(?:existing|current) |{_KIND} )?{_LIST}$"
 )
+_IS_CALLED = re.compile(rf"\b(?:call|invok|trigger|export)\w*{_OBJECT}")
+_IS_AN_OUTCOME = re.compile(
+    r"\b(?:verify|ensure|assert|(?:check|confirm) that|done when|afterwards?|after (?:this|that)|at the end)\b[^;]*$"
+)
+_OF_A_LIBRARY = re.compile(rf"{_TAIL},? \(?(?:from|of) (?:[§¤]|(?!the |an? |its |our |each |all |every )[a-z@])")
+_IS_A_BASE = re.compile(r"\b(?:extend(?:ing)?|wrap|leverag\w+|follow\w*|switch) $")
+_GLOBALS = ("JSON", "Object", "Array", "Promise", "Math", "Date", "Intl", "React", "window", "document", "console")
 _WHERE = r"(?:the |file |module )*¶"
 _DEFINED = r"(?:defined|declared|implemented|located|found|exported|lives?|living|sits|resides|provided|comes|exists?)"
 _FILE_AFTER = re.compile(
@@ -66,6 +75,7 @@ _IS_A_DESTINATION = re.compile(
 # "`total()` in `cart.py` rounds", or "needs to round"
 _DESCRIBED = re.compile(r"^\)? (?:\w+ly )?(?:(?!(?:as|becomes|plus)\b)[a-z]+s|should|must|unchanged)\b")
 _ONE_OF_SEVERAL = re.compile(r"§(?:,? and |, | ?/ ?)@|@(?:,? and |, | ?/ ?)§")
+_DESCRIBES_NOW = re.compile(r"\b(?:current|existing|today|context|background|relevant|discover|research)")
 _INTRODUCED_AS_KNOWN = re.compile(r"\b(?:existing|already)\b[\w ]{0,40}[,:] $")
 
 
@@ -80,6 +90,8 @@ class NameClaim:
     is_placed: bool
     # Once the plan is built, the name will be gone.
     is_passing: bool
+    # It may as well be a library's, or what the plan is to bring about.
+    is_open: bool
 
 
 def name_claim(mention: Mention) -> NameClaim | None:
@@ -88,13 +100,16 @@ def name_claim(mention: Mention) -> NameClaim | None:
         return None
     outright = bool(_SAID_BEFORE.search(before) or _SAID_AFTER.match(after))
     changed = bool(_CHANGED.search(before))
-    treated = changed or bool(_REUSED.search(before))
-    file, placed = None, False
+    reused = bool(_REUSED.search(before))
+    treated = changed or reused
+    file, placed, is_open = None, False, mention.is_outside_git or bool(_IS_AN_OUTCOME.search(before))
     if match := _FILE_AFTER.match(after):
         file = mention.beside(match[0].count("§") + 1)
         rest = after[match.end() :]
         stated = bool(match["defined"] or file.cited_line) or match["how"] in ("from", "of", None)
-        placed = stated or changed or not _PUT_THERE.search(before)
+        placed = stated or changed or reused or bool(_IS_THE_SUBJECT.search(before))
+        # "Call `total()` from `cart.py`" may name the caller.
+        placed = placed and not (match["how"] == "from" and not match["defined"] and _IS_CALLED.search(before))
         # Of several names before one file, or one name before several, the sentence does not say which is where.
         if _ONE_OF_SEVERAL.search(f"{before[-10:]}@{after[:10]}") or re.match(r",? (?:and|or) ¶", rest):
             placed = placed and changed
@@ -104,18 +119,36 @@ def name_claim(mention: Mention) -> NameClaim | None:
         file = mention.beside(-match[0].count("§") - 1)
         placed = True
         treated = treated or match["owns"] is not None or bool(match["has"])
+        is_open = is_open or (bool(match["has"]) and not outright and not _DESCRIBES_NOW.search(mention.label))
         if match["inside"]:
             placed = bool(re.search(r"\b(?:in|inside|within) ¶, the $", before))
             treated = treated or placed
     if not (outright or treated) or mention.is_denied:
         return None
-    return NameClaim(mention, file, outright, placed, bool(_GONE_SOON.search(f"{before} {after}")))
+    is_open = is_open or (not file and not outright and _may_be_a_librarys(mention))
+    return NameClaim(mention, file, outright, placed, bool(_GONE_SOON.search(f"{before} {after}")), is_open)
+
+
+def _may_be_a_librarys(mention: Mention) -> bool:
+    owner, dot, _ = mention.text.partition(".")
+    is_a_base = _IS_A_BASE.search(mention.before) and mention.identifier[0].isupper() and not dot
+    return bool(
+        (dot and (owner in sys.stdlib_module_names or owner in _GLOBALS))
+        or _OF_A_LIBRARY.match(mention.after)
+        or (is_a_base and not mention.after.startswith((" with ", " to ", " so ")))
+    )
 
 
 def _looks_like_code(mention: Mention) -> bool:
     """A plain word in backticks may be a value, a label or a command."""
     name = mention.identifier
-    if not name or name.startswith("__") or re.search(r"(?i)^(?:foo|bar|xxx)|xxx$|_$", name):
+    if (
+        not name
+        or name.startswith("__")
+        or re.search(r"(?i)^(?:foo|bar|xxx)|xxx$|_$|(?:snake|camel|pascal)_?case$", name)
+    ):
+        return False
+    if name.endswith(("Error", "Exception")) and mention.before.endswith("raise "):
         return False
     is_compound = "_" in name or bool(re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}", name))
     return (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from posixpath import basename, dirname, splitext
 
 from planharden.checks.claims.imports import IMPORTABLE, import_name, imports_file
-from planharden.checks.claims.inquiry import CodeSeen, Doubt, Inquiry, Ruling, holds_word
+from planharden.checks.claims.inquiry import CodeSeen, Doubt, Inquiry, Ruling, Unjudged, holds_word
 from planharden.checks.claims.mentions import AS_CODE, AS_FILE, AS_NAME, Mention, PlanText
 from planharden.checks.lines import finding
 from planharden.checks.paths.files import bare_path
@@ -19,13 +19,15 @@ _DELETED_BEFORE = re.compile(
     r"(?<!/)\b(?:delet(?:e|es|ing)|remov(?:e|es|ing)|drop|retire|get rid of|rip out|git rm|eliminate|discard|scrap"
     rf"|(?:deletion|removal) of)(?: files?)?(?::| \|)? "
     rf"(?:the {_WORD}{{0,3}}|(?:unused|dead|obsolete|old|legacy|file) )?"
-    r"\(?(?:¶(?:,? and |, ))*$"
+    r"(?:(?:(?<=file )|(?<=module )|(?<=component )|(?<=script ))\()?(?:¶(?:,? and |, ))*$"
 )
 _DELETED_AFTER = re.compile(
     r"^ ?(?:[(\[|—–:-] ?(?:delete|remove)d?(?: (?:this |the )?file| entirely| it)? ?(?:$|[)\]|,;(—–])"
     r"|(?:is|are|gets|(?:can|will|should|must) (?:now |then |safely )?be) (?:deleted|removed|dropped)\b(?! from)"
     r"|(?:goes away|can go)\b"
-    r"|[^¶§¤]{0,70}\b(?:(?:delete|remove|drop) (?:it|the file)"
+    r"|[^¶§¤]{0,70}\b(?:delete|remove|drop) (?:the|this) file\b(?!')"
+    # After another noun, "it" may be a part of the file.
+    r"|(?:(?!\b(?:an?|the|its|one|some)\b)[^¶§¤]){0,70}\b(?:(?:delete|remove|drop) it"
     r"|and (?:can|will|should) be (?:deleted|removed))\b(?! from))"
 )
 _DELETED_LABEL = re.compile(r"^\W*(?:(?:delete|remove)d?(?: files?)?|files? (?:to (?:be )?)?(?:delete|remove)d?)\W*$")
@@ -69,6 +71,8 @@ class StillImported(Inquiry):
         )
 
     def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
+        if self._deleted and (not seen.has_all_matching or len(self._deleted) == _MOST_DELETED):
+            yield Unjudged()
         for path, mention in self._deleted.items():
             users = [user for user in seen.matching if self._breaks(user, path, seen) and not self._is_named(user)]
             if not users:

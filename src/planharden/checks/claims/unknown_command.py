@@ -45,7 +45,9 @@ class UnknownCommands(Inquiry):
     def __init__(self, plan: PlanText) -> None:
         super().__init__(plan)
         calls: dict[tuple[str, str, str], Invocation] = {}
-        for call in islice(invocations(plan), _MOST_CALLS):
+        every = list(islice(invocations(plan), _MOST_CALLS + 1))
+        self._is_cut = len(every) > _MOST_CALLS
+        for call in every[:_MOST_CALLS]:
             calls.setdefault((call.runner, call.target, call.place), call)
         self._calls = list(calls.values())
         runners = sorted({call.runner for call in self._calls} & _BUILD_FILES.keys())
@@ -56,6 +58,8 @@ class UnknownCommands(Inquiry):
         return [path for paths in self._build_files.values() for path in paths[:_MOST_BUILD_FILES]]
 
     def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
+        if self._is_cut:
+            yield Unjudged()
         offered = {
             path: {target for text in seen.versions(path) for target in _targets(runner, text)}
             for runner, paths in self._build_files.items()

@@ -24,6 +24,9 @@ _NAME = "unknown-name"
 _MOST_NAMES = 200
 _MOST_FILES = 60
 _PROSE = re.compile(r"\.(?:md|mdx|markdown|rst|adoc|txt|html?|jsonl|log)$", re.IGNORECASE)
+_TEST = re.compile(r"(?:^|[/._])(?:tests?|specs?)[/._]")
+_MOVED = re.compile(r"\b(?:mov|relocat|extract|hoist)\w* [^;]{0,30}$")
+_QUOTED = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'")
 _DEFINER = r"\b(?:def|class|function|func(?: \([^()\n]*\))?|fn|type|interface|struct|enum|trait|module|const|let|var) "
 
 
@@ -59,7 +62,8 @@ class UnknownNames(Inquiry):
                 yield self._nowhere(claim, seen)
             elif self._is_misplaced(claim, seen):
                 yield self._elsewhere(claim, seen)
-            else:
+            elif not all(map(_PROSE.search, seen.homes[name])):
+                # Another plan may have made up the same name.
                 yield Upheld("name", name)
 
     def _stated(self, claim: NameClaim) -> list[str]:
@@ -80,8 +84,15 @@ class UnknownNames(Inquiry):
         stated = self._stated(claim)
         return claim.is_placed and bool(stated) and all(seen.versions(p) and not _PROSE.search(p) for p in stated)
 
+    def _may_go_there(self, claim: NameClaim) -> bool:
+        """Whether a step moves the name, or the file is a test, which may be about to use it."""
+        name = claim.mention.identifier
+        is_moved = any(m.identifier == name and _MOVED.search(m.before) for m in self.plan.mentions if name in m.text)
+        return is_moved or any(map(_TEST.search, self._stated(claim)))
+
     def _is_doubtful(self, claim: NameClaim) -> bool:
-        return claim.mention.is_hedged or self.plan.reaches_unseen_code or (claim.is_passing and self.plan.looks_built)
+        is_open = claim.is_open or claim.mention.is_hedged or (not claim.is_outright and _is_a_criterion(claim))
+        return is_open or self.plan.reaches_unseen_code or (claim.is_passing and self.plan.looks_built)
 
     def _nowhere(self, claim: NameClaim, seen: CodeSeen) -> Ruling:
         mention, name = claim.mention, claim.mention.identifier
@@ -107,10 +118,11 @@ class UnknownNames(Inquiry):
         )
 
     def _names_in(self, path: str, seen: CodeSeen) -> set[str]:
-        """Nothing of a file of secrets may be shown as a near match."""
+        """Nothing of a file of secrets may be shown as a near match, nor any quoted value."""
         if path not in self._names:
             texts = () if looks_secret(path) else seen.versions(path)
-            self._names[path] = {word for text in texts for word in re.findall(r"[A-Za-z_]\w{2,80}", masked(text))}
+            code = _QUOTED.sub(" ", masked("\n".join(texts)))
+            self._names[path] = set(re.findall(r"[A-Za-z_]\w{2,80}", code))
         return self._names[path]
 
     def _elsewhere(self, claim: NameClaim, seen: CodeSeen) -> Ruling:
@@ -120,9 +132,11 @@ class UnknownNames(Inquiry):
         defines = re.compile(rf"(?m){_DEFINER}(?:self\.)?{name}\b|^{name}\b ?[:=]")
         defining = [p for p in homes if not _PROSE.search(p) and any(map(defines.search, seen.versions(p)))]
         home = (defining or homes)[0]
-        if self._is_doubtful(claim) or not (defining or claim.is_outright):
+        is_expected = self._may_go_there(claim) and not _TEST.search(home)
+        if self._is_doubtful(claim) or is_expected or not (defining or claim.is_outright):
             return Doubt(f"`{written}` does not hold the name `{name}`; `{home}` does.")
-        is_sure = len(defining) == 1 and not claim.file.cited_line and claim.file.line == mention.line
+        is_alone = claim.file.line == mention.line and mention.document.lines[mention.line - 1].count(written) == 1
+        is_sure = len(defining) == 1 and not claim.file.cited_line and is_alone
         return finding(
             _NAME,
             mention.document,
@@ -134,3 +148,9 @@ class UnknownNames(Inquiry):
             edit=replacement(mention.document, mention.line, written, home) if is_sure else None,
             key=f"{name} {written}",
         )
+
+
+def _is_a_criterion(claim: NameClaim) -> bool:
+    """A criterion tells of the code as it will be."""
+    plan, line = claim.mention.document.plan, claim.mention.line
+    return any(each.start_line <= line <= each.end_line for each in plan.success)

@@ -6,7 +6,7 @@ from functools import cached_property
 from posixpath import basename, dirname, splitext
 
 from planharden.checks.claims.additions import plan_adds
-from planharden.checks.claims.inquiry import MOST_NAMESAKES, CodeSeen, Doubt, Inquiry, Ruling
+from planharden.checks.claims.inquiry import MOST_NAMESAKES, CodeSeen, Doubt, Inquiry, Ruling, Unjudged
 from planharden.checks.claims.mentions import AS_FILE, Mention, PlanText
 from planharden.checks.lines import finding, replacement
 from planharden.checks.missing_file import may_be_in_git
@@ -57,22 +57,31 @@ class WrongCitations(Inquiry):
         # A citation such as `cart.py:90` is left to missing-file.
         self._mentions = [mention for mention in plan.open_mentions(AS_FILE) if not mention.cited_line]
         cited = ((mention, line, plan.paths_of(mention)) for mention in self._mentions if (line := _last_line(mention)))
-        self._cited = [each for each in cited if 0 < len(each[2]) <= MOST_NAMESAKES][:_MOST_CITED]
+        known = [each for each in cited if 0 < len(each[2]) <= MOST_NAMESAKES]
+        self._cited, self._is_cut = known[:_MOST_CITED], len(known) > _MOST_CITED
         self._near = NearMatches(plan.files)
 
     def paths(self) -> Iterable[str]:
         return [path for _, _, paths in self._cited for path in paths]
 
+    def words(self, seen: CodeSeen) -> Iterable[str]:
+        return [m.text for m in self._absent if "/" not in m.text and not _DATA.search(m.text)]
+
     def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
+        if self._is_cut:
+            yield Unjudged()
         for mention, line, paths in self._cited:
             if all(map(seen.versions, paths)):
                 longest = max(len(text.splitlines()) for path in paths for text in seen.versions(path))
                 # Editors show an empty line after the last one.
-                if line > longest + 1 and not plan_adds(self.plan, "file", mention.text):
+                if line > longest + 1 and not any(each.made.holds(mention.text) for each in self.plan.series):
                     yield self._past_end(mention, line, longest)
-        for mention in self._mentions:
-            if bare_path(mention.text) not in self._worked_on and self._is_missing(mention):
-                yield self._missing(mention)
+        for mention in self._absent:
+            yield self._missing(mention, seen)
+
+    @cached_property
+    def _absent(self) -> list[Mention]:
+        return [m for m in self._mentions if bare_path(m.text) not in self._worked_on and self._is_missing(m)]
 
     @cached_property
     def _worked_on(self) -> set[str]:
@@ -93,8 +102,8 @@ class WrongCitations(Inquiry):
         if not (_is_pointed_to(mention) or self._is_taken_for_granted(mention)):
             return False
         # TypeScript imports `cart.ts` as `cart.js`.
-        is_compiled = mention.text.endswith(".js") and files.candidates(f"{mention.text[:-2]}ts", document)
-        return not is_compiled and not plan_adds(self.plan, "file", mention.text)
+        spellings = {mention.text, re.sub(r"\.js$", ".ts", mention.text)}
+        return not any(files.candidates(each, document) or plan_adds(self.plan, "file", each) for each in spellings)
 
     def _is_taken_for_granted(self, mention: Mention) -> bool:
         """Source code that is named once, in passing and in a folder that exists, is nothing that the plan makes."""
@@ -104,18 +113,20 @@ class WrongCitations(Inquiry):
         in_passing = _IN_PASSING.search(mention.before) or (not mention.before and _IS_DESCRIBED.match(mention.after))
         return bool(in_passing) and not mention.is_denied and self.plan.text.count(basename(path)) == 1
 
-    def _missing(self, mention: Mention) -> Ruling:
+    def _missing(self, mention: Mention, seen: CodeSeen) -> Ruling:
         path, files = bare_path(mention.text), self.plan.files
         near = self._near.misspelt(path)
         is_code = not _DATA.search(basename(path)) and splitext(path)[1] in self._endings
         if "/" in path:
-            belongs = (files.has_folder(dirname(path)) and not self._is_abridged(path)) or (
-                (is_code or "existing" in mention.before[-40:]) and files.has_folder(path.partition("/")[0])
-            )
+            is_likely = (is_code or "existing" in mention.before[-40:]) and files.has_folder(path.partition("/")[0])
+            belongs = (files.has_folder(dirname(path)) or is_likely) and not self._is_abridged(path)
         else:
             # It may be a product, as Commander.js is, or the end of a longer name.
             is_product = path.endswith(".js") and f"`{path}`" not in mention.document.lines[mention.line - 1]
-            belongs = is_code and not is_product and not any(name.endswith(path) for name in files.files.names)
+            # Code that holds the name may write the file.
+            is_written = any(not _DATA.search(basename(home)) for home in seen.homes.get(mention.text, ()))
+            is_part = any(name.endswith(path) for name in files.files.names)
+            belongs = is_code and not (is_product or is_written or is_part)
         first = next(other for other in self.plan.mentions if basename(path) in other.text)
         is_implied = first is not mention and not _is_pointed_to(first)
         if mention.is_hedged or is_implied or not (near or belongs):
