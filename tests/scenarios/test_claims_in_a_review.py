@@ -36,3 +36,11 @@ async def test_a_doubt_goes_to_the_lead_and_not_to_the_author(app, model, repo):
     [lead] = [call for call in model.calls if critics_of(call) == ["lead"]]
     assert "No file of the repository holds the name `fetch_basket`." in lead.text
     assert "unknown-name" not in sticky(pull)
+
+
+def test_a_clean_run_says_what_it_checked_and_keeps_its_verdict(cli):
+    cli.commit(CODE | {PATH: TRUE})
+    for form in ("text", "markdown"):
+        assert CLEAN in cli("review", PATH, "--checks-only", "--format", form).out
+    result = cli("review", PATH, "--checks-only", "--auto")
+    assert result.status == 0 and result.out.endswith("[AUTO-SCORE: error — not reviewed: checks-only]\n")
