@@ -150,8 +150,10 @@ def test_the_outline_is_at_the_lines_of_the_file(path, text):
         ("a.rst", "P\n=\n\nWork\n----\n\nTask 1: A\n~~~~~~~~~\n\nText::\n\n  Task 5: X\n\nTask 2: B\n~~~~~~~~~\n"),
         ("a.rst", "P\n=\n\nWork\n****\n\nTask 1: A\n`````````\n\n----\n\nTask 2: B\n`````````\n"),
         ("a.mdx", "# P\n\n<Tabs>\n<Tab>\n### Task 1: A\n</Tab>\n<Tab>\n### Task 2: B\n</Tab>\n</Tabs>\n"),
+        ("a.adoc", "= P\n\n== Work\n=== Task 1: A\n\n====\nText.\n====\n=== Task 2: B\n"),
+        ("a.adoc", "Plan\n====\n\nWork\n----\n\nTask 1: A\n~~~~~~~~~\n\n----\n\nmake\n----\n\nTask 2: B\n~~~~~~~~~\n"),
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_headed_tasks_are_steps(path, text):
     assert [step.title for step in read_plan(path, text).steps] == ["Task 1: A", "Task 2: B"]

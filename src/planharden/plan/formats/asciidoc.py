@@ -5,6 +5,7 @@ import re
 from planharden import limits
 
 _HEADING = re.compile(r"(={1,6}|#{1,6})[ \t]+(\S.*)")
+_UNDERLINES = "=-~^+"
 _VERBATIM = re.compile(r"-{4,}|\.{4,}|\+{4,}|/{4,}|```(?=[\w+-]*$)")
 # Block attributes and anchors, document attributes, comments, directives, and the delimiters of blocks of prose.
 _UNSEEN = re.compile(
@@ -20,8 +21,19 @@ _INLINE = re.compile(
 
 
 def from_asciidoc(lines: list[str]) -> list[str]:
-    writer = _Writer()
-    return [writer.take(line.rstrip()) for line in lines]
+    writer, source = _Writer(), [*(line.rstrip() for line in lines), ""]
+    result = []
+    for index in range(len(lines)):
+        if writer.is_between_blocks and (level := _underlined(source[index], source[index + 1])):
+            source[index : index + 2] = f"{'=' * level} {source[index]}", ""
+        result.append(writer.take(source[index]))
+    return result
+
+
+def _underlined(title: str, below: str) -> int:
+    """The level of a heading in the older, two-line form; 0 if this is none. Only its length tells it from code."""
+    fits = title[:1].isalnum() and len(below) > 1 and len(set(below)) == 1 and abs(len(title) - len(below)) <= 1
+    return _UNDERLINES.find(below[0]) + 1 if fits else 0
 
 
 class _Writer:
@@ -35,6 +47,10 @@ class _Writer:
         self._in_open_block = False
         self._is_source = False
 
+    @property
+    def is_between_blocks(self) -> bool:
+        return self._after_blank and not self._delimiter
+
     def take(self, line: str) -> str:
         if self._delimiter:
             return self._verbatim(line)
@@ -45,10 +61,12 @@ class _Writer:
             if line == "--":
                 self._in_open_block = self._attached and not self._in_open_block
             self._attached = self._attached or line == "+"
+            self._after_blank = self._after_blank or line.endswith("===")
             self._is_source = self._is_source or line.startswith(("[source", "[listing", "[literal"))
             return ""
         written = self._content(line)
-        self._after_blank = False
+        # A heading needs no blank line after another.
+        self._after_blank = self._after_blank and bool(_HEADING.fullmatch(line))
         return written
 
     def _content(self, line: str) -> str:
