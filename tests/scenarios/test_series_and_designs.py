@@ -3,6 +3,8 @@
 import pytest
 
 from planharden.config.repository import CONFIG_PATH
+from planharden.plan.designs import as_design
+from planharden.plan.subject import of_files
 from tests.harness.app import check, sticky
 from tests.harness.script import calls_to, finding
 
@@ -108,3 +110,31 @@ def test_a_named_file_is_a_design_if_it_reads_like_one(cli, model, path, text, i
     report = cli("review", "--format", "json", path).report
     assert (bool(calls_to(model, "alternatives")), not report["notes"]) == (is_design, is_design)
     assert not (is_design and cli("outline", "--format", "json", path).json["steps"])
+
+
+async def test_the_pictures_beside_a_design_are_not_reviewed(app, repo):
+    repo.commit({CONFIG_PATH: "designs: docs/design/**\nfail_on: partial\n"})
+    pictures = {"docs/design/flow.png": b"\x89PNG\0", "docs/design/flow.svg": "<svg/>\n" * 20}
+    pull = repo.open_pull({"docs/design/sessions.md": RFC} | pictures)
+    await app.settle()
+    assert (check(pull).conclusion, "flow." in sticky(pull)) == ("success", False)
+
+
+async def test_a_design_that_is_moved_among_the_plans_is_reviewed_as_a_plan(app, repo, script):
+    repo.commit({CONFIG_PATH: "designs: docs/rfcs/*.md\nfail_on: needs-work\n", "docs/rfcs/a.md": RFC})
+    script.finds("security", finding("Ids can be guessed", "A session has an id."))
+    pull = repo.open_pull({"docs/rfcs/a.md": None, "docs/plans/a.md": RFC})
+    await app.settle()
+    assert check(pull).conclusion == "failure"
+
+
+def test_a_folder_keeps_its_tasks_though_its_design_matches(cli):
+    files = {".kiro/specs/x/design.md": RFC, ".kiro/specs/x/tasks.md": "- [ ] 1. Add it\n- [ ] 2. Use it\n"}
+    cli.commit(files | {CONFIG_PATH: "designs: '**/design.md'\n"})
+    assert len(cli("outline", "--format", "json", ".kiro/specs/x").json["steps"]) == 2
+
+
+def test_a_design_has_no_steps_after_an_edit_either():
+    text = RFC.replace("## Design", "## Steps")
+    [document] = as_design(of_files("a.md", [("a.md", text.encode())])).documents
+    assert document.outline_of(f"{text}More.\n").steps == ()

@@ -24,6 +24,7 @@ DEFAULT_RECORDS = (
     "/{.specify/memory,memory}/constitution.md",
 )
 _RECORD_ENDINGS = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt")
+_DESIGN_ENDINGS = (*_RECORD_ENDINGS, ".asciidoc", ".html")
 _NEVER_RECORDS = re.compile(r"(readme([._-].*)?|_?index|toc|([\d_-]|m?adr|decision)*template([._-].*)?)\.\w+")
 _NEVER_PLANS = re.compile(r"(readme([._-].*)?|_?template|(plan[_-]template)|agents|claude|plans)\.\w+")
 _OTHER_FOLDERS = ("skills", "commands", "templates", "testdata", "node_modules")
@@ -45,6 +46,11 @@ def is_plan(path: str, plans: tuple[str, ...], ignore: tuple[str, ...]) -> bool:
     return not _NEVER_PLANS.fullmatch(name) and not any(
         folder in folders and folder not in named for folder in _OTHER_FOLDERS
     )
+
+
+def is_design(path: str, designs: tuple[str, ...], ignore: tuple[str, ...]) -> bool:
+    """A folder of designs also holds their pictures and data."""
+    return bool(designs) and path.lower().endswith(_DESIGN_ENDINGS) and is_plan(path, designs, ignore)
 
 
 def is_decision_record(path: str, more: tuple[str, ...]) -> bool:

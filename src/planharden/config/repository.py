@@ -101,7 +101,7 @@ class RepoConfig(BaseModel):
         return plan_paths.is_plan(path, self.plans, self.ignore) or self.is_design(path)
 
     def is_design(self, path: str) -> bool:
-        return bool(self.designs) and plan_paths.is_plan(path, self.designs, self.ignore)
+        return plan_paths.is_design(path, self.designs, self.ignore)
 
     def is_decision_record(self, path: str) -> bool:
         return plan_paths.is_decision_record(path, self.decision_paths)

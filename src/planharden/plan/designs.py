@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from planharden.plan.subject import Document, Subject
+from planharden.plan.subject import Document, Subject, without_steps
 
 _KIND = r"(?:rfcs?|rfds?|adrs?|designs?|proposals?|keps?|peps?|architecture|entwurf|conception|diseño|设计|設計|설계)"
 _IN_PATH = re.compile(rf"(?:^|[/_. -]){_KIND}(?:$|[/_.\d -])", re.IGNORECASE)
@@ -17,7 +17,7 @@ _STEPS = re.compile(r"\b(?:steps?|tasks?|to-?dos?)\b", re.IGNORECASE)
 
 
 def as_design(subject: Subject) -> Subject:
-    documents = tuple(replace(document, plan=replace(document.plan, steps=())) for document in subject.documents)
+    documents = tuple(without_steps(document) for document in subject.documents)
     return replace(subject, documents=documents, is_design=True)
 
 

@@ -33,7 +33,7 @@ class Document:
     plan: Plan
     secrets: tuple[Secret, ...]
     saved_as: SavedAs
-    # Whether it has steps that give way to those of a tasks file.
+    # Whether its lists are not taken for steps: it is a design, or they give way to those of a tasks file.
     steps_dropped: bool = False
     # A part that backs up a plan's main files, such as its research or a contract.
     supporting: bool = False
@@ -199,10 +199,10 @@ def of_files(name: str, files: Sequence[tuple[str, bytes]], revision: str = "") 
 def as_one_plan(documents: Sequence[Document]) -> tuple[Document, ...]:
     """Where a tasks file has steps, they are the plan's only ones."""
     tasks = next((d for d in documents if d.path.lower().endswith(STEPS_FILE) and d.plan.steps), None)
-    return tuple(_without_steps(d) if tasks and d is not tasks and d.plan.steps else d for d in documents)
+    return tuple(without_steps(d) if tasks and d is not tasks and d.plan.steps else d for d in documents)
 
 
-def _without_steps(document: Document) -> Document:
+def without_steps(document: Document) -> Document:
     return replace(document, plan=replace(document.plan, steps=()), steps_dropped=True)
 
 

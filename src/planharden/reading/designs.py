@@ -10,7 +10,8 @@ def as_it_is_meant(subject: Subject, config: RepoConfig) -> Subject:
     first = subject.documents[0]
     if subject.kind != "plan" or subject.is_design:
         return subject
-    if config.is_design(first.path):
+    # A folder's design.md does not make a design of the tasks beside it.
+    if all(config.is_design(d.path) for d in subject.documents if d is first or not d.supporting):
         return as_design(subject)
     is_named = first.path == subject.name and not config.is_plan(first.path)
     return as_design(subject) if is_named and reads_like_a_design(first) else subject

@@ -55,12 +55,12 @@ def changed_plans(files: Sequence[ChangedFile], config: RepoConfig) -> list[str]
 
 
 def becomes_a_plan(file: ChangedFile, config: RepoConfig) -> bool:
-    """It is moved in from where nothing is reviewed, or from among the finished plans."""
-    was = file.previous_path
+    """It is moved in from where nothing is reviewed, from among the finished plans, or from among the designs."""
+    was, now = file.previous_path, file.path
+    if not (was and config.is_plan(now)):
+        return False
     return (
-        bool(was)
-        and config.is_plan(file.path)
-        and (not config.is_plan(was) or is_finished(was) > is_finished(file.path))
+        not config.is_plan(was) or is_finished(was) > is_finished(now) or config.is_design(was) > config.is_design(now)
     )
 
 
