@@ -28,6 +28,7 @@ _DESIGN_ENDINGS = (*_RECORD_ENDINGS, ".asciidoc", ".html")
 _NEVER_RECORDS = re.compile(r"(readme([._-].*)?|_?index|toc|([\d_-]|m?adr|decision)*template([._-].*)?)\.\w+")
 _NEVER_PLANS = re.compile(r"(readme([._-].*)?|_?template|(plan[_-]template)|agents|claude|plans)\.\w+")
 _OTHER_FOLDERS = ("skills", "commands", "templates", "testdata", "node_modules")
+_TOOL_FOLDER = re.compile(r"(?:^|/)(?:openspec/changes|\.kiro/specs)/|(?:^|/)specs/(?:[^/]+/)?\d{3}-[^/]+/[^/]+$")
 _NOT_OURS = {"templates", "testdata", "fixtures", "examples", "node_modules", "vendor", "third_party"}
 _FINISHED_FOLDERS = {"completed", "archive", "archived", "done"}
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
@@ -43,6 +44,9 @@ def is_plan(path: str, plans: tuple[str, ...], ignore: tuple[str, ...]) -> bool:
         return False
     *folders, name = path.split("/")
     named = " ".join(plans).lower()
+    if _TOOL_FOLDER.search(path):
+        # There these are the names of a package or a feature, and not an agent's instructions.
+        folders = [folder for folder in folders if folder not in ("skills", "commands")]
     return not _NEVER_PLANS.fullmatch(name) and not any(
         folder in folders and folder not in named for folder in _OTHER_FOLDERS
     )
