@@ -110,6 +110,21 @@ async def test_a_part_that_is_a_link_or_too_large_is_named(app, repo):
     assert "(larger than 256 KiB): `specs/refunds/spec.md`." in sticky(pull)
 
 
+@pytest.mark.parametrize(
+    ("others", "text"), [(0, "word\n" * 60_000), (40, FILES[ORDERS])], ids=["too large", "too many"]
+)
+async def test_a_change_to_a_part_that_is_left_out_does_not_pass(app, repo, others, text):
+    specs = {f"{CHANGE}/specs/a{n}/spec.md": f"It SHALL do {n}.\n" for n in range(others)}
+    repo.commit(FILES | specs | {".github/planharden.yml": "fail_on: partial\n"})
+    last = f"{CHANGE}/specs/zones/spec.md"
+    pull = repo.open_pull({last: text})
+    await app.settle()
+    assert (check(pull).conclusion, "This part of the plan is" in sticky(pull)) == ("failure", True)
+    pull.push({last: None, f"{CHANGE}/tasks.md": FILES[f"{CHANGE}/tasks.md"] + "- [ ] 2.2 Tell them\n"})
+    await app.settle()
+    assert (check(pull).conclusion, "This part of the plan is" in sticky(pull)) == ("success", False)
+
+
 @pytest.mark.parametrize("keeps_database", [True, False])
 @pytest.mark.parametrize("folder", ["specs/001-cancel", "specs/shop/001-cancel"])
 async def test_a_review_of_fewer_files_carries_on(app, monkeypatch, repo, script, folder, keeps_database):

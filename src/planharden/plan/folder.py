@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from planharden import limits
 from planharden.errors import UnreadableError
-from planharden.plan.multi_file import folder_of, is_bookkeeping, is_main, part_name, parts_among
+from planharden.plan.multi_file import folder_of, is_bookkeeping, is_main, is_prose, part_name, parts_among
 from planharden.plan.subject import Document, Subject, as_one_plan, of_files, read_document
 from planharden.text.masking import masked
 from planharden.text.secret_files import looks_secret
@@ -19,6 +19,7 @@ _TOO_LARGE = f"larger than {limits.size(limits.PART_BYTES)}"
 _TOO_MUCH = f"past the limit of {limits.size(limits.PLAN_BYTES)} for the whole plan"
 _NOT_A_FILE = "a link, or not there to be read"
 _NOT_TEXT = "not readable as text"
+_UNREVIEWED = (_TOO_MANY, _TOO_LARGE, _TOO_MUCH, _NOT_TEXT)
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ class PlanFolder:
             subject = of_files(self.name, main, revision)
         else:
             raise UnreadableError(" ".join([f"{self.name} holds no plan that can be read.", *self._notices(unread)]))
-        return replace(subject, left_out=self._notices(unread))
+        parts = tuple((path, why) for path, why in unread.items() if why in _UNREVIEWED and is_prose(path))
+        return replace(subject, left_out=self._notices(unread), unread_parts=parts)
 
     def _notices(self, unread: Mapping[str, str]) -> tuple[str, ...]:
         by_reason: dict[str, list[str]] = {}

@@ -124,6 +124,8 @@ class Subject:
     is_design: bool = False
     # Sentences that name the files of its folder that were not read.
     left_out: tuple[str, ...] = ()
+    # Those of them that are the plan's own prose, by path, each with the reason.
+    unread_parts: tuple[tuple[str, str], ...] = ()
 
     @cached_property
     def digest(self) -> str:

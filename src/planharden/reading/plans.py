@@ -27,6 +27,7 @@ _UNLISTED = NotReviewed(
     "Split the pull request, or set the label `no-harden`.",
 )
 _NOT_FOUND = NotReviewed("unreadable", "GitHub did not return this file. Comment `/harden` to try again.")
+_UNREAD_PART = "Mend or split the plan, or set the label `no-harden`."
 _OVER_LIMIT = NotReviewed(
     "limit",
     f"At most {limits.PLANS_PER_PULL} plans are reviewed in one pull request. "
@@ -101,7 +102,19 @@ async def plan_files(github: ThreadReader, snapshot: ThreadSnapshot, named: Sequ
     rest = [Candidate(name, "plan", _OVER_LIMIT) for name in wanted[limits.PLANS_PER_PULL :]]
     if snapshot.thread.pull and len(snapshot.files) >= limits.FILES_PER_PULL < snapshot.thread.pull.changed_files:
         rest.append(Candidate("files that GitHub does not list", "plan", _UNLISTED))
-    return [item for item in found if item] + rest
+    candidates = [item for item in found if item]
+    return candidates + _changed_but_unread(candidates, snapshot.files) + rest
+
+
+def _changed_but_unread(candidates: Sequence[Candidate], files: Sequence[ChangedFile]) -> list[Candidate]:
+    """A change to a part that its folder's review leaves out must not pass on the strength of the other parts."""
+    edited = {file.path for file in files if file.edited or file.status in ("added", "copied")}
+    unread = (part for each in candidates if isinstance(each.subject, Subject) for part in each.subject.unread_parts)
+    return [
+        Candidate(path, "plan", NotReviewed("limit", f"This part of the plan is {why}. {_UNREAD_PART}"))
+        for path, why in unread
+        if path in edited
+    ]
 
 
 async def read_at(github: ThreadReader, name: str, revision: str) -> Subject | None:
