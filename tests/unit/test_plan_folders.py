@@ -138,3 +138,11 @@ def test_a_part_that_gives_way_to_another_counts_as_removed():
     now = assembled({"proposal.md": PLAN, "specs/b/spec.md": "Kept\n", "specs/c/spec.md": "New rule\n"}, name)
     delta = delta_since(texts_of(was), now)
     assert (delta.removed, delta.added) == ("Old rule", "New rule")
+
+
+@pytest.mark.parametrize("part", ["IMPLEMENTATION_PLAN.md", "rollout-plan.md", "plans/1-db.md"])
+def test_a_part_that_is_named_a_plan_keeps_its_steps_and_files(part):
+    name = "openspec/changes/x"
+    files = {f"{name}/proposal.md": b"## Why\n\nA.\n", f"{name}/{part}": b"### Task 1: A\n\n- Modify: `app/a.py`\n"}
+    plan = plan_folder(name, files).assembled(files).document(f"{name}/{part}").plan
+    assert ([step.title for step in plan.steps], [file.action for file in plan.files]) == (["Task 1: A"], ["modify"])

@@ -41,6 +41,8 @@ _LAYOUTS = (
 )
 _FOLDERS = [(layout, re.compile(rf"(?:^|/){layout.folder}$", re.IGNORECASE)) for layout in _LAYOUTS]
 _MAIN = {name for layout in _LAYOUTS for name in layout.main}
+# A file that would be a plan anywhere else is no mere support here.
+_NAMED_A_PLAN = re.compile(rf"(?:plans/.+|[^/]*[._-]plan|(?:implementation|refactor)_plan[^/]*){_TEXT}")
 # How far below its plan's folder a part may lie.
 _DEEPEST = 8
 
@@ -83,7 +85,7 @@ def part_name(subject: str, path: str) -> str:
 
 
 def is_main(part: str) -> bool:
-    return part.lower() in _MAIN
+    return part.lower() in _MAIN or bool(_NAMED_A_PLAN.fullmatch(part.lower()))
 
 
 def is_prose(path: str) -> bool:
