@@ -44,6 +44,11 @@ def missing(cli, path):
     [
         ("plans/03-01-PLAN.md", "plans/03-02-PLAN.md", "", True),
         ("p/02-db/02-09-PLAN.md", "p/03-api/03-01-PLAN.md", "", True),
+        ("p/01.1-fix/01.1-01-PLAN.md", "p/02-api/02-01-PLAN.md", "", True),
+        ("plans/phase-1a.md", "plans/phase-1b.md", "", True),
+        ("plans/phase-1b.md", "plans/phase-1a.md", "", False),
+        ("openspec/changes/add-db/tasks.md", "openspec/changes/add-api/tasks.md", "Depends on `add-db`.\n\n", True),
+        ("plans/add-db.md", "plans/add-api.md", "It depends on nothing. Next is `add-db.md`.\n\n", False),
         ("plans/9-schema.md", "plans/10-api.md", "", True),
         ("plans/2026-03-01-shop-phase-1.md", "plans/2026-03-02-shop-phase-2-ui.md", "", True),
         ("plans/2026-03-01-shop-2-db.md", "plans/2026-03-05-ui.md", "This comes after plan 2.\n\n", True),

@@ -8,6 +8,8 @@ from planharden.plan.subject import Subject
 
 _DATE = re.compile(r"(?<!\d)(?:19|20)\d\d-?[01]\d-?[0-3]\d(?!\d)")
 _NUMBER = re.compile(r"\d{1,9}")
+# As in `03`, `01.1` or `2b`.
+_NUMBERING = re.compile(r"\d+(?:\.\d+)?(?:[a-z](?![a-z]))?")
 _PLACE = re.compile(
     r"^\W*(\d{1,3})(?!\d)|(?<![a-z])(?:plan|phase|part|stage|milestone|[pm])[ _-]?(\d{1,3})(?!\d)|-(\d{1,2})[a-z]?-"
 )
@@ -17,6 +19,8 @@ _BEFORE = re.compile(
     r"[^\n]{0,200}",
     re.IGNORECASE,
 )
+# These say which plan comes first, however the names sort.
+_NEEDS = re.compile(r"\b(?:depends? on|builds? on|building on|prerequisites?)\b(?:[^\n.]|\.\S){0,200}", re.IGNORECASE)
 _NAMED_PLAN = re.compile(r"\bplans? #?(\d{1,3})(?:(?: ?[-–,&]| and| to) ?(\d{1,3}))?\b", re.IGNORECASE)
 _WORD = re.compile(r"[\w.-]+")
 _LONGEST_READ = 100_000
@@ -28,12 +32,14 @@ def plans_before(subject: Subject, names: Iterable[str]) -> dict[str, bool]:
     declared = {_stem(word) for match in _DEPENDS.findall(text) for word in _WORD.findall(match)}
     clauses = " ".join(_BEFORE.findall(text))
     mentioned = {_stem(word.rstrip(".")) for word in _WORD.findall(clauses)}
+    needed = {_stem(word.rstrip(".")) for word in _WORD.findall(" ".join(_NEEDS.findall(text)))}
     last = max((int(n) for pair in _NAMED_PLAN.findall(clauses) for n in pair if n), default=0)
     own, stems = subject.name, {name: _stem(basename(name)) for name in names if name != subject.name}
 
     def is_named(name: str) -> bool:
         by_number = dirname(name) == dirname(own) and any(_is_its_number(word, stems[name]) for word in declared)
-        is_mentioned = stems[name] in mentioned and not stems[name].isalpha() and _order(name) < _order(own)
+        is_earlier = stems[name] in needed or (stems[name] in mentioned and _order(name) < _order(own))
+        is_mentioned = is_earlier and not stems[name].isalpha()
         by_number |= dirname(name) == dirname(own) and _order(name) < _order(own) and 0 < (_place(name) or 0) <= last
         return by_number or is_mentioned or (stems[name] in declared and stems[name] != _stem(basename(own)))
 
@@ -73,4 +79,4 @@ def _place(name: str) -> int | None:
 
 def _shape(path: str, whole: bool) -> str:
     """Without its numbers. Unless `whole`, folders such as `02-cart` and `03-pay` have one shape."""
-    return _NUMBER.sub("#", path.casefold()) if whole else re.sub(r"(^|/)\d[^/]*$", r"\1#", path)
+    return _NUMBERING.sub("#", path.casefold()) if whole else re.sub(r"(^|/)\d[^/]*$", r"\1#", path)
