@@ -190,6 +190,7 @@ def test_exclusions_in_a_table(table):
         ("## Merge readiness checks\n- Imports still resume", True),
         ("## Pre-merge checklist\n- Imports still resume", True),
         ("### Task 2: Build & smoke", True),
+        ("## Test coverage\n- A refund arrives", True),
         ("", False),
         ("## Verification", False),
         ("### Task 2: Add tests", False),
