@@ -32,9 +32,12 @@ jobs:
       || github.event_name == 'merge_group'
       || (github.event_name == 'push' && github.ref_name == github.event.repository.default_branch)
       || (github.event_name == 'issues' && github.event.issue.labels[0])
-      || (github.event_name == 'issue_comment' && contains(github.event.comment.body, '/harden'))
+      || (github.event_name == 'issue_comment'
+      && (contains(github.event.comment.body, '/harden') || contains(github.event.comment.body, '@planharden')))
       || (startsWith(github.event_name, 'pull_request_review')
-      && contains(github.event.comment.body || github.event.review.body, '/harden')
+      && (contains(github.event.comment.body || github.event.review.body, '/harden')
+      || contains(github.event.comment.body || github.event.review.body, '@planharden')
+      || (github.event.comment.in_reply_to_id && github.event.comment.user.type != 'Bot'))
       && github.event.pull_request.head.repo.id == github.event.repository.id)
     runs-on: ubuntu-latest
     timeout-minutes: 30

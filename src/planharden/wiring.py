@@ -179,7 +179,7 @@ def server_services(settings: Settings, sql: "Sql") -> Services:
     from planharden.store.database import Database
 
     database = Database(sql)
-    return replace(_services(settings, database), spending=database, records=database)
+    return replace(_services(settings, database), spending=database, records=database, rulings=database)
 
 
 def _services(settings: Settings, store: "Memory | Database") -> Services:

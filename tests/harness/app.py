@@ -62,7 +62,8 @@ class App:
         self.jobs = []
         self.restarts = 0
         self.settings = {}
-        routes = [Route("/webhook", Webhook(github.webhook_secret, self._enqueue).receive, methods=["POST"])]
+        webhook = Webhook(github.webhook_secret, self._enqueue, app_name=lambda: self.worker.app.slug)
+        routes = [Route("/webhook", webhook.receive, methods=["POST"])]
         self.client = httpx.AsyncClient(transport=httpx.ASGITransport(Starlette(routes=routes)), base_url="http://app")
         self.sql = None
         self.lose_database()

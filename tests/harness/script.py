@@ -5,6 +5,14 @@ from dataclasses import replace
 
 from tests.fakes.model import Held
 
+_ROLES = {
+    "findings": "critic",
+    "picks": "judge",
+    "handled": "confirm",
+    "unplanned": "verify",
+    "collide": "collision",
+    "move": "talk",
+}
 ALWAYS_ON = ["codebase", "edge-cases", "scope-creep", "security", "simplicity"]
 
 
@@ -28,21 +36,7 @@ def critics_of(call):
 
 def role_of(call):
     keys = call.schema["properties"] if call.schema else ()
-    return (
-        "critic"
-        if "findings" in keys
-        else "judge"
-        if "picks" in keys
-        else "confirm"
-        if "handled" in keys
-        else "verify"
-        if "unplanned" in keys
-        else "collision"
-        if "collide" in keys
-        else "editor"
-        if keys
-        else "search"
-    )
+    return next((role for key, role in _ROLES.items() if key in keys), "editor" if keys else "search")
 
 
 def calls_of(model, role):
@@ -101,6 +95,7 @@ class Script:
         self.editor = {}
         self.search = None
         self.confirm = {}
+        self.talk = {"move": "explain", "text": "The id comes from the caller."}
         self.verify = assessment()
         self.collision = {"collide": False}
 

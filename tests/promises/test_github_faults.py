@@ -10,7 +10,7 @@ from tests.harness.plans import CHANGED, DOUBLE_REFUND, MENDED, OWNERSHIP, PATH,
 
 GATE = {".github/planharden.yml": "fail_on: needs-work\n"}
 ONE_FIXED = PLAN.replace(OWNERSHIP["edit"]["old"], OWNERSHIP["edit"]["new"])
-REVIEWED = "Needs work: 3 open, 3 new, 0 fixed"
+REVIEWED = "Needs work: 2 blocking, 1 to consider"
 # What differs between two runs of one story: markers, addresses, commits, and which calls found the prompt cached.
 INCIDENTAL = re.compile(r"<!-- planharden:.*? -->|\(http[^)]*\)|`[0-9a-f]{7}`|[Ii]ssue \d+|(?<=<summary>Critics).*")
 
@@ -390,7 +390,7 @@ async def test_a_dismissal_outlives_the_database_and_the_summary_together(app, r
     app.lose_database()
     pull.push({PATH: CHANGED})
     await app.settle()
-    assert (len(pull.review_comments), "2 open" in sticky(pull)) == (3, True)
+    assert (len(pull.review_comments), "1 blocking, 1 to consider, 1 dismissed" in sticky(pull)) == (3, True)
 
 
 async def test_a_summary_that_landed_twice_is_one_again_at_the_next_look(app, github, repo):

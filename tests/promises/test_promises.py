@@ -10,7 +10,7 @@ from tests.fakes.model import HttpError, ToolUse
 from tests.harness.app import check, ours, replies, shown, sticky, visible
 from tests.harness.plans import CHANGED, OWNERSHIP, PATH, PLAN, SHIPPED, usual_findings
 from tests.harness.script import finding, rounds
-from tests.harness.server import Server, eventually
+from tests.harness.server import Server, eventually, finished
 
 CONFIG = ".github/planharden.yml"
 
@@ -42,7 +42,7 @@ def test_1_a_kill_at_any_write_loses_no_event_and_pays_for_no_reply_twice(server
     calls = len(model.calls)
     server.start()
     eventually(lambda: server.logged("looked"))
-    assert shown(pull) == (1, 1, 3, "Needs work: 3 open, 3 new, 0 fixed")
+    assert shown(pull) == (1, 1, 3, "Needs work: 2 blocking, 1 to consider")
     # The check run is opened while the critics are still to answer.
     assert len(model.calls) == calls or "check-runs$" in write
 
@@ -54,7 +54,7 @@ def test_2_repeated_events_and_unclear_writes_end_in_the_same_comments(server, g
     pull = repo.open_pull({PATH: PLAN})
     github.outbox.extend(list(github.outbox) * 2)
     settle(server, github, looks=3)
-    assert shown(pull) == (1, 1, 3, "Needs work: 3 open, 3 new, 0 fixed")
+    assert shown(pull) == (1, 1, 3, "Needs work: 2 blocking, 1 to consider")
 
 
 def test_3_a_dismissal_outlives_rewording_a_force_push_and_the_database(server, github, script, repo, tmp_path):
@@ -70,7 +70,7 @@ def test_3_a_dismissal_outlives_rewording_a_force_push_and_the_database(server, 
     script.finds("edge-cases", SHIPPED | {"title": "Nobody looks at the parcel"})
     pull.push({PATH: CHANGED.replace("Add `POST", "First add `POST")}, force=True)
     settle(server, github, looks=1)
-    assert shown(pull) == (1, 1, 1, "Ready: 0 open, 0 new, 0 fixed, 1 dismissed")
+    assert shown(pull) == (1, 1, 1, "Ready: 1 dismissed")
 
 
 def test_4_every_finding_and_its_evidence_point_at_text_that_exists(server, github, script, repo):
@@ -93,6 +93,7 @@ def test_5_a_review_that_did_not_happen_does_not_pass(server, github, model, rep
     failed, draft = repo.open_pull({PATH: PLAN}), repo.open_pull({PATH: PLAN}, draft=True)
     fork = repo.open_pull({PATH: PLAN}, author="stranger", fork=True)
     settle(server, github, looks=3)
+    eventually(lambda: all(map(finished, (failed, draft, fork))))
     assert [check(pull).conclusion for pull in (failed, draft, fork)] == ["failure"] * 3
 
 

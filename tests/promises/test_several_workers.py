@@ -13,7 +13,7 @@ from tests.harness.plans import PATH, PLAN, usual_findings
 from tests.harness.script import calls_to, critics_of, only_one_call_is_left
 from tests.harness.server import Server, eventually, finished
 
-CLEAN = (1, 1, 3, "Needs work: 3 open, 3 new, 0 fixed")
+CLEAN = (1, 1, 3, "Needs work: 2 blocking, 1 to consider")
 
 
 @pytest.fixture

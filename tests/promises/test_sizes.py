@@ -39,7 +39,7 @@ async def test_the_last_of_three_thousand_files_is_reviewed(app, repo, script):
     usual_findings(script)
     pull = repo.open_pull({f"app/{n}.py": "" for n in range(2999)} | {PATH: PLAN})
     await app.settle()
-    assert (check(pull).title, "3,000 files" in sticky(pull)) == ("Needs work: 3 open, 3 new, 0 fixed", False)
+    assert (check(pull).title, "3,000 files" in sticky(pull)) == ("Needs work: 2 blocking, 1 to consider", False)
 
 
 async def test_thousands_of_plans_are_counted_and_crowd_out_no_dismissal(app, repo, script):
@@ -82,7 +82,11 @@ async def test_our_comments_and_a_command_are_found_among_three_hundred(app, git
     app.lose_database()
     pull.push({PATH: CHANGED})
     await app.settle()
-    assert (len(pull.comments), len(pull.review_comments), "2 open" in sticky(pull)) == (303, 3, True)
+    assert (
+        len(pull.comments),
+        len(pull.review_comments),
+        "1 blocking, 1 to consider, 1 dismissed" in sticky(pull),
+    ) == (303, 3, True)
 
 
 async def test_two_hundred_findings_keep_their_threads_when_the_database_is_lost(app, repo, script):
@@ -94,7 +98,7 @@ async def test_two_hundred_findings_keep_their_threads_when_the_database_is_lost
     pull.rerun_check()
     await app.settle()
     lines = [comment.line for comment in pull.review_comments]
-    assert (len(lines), "200 open" in sticky(pull)) == (len(set(lines)), True)
+    assert (len(lines), "200 blocking" in sticky(pull)) == (len(set(lines)), True)
 
 
 async def test_two_hundred_dismissals_outlive_the_database(app, repo, script):

@@ -34,7 +34,7 @@ async def test_the_week(app, github, model, repo, script):
     script.finds("decisions", finding("It tracks customers", PIXEL, evidence=[{"path": ADR, "quote": RULE}]))
     opens = repo.open_pull({"docs/plans/opens.md": plan("Count opens", ("Add it", ["Create: `app/pixel.py`"], PIXEL))})
     await app.settle()
-    assert check(receipts).title == "Ready: 0 open, 0 new, 1 fixed"
+    assert check(receipts).title == "Ready: 1 fixed"
     assert ("It tracks customers" in sticky(opens), RULE in opens.review_comments[0].body) == (True, True)
     assert "supersede the record" in opens.review_comments[0].body
 
@@ -52,7 +52,10 @@ async def test_the_week(app, github, model, repo, script):
     await app.settle()
     rows = [line for line in sticky(build).split("\n") if line.startswith("| [U")]
     assert ["done" in rows[0], "missing" in rows[1], "Coupons on receipts" in sticky(build)] == [True] * 3
-    assert (receipts.head[:7] in sticky(build), check(build).title.startswith("Needs work: 2 open")) == (True, True)
+    assert (
+        receipts.head[:7] in sticky(build),
+        check(build).title.startswith("Needs work: 1 blocking, 1 to consider"),
+    ) == (True, True)
 
     # Once that is merged the plan is finished, and hears of no more.
     build.merge()

@@ -33,7 +33,7 @@ def test_a_pull_request_is_reviewed_once(runner, repo, script, model):
     pull = repo.open_pull({PATH: PLAN})
     [event] = runner.queued()
     assert runner.run(event).status == 0
-    assert (check(pull).title, len(pull.review_comments)) == ("Needs work: 3 open, 3 new, 0 fixed", 3)
+    assert (check(pull).title, len(pull.review_comments)) == ("Needs work: 2 blocking, 1 to consider", 3)
     assert "Plan review: needs work" in runner.summary.read_text()
     before = len(model.calls), [c.body for c in pull.comments + pull.review_comments]
     assert runner.run(("pull_request", event[1])).status == 0
@@ -60,13 +60,13 @@ def test_commands_whose_runs_were_dropped_are_answered(runner, repo, script):
     pull.comment("/harden help")
     pull.label("bug")
     assert runner.last().status == 0
-    assert "1 open" in check(pull).title
+    assert "1 to consider, 2 dismissed" in check(pull).title
     said = replies(pull)
     assert sum("write permission" in text for text in said[:1]) == 1
     assert any("/harden roster" in text for text in said)
     pull.push({PATH: PLAN + "\nThat is all.\n"})
     runner.last()
-    assert (replies(pull), "1 open" in check(pull).title) == (said, True)
+    assert (replies(pull), "1 to consider, 2 dismissed" in check(pull).title) == (said, True)
 
 
 def test_a_stranger_cannot_displace_a_review_or_pay_for_another(runner, repo, script, model):

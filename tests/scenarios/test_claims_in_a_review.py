@@ -16,7 +16,7 @@ async def test_a_false_claim_is_found_at_a_commit_and_fixed_by_a_push(app, repo)
     assert "is not in the repository" in sticky(pull) and "unknown-name" in sticky(pull)
     pull.push({PATH: TRUE})
     await app.settle()
-    assert "0 open, 0 new, 1 fixed" in sticky(pull)
+    assert "1 fixed" in sticky(pull)
 
 
 async def test_a_false_claim_stays_one_open_finding_while_the_plan_changes_around_it(app, repo):

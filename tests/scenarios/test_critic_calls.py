@@ -74,7 +74,7 @@ async def test_when_all_fail_there_are_statuses_and_no_findings_section(app, mod
     await app.settle()
     text = sticky(pull)
     assert all(f"**{critic}** failed: the model account's spend limit" in text for critic in ALWAYS_ON)
-    assert not any(words in text for words in ("Nothing to address", "| Finding |", "0 open", PRIVATE))
+    assert not any(words in text for words in ("Nothing to address", "| Finding |", "no findings", PRIVATE))
     assert len(model.calls) <= 3
 
 

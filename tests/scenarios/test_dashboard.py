@@ -86,10 +86,10 @@ def test_a_day_as_the_dashboard_and_the_metrics_show_it(github, model, script, r
             page.goto(f"{server.url}/dashboard")
             check_looks(page, "dashboard")
             assert [row[2] for row in rows(page, "reviews")] == [
-                "1 open, 1 new, 0 fixed",
-                "1 open, 0 new, 1 fixed, 1 dismissed",
-                "2 open, 0 new, 1 fixed",
-                "3 open, 3 new, 0 fixed",
+                "1 blocking",
+                "1 blocking, 1 fixed, 1 dismissed",
+                "1 blocking, 1 to consider, 1 fixed",
+                "2 blocking, 1 to consider",
             ]
             assert ["taking too long" in row[2] for row in rows(page, "failures")] == [True]
             scores = {row[0]: row[1:] for row in rows(page, "scorecard")}

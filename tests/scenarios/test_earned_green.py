@@ -89,7 +89,7 @@ async def test_a_fix_that_is_undone_reopens_its_finding(app, repo, script, found
         app.lose_database()
 
     assert await after(app, pull, pull.push({PATH: flawed + besides})) == "failure"
-    assert ("1 open, 0 new" in sticky(pull), len(pull.review_comments)) == (True, 1)
+    assert ("1 blocking" in sticky(pull), len(pull.review_comments)) == (True, 1)
     assert "✅" not in pull.review_comments[0].body
 
 

@@ -153,7 +153,7 @@ async def test_an_old_resolution_does_not_dismiss_a_finding_that_came_back(app, 
     await app.settle()
     pull.push({PATH: CHANGED})
     await app.settle()
-    assert "2 open" in sticky(pull)
+    assert "2 to consider" in sticky(pull)
     pull.resolve(thread_of(pull, RESTYLE["title"]))
     await app.settle()
     assert check(pull).conclusion != "success"

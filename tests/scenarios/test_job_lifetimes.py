@@ -68,7 +68,7 @@ async def test_an_event_outlasts_hours_in_which_github_is_down(app, github, scri
         assert job["wait"] == 3600
     github._faults.clear()
     assert await app.worker.look(job) == []
-    assert shown(pull) == (1, 1, 3, "Needs work: 3 open, 3 new, 0 fixed")
+    assert shown(pull) == (1, 1, 3, "Needs work: 2 blocking, 1 to consider")
 
 
 async def test_a_job_is_dropped_after_a_day_of_outage(app, github, repo, monkeypatch):

@@ -22,7 +22,7 @@ async def test_a_whole_life(app, model, repo, script):
         pull.commit_suggestion(thread_of(pull, title))
         await app.settle()
         assert "✅" in thread_of(pull, title).body
-    assert (pull.read(PATH), "2 open, 0 new, 2 fixed" in sticky(pull)) == (MENDED, True)
+    assert (pull.read(PATH), "2 blocking, 2 fixed" in sticky(pull)) == (MENDED, True)
 
     pull.reply(thread_of(pull, RESTYLE["title"]), "/harden dismiss The grid must ship in this release.")
     pull.comment("/harden answer F2 Refuse with 409 once the order has shipped.")
@@ -47,7 +47,7 @@ async def test_a_whole_life(app, model, repo, script):
     pull.push({PATH: "Intro.\n\n" + rewritten}, force=True)
     await app.settle()
     assert (check(pull).conclusion, len(pull.review_comments)) == ("success", comments)
-    assert (len(ours(pull, "summary")), "0 open, 0 new, 3 fixed, 1 dismissed" in sticky(pull)) == (1, True)
+    assert (len(ours(pull, "summary")), "3 fixed, 1 dismissed" in sticky(pull)) == (1, True)
 
 
 @pytest.fixture
@@ -80,17 +80,17 @@ async def test_a_small_change_gets_the_lead_and_one_critic_call_and_loses_no_fin
         True,
         3,
     )
-    assert ("1 open, 0 new" in sticky(reviewed), len(reviewed.review_comments)) == (True, 1)
+    assert ("1 blocking" in sticky(reviewed), len(reviewed.review_comments)) == (True, 1)
 
 
 @pytest.mark.parametrize(
     ("text", "editor", "tally"),
     [
         (CHANGED, {"fixed": [{"id": "F1", "reason": "U2 handles it."}]}, "1 fixed"),
-        (PLAN.replace(", then mark it cancelled", ", then flag it as cancelled"), {}, "1 open"),
+        (PLAN.replace(", then mark it cancelled", ", then flag it as cancelled"), {}, "1 blocking"),
         (PLAN.replace(PLAN.split("\n")[13], "Nothing yet."), {}, "1 fixed"),
-        (PLAN.replace(PLAN.split("\n")[13], "Void it."), {"still": [{"id": "F1", "quote": "Void it."}]}, "1 open"),
-        (PLAN.replace(PLAN.split("\n")[13], "Nothing yet."), Refusal(), "1 open"),
+        (PLAN.replace(PLAN.split("\n")[13], "Void it."), {"still": [{"id": "F1", "quote": "Void it."}]}, "1 blocking"),
+        (PLAN.replace(PLAN.split("\n")[13], "Nothing yet."), Refusal(), "1 blocking"),
     ],
     ids=["mended elsewhere", "reworded", "removed", "rewritten but still true", "not rechecked"],
 )
@@ -112,13 +112,13 @@ async def test_a_new_finding_must_follow_from_the_change(app, reviewed, script):
     )
     reviewed.push({PATH: CHANGED.replace("Move the page to the new grid while we are there.\n", "")})
     await app.settle()
-    assert ("4 open, 3 new" in sticky(reviewed), "does not follow from what changed" in sticky(reviewed)) == (
+    assert ("4 blocking" in sticky(reviewed), "does not follow from what changed" in sticky(reviewed)) == (
         True,
         True,
     )
     reviewed.comment("/harden review fresh")
     await app.settle()
-    assert "5 open, 1 new" in sticky(reviewed)
+    assert "5 blocking" in sticky(reviewed)
 
 
 async def test_a_critic_that_has_not_seen_the_plan_is_not_bound(app, repo, script):
@@ -163,7 +163,7 @@ async def test_a_plan_in_the_base_is_reviewed_for_its_changes_and_keeps_what_was
     changed = repo.open_pull({PATH: CHANGED})
     await app.settle()
     assert [comment.line for comment in changed.review_comments] == [18]
-    assert "1 open, 1 new, 0 fixed, 1 dismissed" in sticky(changed)
+    assert "1 blocking, 1 dismissed" in sticky(changed)
 
 
 async def test_the_app_pauses_and_a_command_resumes_it(app, model, repo):

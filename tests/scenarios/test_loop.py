@@ -69,14 +69,14 @@ def test_a_finding_that_returns_is_a_decision_and_a_second_return_stops_the_loop
     other = finding("Keys collide", "key=order.id", new="key=refund.id")
     rounds(script, [OWNERSHIP, DOUBLE_REFUND], [again, other], [again] * (returns - 1))
     result = harden()
-    assert (stop in result.err, bool(re.search(r"Oscillating +F1", result.err))) == (True, True)
+    assert (stop in result.err, "Came back after an edit: F1" in result.err) == (True, True)
     assert ("signed-in" in result.out, "logged-in" in result.out, "key=refund.id" in result.out) == (False, False, True)
 
 
 def test_it_stops_when_a_later_round_fails_and_does_not_promise_ready(harden, script):
     script.answers("security", {"findings": [OWNERSHIP]}, Refusal())
     result = harden()
-    assert (result.status, bool(re.search("With the edits taken +Incomplete", result.err))) == (3, True)
+    assert (result.status, "the plan needs another review" in result.err) == (3, True)
 
 
 def test_a_locked_section_is_left_alone(harden, script):

@@ -1,7 +1,5 @@
 """The default branch loses a file that a plan relies on."""
 
-import re
-
 import pytest
 
 from tests.fakes.model import Refusal
@@ -37,7 +35,7 @@ async def test_an_open_plan_is_told_of_a_rename_in_its_summary_and_of_the_files_
     assert await writes_after(app, github, model, lambda: repo.commit({"app/more.py": "MORE = 1\n"})) == []
     await writes_after(app, github, model, pull.rerun_check)
     await writes_after(app, github, model, lambda: repo.commit({"app/orders.py": ORDERS}))
-    assert (check(pull).title, pull.review_comments) == ("Ready: 0 open, 0 new, 1 fixed", [])
+    assert (check(pull).title, pull.review_comments) == ("Ready: 1 fixed", [])
 
 
 async def test_a_merged_plan_is_told_too_and_its_check_stays(app, github, model, repo, pull):
@@ -97,7 +95,7 @@ async def test_filing_a_merged_plan_away_clears_what_it_was_told(app, github, mo
 
 @pytest.mark.parametrize(
     ("dismissed", "tally"),
-    [(False, "1 open, 0 fixed"), (True, "0 open, 0 fixed, 1 dismissed")],
+    [(False, "1 to consider"), (True, "1 dismissed")],
     ids=["open", "dismissed"],
 )
 async def test_it_stays_one_finding_when_the_pull_request_catches_up(app, repo, pull, dismissed, tally):
@@ -109,5 +107,5 @@ async def test_it_stays_one_finding_when_the_pull_request_catches_up(app, repo, 
     for files in (RENAME, {"app/more.py": "MORE = 1\n"}):
         pull.push(files)
         await app.settle()
-        assert re.sub(r".*: | \d new,", "", check(pull).title) == tally
+        assert check(pull).title.partition(": ")[2] == tally
     assert (len(pull.review_comments), "F2" in sticky(pull)) == (0 if dismissed else 1, False)

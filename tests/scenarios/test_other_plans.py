@@ -27,7 +27,7 @@ async def second(app, repo, first):
 
 
 def tallies(*pulls):
-    return [check(pull).title.partition(": ")[2].replace(" 1 new,", "").replace(" 0 new,", "") for pull in pulls]
+    return [check(pull).title.partition(": ")[2] for pull in pulls]
 
 
 async def test_both_summaries_show_it_for_one_call_with_a_link_to_the_other(app, model, first, second):
@@ -38,20 +38,20 @@ async def test_both_summaries_show_it_for_one_call_with_a_link_to_the_other(app,
     second.comment("/harden review")
     await app.settle()
     assert (len(calls_of(model, "collision")), [len(ours(pull, "summary")) for pull in (first, second)]) == (1, [1, 1])
-    assert tallies(first, second) == ["1 open, 0 fixed"] * 2
+    assert tallies(first, second) == ["1 to consider"] * 2
 
 
 async def test_whitespace_has_no_pair_compared_again(app, model, first, second):
     for spaces in ("\n", "\n\n"):
         second.push({"docs/plans/receipts.md": RECEIPTS + spaces})
         await app.settle()
-    assert (len(calls_of(model, "collision")), tallies(first, second)) == (1, ["1 open, 0 fixed"] * 2)
+    assert (len(calls_of(model, "collision")), tallies(first, second)) == (1, ["1 to consider"] * 2)
 
 
 async def test_it_clears_on_both_when_one_gives_way(app, first, second):
     second.push({"docs/plans/receipts.md": RECEIPTS.replace("as dollars", "after dividing it by 100")})
     await app.settle()
-    assert tallies(first, second) == ["0 open, 1 fixed"] * 2
+    assert tallies(first, second) == ["1 fixed"] * 2
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ async def test_it_clears_with_no_call_when_the_other_is_gone(app, model, first, 
     calls = len(model.calls)
     end(second)
     await app.settle()
-    assert (tallies(first), len(model.calls)) == (["0 open, 1 fixed"], calls)
+    assert (tallies(first), len(model.calls)) == (["1 fixed"], calls)
 
 
 async def test_a_dismissal_lasts_while_the_texts_change(app, first, second):
@@ -69,7 +69,7 @@ async def test_a_dismissal_lasts_while_the_texts_change(app, first, second):
     await app.settle()
     first.push({"docs/plans/cents.md": CENTS.replace("### U1.", "### U0. Warn\n\nTell support.\n\n### U1.")})
     await app.settle()
-    assert tallies(first, second) == ["0 open, 0 fixed, 1 dismissed", "1 open, 0 fixed"]
+    assert tallies(first, second) == ["1 dismissed", "1 to consider"]
 
 
 async def test_two_that_are_opened_together_see_each_other(app, github, repo, script):
@@ -78,7 +78,7 @@ async def test_two_that_are_opened_together_see_each_other(app, github, repo, sc
     script.collision = they_collide
     pulls = [repo.open_pull({f"docs/plans/{name}.md": text}) for name, text in (("a", CENTS), ("b", RECEIPTS))]
     await asyncio.gather(*map(app.deliver, github.take_deliveries()))
-    assert tallies(*pulls) == ["1 open, 0 fixed"] * 2
+    assert tallies(*pulls) == ["1 to consider"] * 2
 
 
 async def test_a_readme_a_lock_file_or_a_mention_is_no_reason_to_ask(app, model, repo, first):
@@ -88,7 +88,7 @@ async def test_a_readme_a_lock_file_or_a_mention_is_no_reason_to_ask(app, model,
         others.append(repo.open_pull({f"docs/plans/{name}.md": plan(f"Plan {name}", step)}))
     await app.settle()
     assert calls_of(model, "collision") == []
-    assert tallies(first, *others) == ["0 open, 0 fixed"] * 3
+    assert tallies(first, *others) == ["no findings"] * 3
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ async def test_a_failed_comparison_is_said_and_harden_repairs_it(app, repo, scri
     script.collision = they_collide
     second.comment("/harden review")
     await app.settle()
-    assert (tallies(first, second), "not compared" in sticky(second)) == (["1 open, 0 fixed"] * 2, False)
+    assert (tallies(first, second), "not compared" in sticky(second)) == (["1 to consider"] * 2, False)
 
 
 @pytest.mark.parametrize("held", [{"fork": True, "author": "stranger"}, {"draft": True}])
@@ -144,7 +144,7 @@ async def test_it_can_be_switched_off(app, model, repo, first):
     second = repo.open_pull({"docs/plans/receipts.md": RECEIPTS})
     await app.settle()
     assert calls_of(model, "collision") == []
-    assert tallies(first, second) == ["0 open, 0 fixed"] * 2
+    assert tallies(first, second) == ["no findings"] * 2
 
 
 async def test_a_dismissal_lasts_when_the_other_plan_is_renamed(app, first, second):
@@ -152,7 +152,7 @@ async def test_a_dismissal_lasts_when_the_other_plan_is_renamed(app, first, seco
     await app.settle()
     second.push({"docs/plans/receipts.md": None, "docs/plans/mailed-receipts.md": RECEIPTS})
     await app.settle()
-    assert tallies(first, second) == ["0 open, 0 fixed, 1 dismissed", "1 open, 0 fixed"]
+    assert tallies(first, second) == ["1 dismissed", "1 to consider"]
 
 
 async def test_it_stays_while_one_plan_waits_to_be_read_again(app, model, repo, first, second):
@@ -165,7 +165,7 @@ async def test_it_stays_while_one_plan_waits_to_be_read_again(app, model, repo, 
     assert ["| **Collides with pull request" in sticky(pull) for pull in (first, second)] == [True, True]
     second.close()
     await app.settle()
-    assert tallies(first) == ["0 open, 1 fixed"]
+    assert tallies(first) == ["1 fixed"]
 
 
 async def test_a_recheck_keeps_the_notice_of_a_failed_comparison(app, repo, script, first):
@@ -181,7 +181,7 @@ async def test_it_outlasts_a_lost_database_and_still_clears(app, first, second):
     app.lose_database()
     first.rerun_check()
     await app.settle()
-    assert tallies(first) == ["1 open, 0 fixed"]
+    assert tallies(first) == ["1 to consider"]
     second.close()
     await app.settle()
-    assert tallies(first) == ["0 open, 1 fixed"]
+    assert tallies(first) == ["1 fixed"]

@@ -32,7 +32,7 @@ def test_the_ledger_lists_every_critic_once_with_its_reason(cli):
     # The critic of decisions has a line only where there are records.
     critics = [each["name"] for each in cli("critics", "--format", "json").json["critics"]]
     assert listed == [name for name in critics if name != "decisions"] == sorted(set(listed))
-    assert len(listed) == 41
+    assert len(listed) == 42
     entries = ledger(cli)
     assert {*ALWAYS_ON, "delivery", "concurrency", "python"} <= ran(entries)
     assert (entries["concurrency"]["reason"], entries["security"]["model"]) == (

@@ -30,7 +30,7 @@ def moved(files, old, new):
 
 
 def open_ids(pull):
-    return dict(re.findall(r"^\| (F\d+) \|[^|*]*\*\*(.+?)\*\*", sticky(pull), re.MULTILINE))
+    return dict(re.findall(r"^\| \[?(F\d+)\S* \|[^|*]*\*\*(.+?)\*\*", sticky(pull), re.MULTILINE))
 
 
 async def test_findings_stay_in_their_own_spec_across_pushes_and_a_rename(app, repo, script):

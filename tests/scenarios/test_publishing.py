@@ -65,7 +65,7 @@ async def test_a_failed_write_ends_in_the_same_comments(app, github, repo, scrip
     pull = repo.open_pull({PATH: PLAN})
     await app.settle()
     assert (len(pull.comments), len(pull.reviews), len(pull.review_comments)) == (1, 1, 3)
-    assert check(pull).title == "Needs work: 3 open, 3 new, 0 fixed"
+    assert check(pull).title == "Needs work: 2 blocking, 1 to consider"
 
 
 async def test_a_job_that_cannot_finish_leaves_no_check_pending(app, github, repo):
@@ -114,7 +114,7 @@ async def test_two_hundred_findings_fit_and_the_comment_says_what_is_left_out(ap
     pull = repo.open_pull({PATH: f"# Big\n\n## Steps\n\n{steps}"})
     await app.settle()
     assert len(pull.comments[0].body.encode()) <= 60_000
-    assert "200 open" in sticky(pull)
+    assert "200 blocking" in sticky(pull)
     assert "Left out for lack of space" in sticky(pull)
     assert len(pull.review_comments) == 8
 

@@ -16,7 +16,7 @@ async def test_what_a_first_review_looks_like(app, repo, script):
     await app.settle()
     assert_golden("sticky.md", sticky(pull))
     assert_golden("inline.md", "\n\n---\n\n".join(map(visible, [*pull.reviews, *pull.review_comments])))
-    assert (check(pull).conclusion, check(pull).title) == ("neutral", "Needs work: 3 open, 3 new, 0 fixed")
+    assert (check(pull).conclusion, check(pull).title) == ("neutral", "Needs work: 2 blocking, 1 to consider")
 
 
 async def test_a_sound_plan_is_ready(app, repo):
@@ -59,8 +59,8 @@ async def test_a_finding_that_stays_is_not_posted_again(app, repo, script):
     pull.push({PATH: PLAN.replace("## Goal", "Some context.\n\n## Goal")})
     await app.settle()
     assert len(pull.review_comments) == 1
-    assert "| F1 |" in sticky(pull)
-    assert "1 open, 0 new" in sticky(pull)
+    assert "| [F1](" in sticky(pull)
+    assert "1 blocking" in sticky(pull)
 
 
 async def test_several_plans_share_a_comment_and_the_worst_verdict(app, repo, script):
@@ -111,7 +111,7 @@ async def test_a_plan_that_leaves_and_returns_keeps_its_findings(app, repo, scri
     assert "does not add or change a plan" in sticky(pull)
     pull.push({PATH: PLAN})
     await app.settle()
-    assert ("| F1 |" in sticky(pull), len(pull.review_comments)) == (True, 1)
+    assert ("| [F1](" in sticky(pull), len(pull.review_comments)) == (True, 1)
 
 
 async def test_a_draft_waits_until_it_is_ready(app, model, repo):

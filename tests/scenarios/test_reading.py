@@ -44,7 +44,7 @@ async def test_a_failed_fetch_is_said_and_fixes_nothing(app, github, repo):
     pull.push({"app/a.py": "A = 1\n"})
     await app.settle()
     assert "rests on the plan's text alone" in sticky(pull)
-    assert "1 open" in sticky(pull)
+    assert "1 to consider" in sticky(pull)
 
 
 def test_a_plan_about_another_repository_rests_on_its_text(cli):

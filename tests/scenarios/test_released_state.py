@@ -56,7 +56,7 @@ async def world(github):
 
 
 def open_in(thread):
-    return dict(re.findall(r"^\| (F\d+) \|[^|*]*\*\*(.+?)\*\*", sticky(thread), re.MULTILINE))
+    return dict(re.findall(r"^\| \[?(F\d+)\S* \|[^|*]*\*\*(.+?)\*\*", sticky(thread), re.MULTILINE))
 
 
 def dismissed_in(thread):
@@ -169,7 +169,7 @@ async def test_findings_are_settled_fixed_and_numbered_onwards(app, world, start
     await app.settle()
     assert open_in(cancel) == {"F1": "Anyone can cancel an order", "F4": "Passwords are readable"}
     assert sorted(dismissed_in(cancel)) == ["F2", "F3"]
-    assert check(receipts).title == "Ready: 0 open, 0 new, 2 fixed"
+    assert check(receipts).title == "Ready: 2 fixed"
 
 
 async def test_what_was_settled_at_a_merge_holds_in_a_later_pull_request(app, world, start):

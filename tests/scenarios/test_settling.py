@@ -100,7 +100,7 @@ async def test_several_commands_in_a_comment_all_count_and_move_the_check(app, m
     pull.comment("/harden dismiss F1 F2\nThe gateway does both for us.\n/harden skip F3\n/harden next")
     await app.settle()
     assert "The critical finding **F1" in sticky(pull).split("<details")[0]
-    assert (check(pull).title, model.calls) == ("Partly ready: 0 open, 1 new, 0 fixed, 1 skipped, 2 dismissed", [])
+    assert (check(pull).title, model.calls) == ("Partly ready: 1 to consider, 2 dismissed", [])
     assert RESTYLE["title"] in replies(pull)[0]
     assert [comment.suggestion for comment in pull.review_comments] == [None] * 3
 
@@ -122,7 +122,7 @@ async def test_a_command_that_cannot_be_carried_out_changes_nothing(app, opened,
     pull = await opened()
     pull.comment(f"/harden {command}")
     await app.settle()
-    assert (reply in replies(pull)[0], "3 open" in sticky(pull)) == (True, True)
+    assert (reply in replies(pull)[0], "2 blocking, 1 to consider" in sticky(pull)) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -152,18 +152,21 @@ async def test_resolving_a_thread_dismisses_only_a_minor_finding_and_only_with_p
     pull.resolve(minor, by="stranger")
     pull.resolve(grave)
     await app.settle()
-    assert "2 open" in sticky(pull)
+    assert "1 blocking, 1 to consider" in sticky(pull)
     pull.unresolve(minor)
     pull.resolve(minor)
     await app.settle()
-    assert "1 open, 1 new, 0 fixed, 1 dismissed" in sticky(pull)
+    assert "1 blocking, 1 dismissed" in sticky(pull)
 
 
 async def test_a_stranger_cannot_settle_anything(app, opened):
     pull = await opened()
     pull.reply(pull.review_comments[0], "/harden dismiss This is not a real problem at all.", author="stranger")
     await app.settle()
-    assert ("write permission" in pull.review_comments[-1].body, "3 open" in sticky(pull)) == (True, True)
+    assert ("write permission" in pull.review_comments[-1].body, "2 blocking, 1 to consider" in sticky(pull)) == (
+        True,
+        True,
+    )
 
 
 async def test_apply_posts_suggestions_past_the_cap_and_names_what_it_left_out(app, repo, opened):
@@ -186,7 +189,7 @@ async def test_with_contents_write_apply_makes_one_commit_and_resolves_the_fixed
     await app.deliver(*await app.settle())
     assert (pull.read(PATH), len(pull.commits), model.calls) == (MENDED, 2, [])
     assert [comment.resolved for comment in pull.review_comments] == [True, True, False]
-    assert (len(replies(pull)), check(pull).title) == (1, "Partly ready: 1 open, 0 new, 2 fixed")
+    assert (len(replies(pull)), check(pull).title) == (1, "Partly ready: 1 to consider, 2 fixed")
 
 
 async def test_apply_commits_nothing_to_a_branch_that_has_moved(app, github, opened):

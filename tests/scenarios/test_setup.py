@@ -70,7 +70,7 @@ def test_a_person_sets_it_up_in_a_browser_and_gets_a_review(server, github, mode
 
     pull = repo.open_pull({PATH: PLAN})
     eventually(lambda: finished(pull))
-    assert shown(pull) == (1, 1, 3, "Needs work: 3 open, 3 new, 0 fixed")
+    assert shown(pull) == (1, 1, 3, "Needs work: 2 blocking, 1 to consider")
     assert (github.registration.owner, github.permissions["contents"]) == ("acme", "read")
     assert stat.S_IMODE((server.folder / "data/credentials.json").stat().st_mode) == 0o600
     assert not any(

@@ -51,7 +51,7 @@ async def test_the_first_schema_opens_with_its_casefile_and_its_queued_job(
 
     with server_on(database_url, github, model, tmp_path):
         eventually(lambda: finished(pull))
-    assert (check(pull).title, model.calls) == ("Needs work: 2 open, 2 new, 0 fixed, 1 dismissed", [])
+    assert (check(pull).title, model.calls) == ("Needs work: 2 blocking, 1 dismissed", [])
 
 
 async def test_first_markers_keep_their_ids_and_their_dismissal(app, github, script, repo):

@@ -80,7 +80,7 @@ async def test_what_is_missing_extra_or_excluded_is_a_finding_with_both_quotes(a
     script.verify = ASTRAY
     pull = await opened(app, planned, {ORDERS: BEYOND})
 
-    assert check(pull).title == "Needs work: 3 open, 3 new, 0 fixed"
+    assert check(pull).title == "Needs work: 2 blocking, 1 to consider"
     for words in ("U3 is missing", "> Move the page to the new grid", "No step asks for this: A CSV export"):
         assert words in sticky(pull)
     for words in ("Excluded by the plan", "> Partial refunds.", "`def refund_part(amount):`"):
@@ -120,10 +120,10 @@ async def test_ids_and_dismissals_last_and_each_diff_is_paid_for_once(app, plann
 
     script.verify = assessment(unplanned("Orders can be downloaded", ORDERS, "return ORDERS"), U3=CANCELS)
     await after(app, pull.push({ORDERS: "import csv\n" + BEYOND}))
-    assert check(pull).title == "Needs work: 1 open, 0 new, 1 fixed, 1 dismissed"
+    assert check(pull).title == "Needs work: 1 blocking, 1 fixed, 1 dismissed"
 
     await after(app, pull.push({ORDERS: BEYOND.partition("def refund_part")[0]}))
-    assert check(pull).title == "Ready: 0 open, 0 new, 2 fixed, 1 dismissed"
+    assert check(pull).title == "Ready: 2 fixed, 1 dismissed"
     assert (len(model.calls), len(pull.reviews), len(ours(pull, "summary"))) == (3, 0, 1)
 
 
@@ -135,7 +135,7 @@ async def test_a_plan_that_comes_to_allow_the_work_clears_its_finding(app, repo,
     issue.edit(PLAN.replace("Partial refunds", "Gift cards"))
     await after(app, pull.comment("/harden verify"))
 
-    assert check(pull).title == "Ready: 0 open, 0 new, 3 fixed"
+    assert check(pull).title == "Ready: 3 fixed"
 
 
 async def test_an_edit_adds_the_line_and_another_takes_it_away(app, planned, model):
@@ -304,7 +304,7 @@ async def test_a_missing_step_is_not_fixed_by_a_model_that_can_no_longer_tell(ap
     pull = await opened(app, planned)
     script.verify = assessment(U1=CANCELS, U2=REFUNDS)
     await after(app, pull.push({ORDERS: CODE + "# Tidied.\n"}))
-    assert check(pull).title == "Needs work: 1 open, 0 new, 0 fixed"
+    assert check(pull).title == "Needs work: 1 blocking"
 
     script.verify = FAITHFUL
     await after(app, pull.push({ORDERS: CODE + "GRID = 12\n"}))
@@ -331,7 +331,7 @@ async def test_a_dismissal_outlasts_the_line_and_the_database(app, planned, scri
     app.lose_database()
     await after(app, pull.edit(SAYS))
 
-    assert check(pull).title == "Ready: 0 open, 0 new, 0 fixed, 1 dismissed"
+    assert check(pull).title == "Ready: 1 dismissed"
 
 
 async def test_a_new_file_with_no_diff_is_named_unless_it_is_empty(app, planned):

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from planharden.findings.finding import Edit, Evidence, Finding
 from planharden.findings.report import LedgerEntry, NotReviewed, Report
-from planharden.render.sarif import reports_sarif
+from planharden.render.printed.sarif import reports_sarif
 
 FINDING = Finding(
     critics=("security",),

@@ -8,7 +8,7 @@ from tests.weeks.plans import CONFIG, PLAN_FOLDER, files_at
 
 _BY_TITLE = {flaw.title: flaw for flaw in FLAWS}
 _TITLE = f"({'|'.join(map(re.escape, _BY_TITLE))})"
-_ROW = re.compile(rf"^\| (F\d+) \| .*?\*\*{_TITLE}\*\*", re.M)
+_ROW = re.compile(rf"^\| \[?(F\d+)\S* \| .*?\*\*{_TITLE}\*\*", re.M)
 _NAMED = re.compile(rf"(F\d+) · {_TITLE}")
 _DISMISSED = re.compile(rf"(F\d+) · {_TITLE}(?:\*\* was|:) dismissed")
 _THREAD = re.compile(rf"\*\*(F\d+) · {_TITLE}\*\*")

@@ -10,8 +10,8 @@ from planharden.errors import InputError
 from planharden.git.checkout import open_checkout
 from planharden.panel.own_critics import Setup
 from planharden.ports.repository import RepositoryError
-from planharden.render.critics import critics_json, critics_table
 from planharden.render.escape import printable_json
+from planharden.render.printed.critics import critics_json, critics_table
 from planharden.review.context import read_setup
 from planharden.settings import process_environment
 

@@ -5,7 +5,7 @@ import asyncio
 from rich.table import Table
 
 from planharden.cli.output import show
-from planharden.render.terminal import inert_text
+from planharden.render.printed.terminal import inert_text
 from planharden.server.doctor.app import of_the_app
 from planharden.server.doctor.machine import of_this_machine
 from planharden.server.setup.credentials import for_doctor

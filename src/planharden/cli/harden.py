@@ -21,7 +21,7 @@ from planharden.findings.edits.write_file import rewrite
 from planharden.findings.report import Report
 from planharden.render.escape import revealed
 from planharden.render.patch import patch_of
-from planharden.render.terminal import terminal_report, terminal_run
+from planharden.render.printed.terminal import terminal_report, terminal_run
 from planharden.review.loop import harden
 from planharden.review.review import review
 from planharden.state.thread import ThreadState

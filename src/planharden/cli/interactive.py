@@ -10,7 +10,7 @@ from planharden.findings.edits.triage import open_decisions
 from planharden.findings.finding import Finding
 from planharden.findings.report import Report
 from planharden.findings.settling.states import with_finding
-from planharden.render.terminal import terminal_decision
+from planharden.render.printed.terminal import terminal_decision
 from planharden.threads.commands.settle import find, settled_by
 from planharden.threads.commands.verb import SettlingContext
 

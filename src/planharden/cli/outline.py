@@ -5,7 +5,7 @@ from pathlib import Path
 from planharden.cli.targets import resolve_local
 from planharden.reading.designs import as_it_is_meant
 from planharden.render.escape import printable_json
-from planharden.render.outline import outline_json, outline_text
+from planharden.render.printed.outline import outline_json, outline_text
 
 
 def run_outline(plan: str | None, repo: Path | None, format_: str) -> None:

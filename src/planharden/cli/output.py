@@ -7,9 +7,9 @@ from rich.console import Console, RenderableType
 
 from planharden.render.escape import printable, printable_json
 from planharden.render.json_report import reports_json
-from planharden.render.sarif import reports_sarif
+from planharden.render.printed.sarif import reports_sarif
+from planharden.render.printed.terminal import inert_text, terminal_report
 from planharden.render.summary import Summary, summary_text
-from planharden.render.terminal import inert_text, terminal_report
 
 _WIDEST = 100
 

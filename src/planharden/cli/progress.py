@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from planharden.ports.model import Progress
-from planharden.render.terminal import inert_text
+from planharden.render.printed.terminal import inert_text
 
 _MARKS = {"waiting": Text("·", "dim"), "done": Text("✓", "green"), "failed": Text("✗", "red")}
 

@@ -15,7 +15,7 @@ from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
 from planharden.findings.report import NotReviewed, Report, fails
 from planharden.ports.model import Progress
-from planharden.render.auto_score import auto_error, auto_score
+from planharden.render.printed.auto_score import auto_error, auto_score
 from planharden.render.summary import Summary
 from planharden.review.request import ReviewRequest
 from planharden.review.review import review

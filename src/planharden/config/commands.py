@@ -88,12 +88,12 @@ def parse_commands(body: str, grammar: Grammar, by_mail: bool = False) -> list[C
         takes = grammar[command.verb]
         if takes.pasted and (fenced := _fenced(below, alone=not by_mail)):
             command = replace(command, pasted=fenced)
-        elif takes.pasted and not by_mail and (length := _own_lines(below)):
+        elif takes.pasted and not by_mail and (length := _count_own(below)):
             if following < len(lines) and length >= limits.FEWEST_LINES:
                 whole = replace(command, pasted=_text_of(lines[number + 1 :]))
                 return [*commands, whole, Command("", error=_IN_A_PLAN)]
             command = replace(command, pasted=_text_of(below))
-        elif takes.pasted and by_mail and _own_lines(below) >= limits.FEWEST_LINES:
+        elif takes.pasted and by_mail and _count_own(below) >= limits.FEWEST_LINES:
             commands.append(Command("", error=_IN_A_MAIL))
         elif takes.prose and by_mail and command.text:
             # A mail client breaks long lines.
@@ -123,6 +123,15 @@ def shown_lines(body: str) -> list[str]:
     return [line for number, line in enumerate(lines) if number not in hidden]
 
 
+def own_lines(body: str, with_quoted: bool = False) -> list[str]:
+    """Without what a mail client has appended, and unless `with_quoted`, without quotes, code and HTML comments."""
+    lines = re.split(r"\r\n|\r|\n", body)
+    hidden = _hidden_lines(lines)
+    if (own := without_mail(lines, hidden)) is not None:
+        lines, with_quoted = own, False
+    return [line for number, line in enumerate(lines) if with_quoted or number not in hidden]
+
+
 def _hidden_lines(lines: list[str]) -> set[int]:
     """Lines that start inside a quote, code or an HTML comment."""
     hidden: set[int] = set()
@@ -148,7 +157,7 @@ def _fenced(lines: list[str], alone: bool) -> str:
     return tokens[0].content if tokens and tokens[0].type == "fence" and (len(tokens) == 1 or not alone) else ""
 
 
-def _own_lines(lines: list[str]) -> int:
+def _count_own(lines: list[str]) -> int:
     """A quotation is someone else's words, and no plan."""
     return sum(map(_is_own, lines))
 

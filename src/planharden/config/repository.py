@@ -82,6 +82,10 @@ class RepoConfig(BaseModel):
         ge=0,
         description="Rounds that call critics before the App pauses and waits for `/harden`. A map never pauses",
     )
+    replies: bool = Field(default=True, description="Answer replies to findings, mentions and `/harden ask`")
+    rulings: bool = Field(
+        default=True, description="Fold a medium or low finding that is like one dismissed before in this repository"
+    )
     trusted_bots: Words = Field(default=(), description="Bots whose commands count, such as `helper[bot]`")
     protected: Words = Field(default=(), description="Headings or ids of sections in which every edit is a decision")
     confirm: bool = Field(

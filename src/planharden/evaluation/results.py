@@ -12,7 +12,7 @@ from planharden.evaluation.figures import CaseOutcome, Figures, Share, figures_o
 from planharden.evaluation.marking import Marked
 from planharden.render import phrases
 from planharden.render.json_report import as_json
-from planharden.render.terminal import hanging, inert_text
+from planharden.render.printed.terminal import hanging, inert_text
 
 
 def _share(share: Share) -> str:

@@ -108,6 +108,36 @@ class Fix:
     removed: str = ""
 
 
+@dataclass(frozen=True)
+class Talk:
+    """What answers to people have done to a finding."""
+
+    # The key of the comment whose answer last changed it.
+    comment: int = 0
+    # It was upheld against an objection, which is done once.
+    is_held: bool = False
+    edits: int = 0
+    # The passage of the plan for which it was withdrawn.
+    rests_on: str = ""
+
+
+@dataclass(frozen=True)
+class Precedent:
+    """A dismissal in another thread of the repository."""
+
+    number: int
+    id: str
+    by: str
+    reason: str
+    # The finding is dismissed on its strength alone.
+    folds: bool = False
+    is_undone: bool = False
+
+    @property
+    def key(self) -> tuple[int, str, str]:
+        return self.number, self.id, self.reason
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     id: str = ""
@@ -172,6 +202,8 @@ class Finding:
     key: str = ""
     # Which of its check's rules made it, where the check has several.
     rule: str = ""
+    talk: Talk | None = None
+    precedent: Precedent | None = None
 
     @property
     def place_name(self) -> str:
@@ -186,6 +218,10 @@ class Finding:
         return self.state in ("dismissed", "withdrawn")
 
     @property
+    def is_ruled_on(self) -> bool:
+        return self.state == "dismissed" and self.precedent is not None and self.precedent.folds
+
+    @property
     def is_answered(self) -> bool:
         """Its edit is a person's own words."""
         return self.state == "accepted" and self.settled is not None and bool(self.settled.words)
@@ -197,6 +233,12 @@ class Finding:
         if self.is_minor or (self.by_check and not self.edit):
             return "note"
         return "decision" if self.concern or self.conflict or self.rethink or not self.edit else "edit"
+
+    @property
+    def is_a_choice(self) -> bool:
+        """It awaits a person's judgement. A decision that only lacks an edit awaits just the work."""
+        is_weighed = bool(self.concern or self.conflict or self.rethink)
+        return self.triage == "decision" and self.state in ("open", "skipped") and is_weighed
 
     @property
     def suggestible(self) -> bool:

@@ -292,5 +292,11 @@ def worst_verdict(verdicts: Iterable[Verdict]) -> Verdict:
     return min(verdicts, key=_VERDICTS.index, default="ready")
 
 
+def blocks(finding: Finding, fail_on: FailOn) -> bool:
+    """Whether it makes the verdict "needs work", or would fail the check that the repository asks for."""
+    is_gated = fail_on == "partial" and (finding.severity == "medium" or finding.weighty)
+    return finding.counts and bool(finding.must_address or finding.conflict or is_gated)
+
+
 def fails(verdict: Verdict, fail_on: FailOn) -> bool:
     return fail_on != "never" and verdict != "ready" and (verdict != "partial" or fail_on == "partial")

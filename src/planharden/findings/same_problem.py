@@ -35,6 +35,8 @@ def likeness(new: Finding, old: Finding, gone: Collection[str] = ()) -> int:
     """
     if new.by_check or old.by_check:
         return 2 * _likeness_by_key(new, old) if new.critics == old.critics else 0
+    if old.is_ruled_on and new.must_address:
+        return 0
     same_quote, restated = _same_quote(new, old), _restates(new.title, old.title)
     far_graver = SEVERITIES.index(old.severity) - SEVERITIES.index(new.severity) > 1
     if old.is_settled and far_graver and not (same_quote and restated):

@@ -27,16 +27,6 @@ def verified_breaks(claimed: Iterable[BrokenPremise], subject: Subject) -> tuple
 def chart_of(subject: Subject, reviews: Mapping[str, Report]) -> tuple[tuple[Node, ...], tuple[Break, ...]]:
     """`reviews` are the tickets' own reports, by the tickets' names."""
     tickets = {ticket.name: ticket for ticket in subject.wayfinder.tickets}
-    nodes = tuple(
-        Node(
-            name,
-            shorten(ticket.issue.title, 60),
-            ticket.status,
-            len(reviews[name].counting) if name in reviews else 0,
-            tuple(n for blocker in ticket.blockers if (n := blocker.name_in(subject.wayfinder.repository)) in tickets),
-        )
-        for name, ticket in tickets.items()
-    )
     # A break shows once its resolution has landed, and until the sibling is closed or drops the premise.
     breaks = tuple(
         Break(broken.ticket, broken.premise, name, broken.resolution)
@@ -44,6 +34,16 @@ def chart_of(subject: Subject, reviews: Mapping[str, Report]) -> tuple[tuple[Nod
         if tickets[name].status == "done" and not tickets[name].issue.abandoned
         for broken in review.breaks
         if (sibling := tickets.get(broken.ticket)) and sibling.issue.is_open and _assumes(sibling, broken.premise)
+    )
+    nodes = tuple(
+        Node(
+            name,
+            shorten(ticket.issue.title, 60),
+            "blocked" if any(broken.ticket == name for broken in breaks) else ticket.status,
+            len(reviews[name].counting) if name in reviews else 0,
+            tuple(n for blocker in ticket.blockers if (n := blocker.name_in(subject.wayfinder.repository)) in tickets),
+        )
+        for name, ticket in tickets.items()
     )
     return nodes, breaks
 

@@ -50,7 +50,8 @@ class App:
         self._app_id = app_id
         self._grants: dict[tuple[int, int], _Grant] = {}
         self._minting = asyncio.Lock()
-        self._slug = ""
+        # Empty until the first token is made.
+        self.slug = ""
         self._paces: defaultdict[int, Pace] = defaultdict(lambda: Pace(writes_per_minute))
 
     def api(self) -> AbstractAsyncContextManager[Api]:
@@ -95,8 +96,8 @@ class App:
             # They may have been granted since, which only a new token shows.
             grant = await self._grant(installation, repository_id, grant.token)
         identity = Identity(
-            f"{self._slug}[bot]",
-            app_slug=self._slug if grant.permissions.get("checks") == "write" else "",
+            f"{self.slug}[bot]",
+            app_slug=self.slug if grant.permissions.get("checks") == "write" else "",
             can_commit=grant.permissions.get("contents") == "write",
             lacks=grant.lacks,
         )
@@ -118,7 +119,7 @@ class App:
 
     async def _mint(self, installation: int, repository_id: int) -> _Grant:
         async with self.api() as api:
-            self._slug = self._slug or (await api.get("/app"))["slug"]
+            self.slug = self.slug or (await api.get("/app"))["slug"]
             path = f"/app/installations/{installation}/access_tokens"
             try:
                 minted: dict[str, Any] = await api.write("POST", path, {"repository_ids": [repository_id]}, 201)

@@ -48,6 +48,7 @@ class RestThread:
     def __init__(self, api: Api, identity: Identity, repository: str, number: int, is_pull: bool | None) -> None:
         self.can_check = bool(identity.app_slug)
         self.can_commit = identity.can_commit
+        self.app_name = identity.login.removesuffix("[bot]") if identity.login.endswith("[bot]") else ""
         self.issues = RestRelatives(api, identity.login)
         self._api = api
         self._contents = Contents(api)
@@ -95,6 +96,7 @@ class RestThread:
             pull=parse.pull(item) if self._is_pull else None,
             barrier=self._barrier(item, repository),
             node=item.get("node_id") or "",
+            updated=item.get("updated_at") or "",
         )
 
     def _barrier(self, item: Json, repository: Json) -> Barrier:

@@ -154,7 +154,7 @@ def _key(one: PlanRecord, other: PlanRecord) -> str:
 
 class CollisionRuling(ModelAnswer):
     # The title is part of the key of stored replies.
-    model_config = {"title": "Ruling"}
+    model_config = {"title": "TeamRuling"}
 
     collide: Flag
     first_quote: Text = ""

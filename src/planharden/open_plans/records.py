@@ -77,7 +77,7 @@ async def _mark_built(store: PlanRecords, scope: str, plans: set[str]) -> None:
 
 def _approved(own: PlanRecord, report: Report, head: str) -> PlanRecord:
     settled = (f for f in report.findings if not f.by_check and (f.is_settled or f.state in ("accepted", "fixed")))
-    kept = tuple(replace(finding, votes=(), write_up=None) for finding in settled)
+    kept = tuple(replace(finding, votes=(), write_up=None) for finding in settled if not finding.is_ruled_on)
     return replace(own, state="merged", revision=head, collisions=(), settled=kept)
 
 

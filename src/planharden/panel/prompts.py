@@ -11,8 +11,10 @@ from jinja2 import Environment
 
 from planharden.findings.across_pushes.changes import Delta
 from planharden.findings.finding import CATEGORIES, LEAD, Finding
-from planharden.findings.from_critics.editor import Confirmation, EditorAnswer
+from planharden.findings.from_critics.editor import Confirmation, EditorAnswer, EditorAnswerOnRulings
 from planharden.findings.from_critics.schema import Claim, CriticAnswer, ModelAnswer
+from planharden.findings.settling.rulings import TeamRuling
+from planharden.findings.settling.talk import Response
 from planharden.model.toolbox import Allowance
 from planharden.panel.bundles import Bundle
 from planharden.panel.own_critics import Setup
@@ -125,6 +127,7 @@ def editor_request(
     changes: str,
     brief: bool,
     model: str,
+    rulings: Mapping[str, TeamRuling] | None = None,
 ) -> Request:
     return Request(
         model=model,
@@ -133,9 +136,14 @@ def editor_request(
         if brief and not subject.is_wayfinder
         else render_prompt("subject", subject=subject),
         instruction=render_prompt(
-            "editor_instruction", findings=findings, earlier=earlier, changes=changes, digest=subject.digest
+            "editor_instruction",
+            findings=findings,
+            earlier=earlier,
+            changes=changes,
+            digest=subject.digest,
+            rulings=rulings,
         ),
-        schema=_schema(EditorAnswer),
+        schema=_schema(EditorAnswerOnRulings if rulings else EditorAnswer),
     )
 
 
@@ -167,6 +175,31 @@ def confirmation_request(finding: Finding, material: Mapping[str, str], model: s
         instruction=as_data(f"{finding.title}\nAbout: {finding.quote}\n{finding.explanation}", "finding"),
         schema=_schema(Confirmation),
         effort="low",
+    )
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """What a person has said about a review."""
+
+    findings: Sequence[Finding]
+    # The ids of those that the thread or the words point to.
+    meant: Sequence[str]
+    # Who said what. The last is to be answered.
+    remarks: Sequence[tuple[str, str]]
+    is_asked: bool
+
+
+def answer_request(
+    subjects: Sequence[Subject], conversation: Conversation, tools: tuple[Tool, ...], language: str, model: str
+) -> Request:
+    return Request(
+        model=model,
+        system=render_prompt("answer_system", language=language),
+        shared="\n\n".join(render_prompt("subject", subject=subject) for subject in subjects) or "# No plan is shown",
+        instruction=render_prompt("answer_instruction", conversation=conversation, has_tools=bool(tools)),
+        schema=_schema(Response),
+        tools=tools,
     )
 
 

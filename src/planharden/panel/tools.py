@@ -7,6 +7,7 @@ from planharden.ports.model import Tool
 FOR_THE_LEAD = Allowance(turns=3, uses=16, characters=72_000)
 AFTER_THE_LEAD = Allowance(turns=1, uses=8, characters=12_000)
 WITHOUT_A_LEAD = Allowance(turns=4, uses=16, characters=72_000)
+FOR_AN_ANSWER = Allowance(turns=3, uses=8, characters=36_000)
 
 _FOLDER = ("string", "The folder or file to look in. An empty string is the whole repository.")
 

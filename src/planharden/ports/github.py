@@ -49,6 +49,8 @@ class Thread:
     # Why we cannot comment here, where that is known beforehand.
     barrier: Barrier = ""
     node: str = ""
+    # When anything last happened on it.
+    updated: str = ""
 
     @property
     def skip_label(self) -> str:
@@ -212,6 +214,10 @@ class ThreadReader(Protocol):
 
     @property
     def issues(self) -> IssueReader: ...
+
+    @property
+    def app_name(self) -> str:
+        """What people mention us by, besides `planharden`. Empty where we are no App."""
 
     def other(self, number: int) -> Self:
         """Another pull request or issue of the same repository."""

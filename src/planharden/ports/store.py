@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Protocol
 
+from planharden.findings.settling.rulings import TeamRuling
 from planharden.state.plans import Collision, PlanRecord, PlanState
 from planharden.state.thread import ThreadState
 
@@ -32,6 +33,14 @@ class PlanRecords(Protocol):
 
     async def keep_collision(self, scope: str, pair: str, collision: Collision) -> Collision:
         """Gives the one that stands, which is the first to be kept."""
+
+
+class Rulings(Protocol):
+    async def rulings(self, scope: str) -> list[TeamRuling]:
+        """Of the threads that most recently made one."""
+
+    async def keep_rulings(self, scope: str, number: int, rulings: Sequence[TeamRuling]) -> None:
+        """In place of all that thread's."""
 
 
 @dataclass(frozen=True)

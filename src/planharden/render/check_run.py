@@ -34,7 +34,7 @@ def check_state(summary: Summary, fail_on: FailOn) -> CheckState:
     conclusion: Conclusion = "success" if verdict == "ready" and not short else "neutral"
     if fails(verdict, fail_on) or (short and fail_on != "never"):
         conclusion = "failure"
-    counts = phrases.tally(summary.reports) if "" in holds else "not reviewed"
+    counts = phrases.tally(summary.reports, fail_on) if "" in holds else "not reviewed"
     title = f"{phrases.VERDICT_NAMES[verdict]}: {counts}{' (not the full panel)' if short else ''}"
     data = bounded_json(summary.reports, limits.POSTED_BYTES - 5000)
     return CheckState(conclusion, title, summary_text(summary), f"{_FOR_AGENTS}\n\n{fenced([data], 'json')}")

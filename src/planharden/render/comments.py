@@ -19,8 +19,8 @@ def reply_text(name: str, **values: object) -> str:
     return render(f"replies/{name}", **values)
 
 
-def reply_body(key: str, text: str) -> str:
-    return fitted(markers.marker("reply", key), masked(text))
+def reply_body(key: str, text: str, state: ThreadState | None = None) -> str:
+    return fitted(markers.reply_marker(key, state.reports if state else ()), masked(text))
 
 
 # At the top, where a fold that was left open cannot hide it.

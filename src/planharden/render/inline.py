@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from planharden.config.repository import RepoConfig
 from planharden.findings.edits.combine import Change
 from planharden.findings.finding import Finding
 from planharden.findings.report import Report
@@ -31,14 +32,15 @@ class InlineContent:
     @property
     def look(self) -> str:
         """Changes exactly when the comment should be rewritten, and not with every new commit in its links."""
-        said = [(f.id, f.state, f.severity, f.triage if f.counts else "") for f in self.own]
+        said: list[tuple[str, ...]] = [(f.id, f.state, f.severity, f.triage if f.counts else "") for f in self.own]
+        said += [(f.id, "edit", str(f.talk.edits), "") for f in self.own if f.talk and f.talk.edits]
         block = (self.change.edit.after, self.change.findings) if self.change else None
         return hashlib.sha256(repr((said, block)).encode()).hexdigest()[:8] + ("s" if self.change else "")
 
-    def parts(self, links: Links) -> tuple[str, str]:
+    def parts(self, links: Links, config: RepoConfig) -> tuple[str, str]:
         """Its marker and its text."""
         marker = markers.finding_marker(self.own, self.also, self.look, self.report, self.round)
-        return marker, render("finding", thread=self, report=self.report, links=links)
+        return marker, render("finding", thread=self, report=self.report, links=links, config=config)
 
 
 def suggestion_key(change: Change) -> str:

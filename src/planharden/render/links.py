@@ -48,6 +48,12 @@ class Links:
         is_issue = report.kind in ("map", "ticket") and ("#" in item.path or item.path in ("map", "ticket states"))
         return "" if is_issue else self.file(item.revision or report.revision, item.path, item.line)
 
+    def passage(self, report: Report, item: Evidence) -> str:
+        """In a plan or in the repository. An issue's own text has no lines to go to."""
+        if report.comparison and self.thread and self.thread.pull:
+            return self.file(self.thread.pull.head, item.path, item.line)
+        return "" if item.path == report.subject and report.kind != "plan" else self.evidence(report, item)
+
     def finding(self, report: Report, finding: Finding) -> str:
         if report.comparison:
             return self.in_plan(report.comparison, finding.path, finding.start_line, finding.end_line)

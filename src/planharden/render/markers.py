@@ -4,7 +4,7 @@
     <!-- planharden:finding v1 F3 +F1 LOOK STATE -->
                                              the findings whose thread it is, those that its suggestion also
                                              settles, a digest of what it shows, and a state of the former
-    <!-- planharden:reply v1 KEY -->         what was answered
+    <!-- planharden:reply v1 KEY [STATE] --> what was answered, and a state of any finding that the answer changed
     <!-- planharden:review v1 -->
 
 STATE is JSON, deflated, in base 64, so that no text in it can close the comment.
@@ -46,8 +46,26 @@ def marked(comments: Sequence[Comment], kind: str) -> Iterator[tuple[Comment, li
             yield comment, match[2].split()
 
 
+def replies_by_key(comments: Sequence[Comment]) -> Iterator[tuple[str, Comment]]:
+    """Each with the key of what it answers."""
+    return ((words[0], comment) for comment, words in marked(comments, "reply") if words)
+
+
 def has_reply(comments: Sequence[Comment], key: str) -> bool:
-    return any(words == [key] for _, words in marked(comments, "reply"))
+    return any(answered == key for answered, _ in replies_by_key(comments))
+
+
+def reply_marker(key: str, reports: Sequence[Report]) -> str:
+    changed = [(r, f) for r in reports for f in r.findings if f.talk and str(f.talk.comment) == key]
+    for slim in (lambda finding: replace(finding, votes=()), _trace) if changed else ():
+        holders = tuple(Report(subject=r.subject, digest=r.digest, findings=(slim(f),)) for r, f in changed)
+        if len(packed := _pack(ThreadState(reports=holders))) <= _COMFORTABLE_BYTES:
+            return marker("reply", key, packed)
+    return marker("reply", key)
+
+
+def changed_by_reply(comments: Sequence[Comment], key: int) -> tuple[Report, ...]:
+    return next((_unpack(words[1:]).reports for _, words in marked(comments, "reply") if words[:1] == [str(key)]), ())
 
 
 def sticky_of(comments: Sequence[Comment]) -> Comment | None:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import astuple
 
+from planharden.config.repository import FailOn
 from planharden.findings.comparison import OUTCOMES, Comparison, Row
-from planharden.findings.edits.triage import open_decisions
-from planharden.findings.finding import Evidence, Finding, WriteUp, rank
-from planharden.findings.report import Report, RoundLog, Run, Status, Stop, Usage, Verdict
+from planharden.findings.edits.triage import open_decisions, write_up_of
+from planharden.findings.finding import Evidence, Finding, rank
+from planharden.findings.report import Report, RoundLog, Run, Status, Stop, Usage, Verdict, blocks
 from planharden.render.escape import revealed
 from planharden.text.strings import counted, shorten
 
@@ -34,6 +35,9 @@ _UNVERIFIED = (
     "protected-file",
 )
 _ONLY_CHANGES = "The base branch has this plan, so only its changes are reviewed. `/harden fresh` reviews all of it."
+# Findings that were stored with this question never had one from the editor.
+_STOCK_QUESTION = "is the change worth making?"
+_CLOSED = ("fixed", "dismissed", "withdrawn", "ruled on before")
 # With these holds, the free checks are all that was asked for or could be run.
 _CHECKS_ALONE = ("checks-only", "no-key")
 GROUP_NAMES = {
@@ -51,16 +55,40 @@ def grouped(findings: Sequence[Finding]) -> list[tuple[str, list[Finding]]]:
     return [(name, members) for name, members in groups if members]
 
 
-def tally(reports: Sequence[Report]) -> str:
-    findings = [(report, finding) for report in reports for finding in report.findings]
-    new = sum(finding.counts and finding.round == report.round for report, finding in findings)
-    states = [finding.state for _, finding in findings]
-    others = [f", {states.count(s)} {s}" for s in ("accepted", "skipped", "dismissed", "withdrawn") if s in states]
-    return f"{states.count('open')} open, {new} new, {states.count('fixed')} fixed{''.join(others)}"
+def tally(reports: Sequence[Report], fail_on: FailOn = "never") -> str:
+    """Each finding is counted once, by what it asks of the author."""
+    findings = [finding for report in reports for finding in report.findings]
+    blocking = [finding for finding in findings if blocks(finding, fail_on)]
+    rest = [finding for finding in findings if finding.counts and not blocks(finding, fail_on)]
+    minor = sum(finding.is_minor for finding in rest)
+    states = ["ruled on before" if finding.is_ruled_on else finding.state for finding in findings]
+    premises = sum(len(report.breaks) for report in reports)
+    parts = [
+        f"{len(blocking)} blocking{_awaited(blocking)}" if blocking else "",
+        counted(premises, "broken premise") if premises else "",
+        f"{len(rest) - minor} to consider" if len(rest) > minor else "",
+        f"{minor} minor" if minor else "",
+        *(f"{states.count(state)} {state}" for state in _CLOSED if state in states),
+    ]
+    return ", ".join(filter(None, parts)) or "no findings"
+
+
+def _awaited(blocking: Sequence[Finding]) -> str:
+    accepted = sum(finding.state == "accepted" for finding in blocking)
+    if accepted == len(blocking):
+        return " (its fix is not committed yet)" if accepted == 1 else " (their fixes are not committed yet)"
+    return f" ({accepted} with a fix that is not committed yet)" if accepted else ""
+
+
+def tag(finding: Finding, report: Report) -> str:
+    """What a reader who comes back should know of an open finding."""
+    if finding.state == "accepted":
+        return "accepted, not yet in the plan"
+    return "put off" if finding.state == "skipped" else "new" if finding.round == report.round > 1 else ""
 
 
 def notices(report: Report) -> list[str]:
-    """For the top of a report: its own notices, and what must not be missed in the folded lists."""
+    """A report's own notices, and what must not be missed in the folded lists."""
     unverified = sum(drop.severity in ("critical", "high") and drop.reason in _UNVERIFIED for drop in report.dropped)
     said = [
         *report.announcements,
@@ -128,7 +156,7 @@ def funnel(report: Report) -> str:
     counts = report.funnel
     asked = f" {counted(counts.asked_again, 'critic')} had to be asked again." if counts.asked_again else ""
     return (
-        f"{counted(counts.raised, 'finding')} raised ({counts.salvaged} salvaged), {counts.verified} verified, "
+        f"{counted(counts.raised, 'finding')} raised, {counts.verified} verified, "
         f"{counts.after_editor} after the editor, {counts.after_merging} after merging, "
         f"{counts.above_floor} above the confidence floor.{asked}"
     )
@@ -194,21 +222,27 @@ def headline(run: Run) -> str:
     return f"Ran {counted(len(run.rounds), 'round')} and stopped because {_STOPS[run.stopped]}."
 
 
-def facts(report: Report, run: Run) -> dict[str, str]:
-    def listed(ids: list[str]) -> str:
-        return ", ".join(sorted(ids, key=lambda id_: (len(id_), id_))) or "none"
+def outlook(report: Report) -> str:
+    """Where a run of the loop leaves the plan."""
+    if report.verdict == "rethink" or not any(finding.suggestible for finding in report.counting):
+        return "Hardening found no edit that is safe to make."
+    outcomes = {"ready": "is ready", "partial": "is partly ready", "incomplete": "needs another review"}
+    return f"With the hardening edits taken, the plan {outcomes.get(report.verdict_once_edited, 'still needs work')}."
 
-    growth = run.lines_after - run.lines_before
+
+def run_facts(report: Report, run: Run) -> list[str]:
+    """What each round did, and whatever went amiss."""
     failed = {id_ for log in run.rounds for id_ in log.failed}
-    return {
-        "Verdict now": VERDICT_NAMES[report.verdict],
-        "With the edits taken": VERDICT_NAMES[report.verdict_once_edited],
-        "Edits": listed([f.id for f in report.counting if f.suggestible and report.verdict != "rethink"]),
-        "Decisions": listed([finding.id for _, finding in open_decisions([report])]),
-        "Oscillating": listed([finding.id for finding in report.counting if finding.returns]),
-        "Failed edits": listed([f.id for f in report.counting if f.id in failed and not f.suggestible]),
-        "Length": f"{run.lines_before} → {run.lines_after} lines ({growth / run.lines_before:+.0%})",
+    amiss = {
+        "Came back after an edit": [finding.id for finding in report.counting if finding.returns],
+        "Edits that could not be made": [f.id for f in report.counting if f.id in failed and not f.suggestible],
     }
+    length = f"The edits take the plan from {run.lines_before} to {run.lines_after} lines"
+    return [
+        *(f"Round {number}: {round_line(log)}" for number, log in enumerate(run.rounds, 1)),
+        *(f"{what}: {', '.join(ids)}" for what, ids in amiss.items() if ids),
+        *([length] if run.lines_before != run.lines_after else []),
+    ]
 
 
 def next_step(report: Report, take: str, decide: str) -> str:
@@ -230,15 +264,25 @@ def round_line(log: RoundLog) -> str:
     return "; ".join(f"{what} {', '.join(ids)}" for what, ids in parts.items() if ids) or "nothing new"
 
 
-def recommendation(write_up: WriteUp) -> str:
+def recommendation(finding: Finding) -> str:
+    """Empty unless the editor gave one, or a question to decide by."""
+    write_up = write_up_of(finding)
     if write_up.recommendation == "no-opinion":
-        return f"no strong opinion. The open question: {write_up.condition}"
-    verdict = (
-        f"apply if {write_up.condition.rstrip('.')}, else skip"
-        if write_up.recommendation == "apply-if"
-        else write_up.recommendation
-    )
-    return f"{verdict} ({write_up.confidence} confidence)."
+        question = "" if write_up.condition == _STOCK_QUESTION else write_up.condition
+        return question and f"it depends on this: {question}"
+    if write_up.recommendation == "apply-if":
+        return f"make the change if {write_up.condition.rstrip('.')}; otherwise leave the plan as it is."
+    return "make the change." if write_up.recommendation == "apply" else "leave the plan as it is."
+
+
+def what_accept_does(finding: Finding) -> str:
+    """Empty if it would be refused."""
+    write_up = write_up_of(finding)
+    if write_up.recommendation == "skip":
+        return "agrees: it closes this finding, and changes nothing"
+    if finding.edit:
+        return "takes the edit above"
+    return "adds the proposal to the plan, in those words" if write_up.after and not finding.by_check else ""
 
 
 def why_a_decision(finding: Finding) -> str:
@@ -251,7 +295,7 @@ def why_a_decision(finding: Finding) -> str:
 
 def settlement(finding: Finding) -> str:
     settled = finding.settled
-    if settled is None:
+    if settled is None or finding.state == "open":
         return finding.state
     said = f": {settled.words}" if settled.words else ""
     return f"{finding.state} by `{settled.by}`{said}" + (f" ({settled.note})" if settled.note else "")

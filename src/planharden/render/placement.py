@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from planharden import limits
+from planharden.config.repository import RepoConfig
 from planharden.findings.edits.combine import Change
 from planharden.findings.edits.triage import wanted_changes
 from planharden.findings.finding import STALE, Finding, rank
@@ -26,7 +27,7 @@ class Destination:
     files: Sequence[ChangedFile]
     inline: Sequence[Comment]
     links: Links
-    max_inline: int
+    config: RepoConfig
     # Only a command earns a finding that has a thread a second comment, for a new suggestion.
     commanded: bool
 
@@ -36,7 +37,10 @@ class Layout:
     new: list[InlineComment] = field(default_factory=list)
     updates: list[tuple[Comment, str]] = field(default_factory=list)
     newly_fixed: list[int] = field(default_factory=list)
-    with_comment: set[str] = field(default_factory=set)
+    # The address of each finding's comment, which is empty for a new one.
+    threads: dict[str, str] = field(default_factory=dict)
+    # And that of the comment which holds each suggestion.
+    hosts: dict[Change, str] = field(default_factory=dict)
     # By subject. Only a run of the loop or a person's acceptance gets a patch.
     suggested: dict[str, list[Change]] = field(default_factory=dict)
     patched: dict[str, list[Change]] = field(default_factory=dict)
@@ -63,7 +67,7 @@ class _Planner:
         self._hunks = {file.path: Hunks(file.patch) for file in page.files if file.path in plans}
         self._old = markers.inline_threads(page.inline)
         self.layout = Layout(
-            with_comment=set(markers.inline_by_finding(page.inline)),
+            threads={id_: comment.url for id_, comment in markers.inline_by_finding(page.inline).items()},
             offered={key: old.round for old in self._old for key in old.own} | state.offered,
         )
         self._hosts = {
@@ -74,12 +78,14 @@ class _Planner:
             if (old.comment.path, old.comment.lines) == (change.path, _lines(change))
             if set(old.own + old.also) & set(change.findings) and self._can_suggest(change, report)
         }
+        self.layout.hosts = {change: comment.url for change, comment in self._hosts.items()}
         self._chosen: list[tuple[Finding, Change | None]] = []
 
     def choose_new(self) -> None:
         """Worst first, up to the round's cap. What a person accepted is not held to the cap."""
         offered = self.layout.offered
-        room = self._page.max_inline - sum(key[0] == "F" and n == self._state.round for key, n in offered.items())
+        room = self._page.config.max_inline
+        room -= sum(key[0] == "F" and n == self._state.round for key, n in offered.items())
         taken: set[str] = set()
         for finding, report in sorted(self._findings.values(), key=lambda pair: rank(pair[0])):
             change = next((c for c in self._changes[report.subject] if finding.id in c.findings), None)
@@ -124,10 +130,10 @@ class _Planner:
                 if change
                 else self._hunks[finding.path].visible_part(finding.start_line, finding.end_line)
             )
-            body = "\n".join(thread.parts(self._page.links))
+            body = "\n".join(thread.parts(self._page.links, self._page.config))
             if lines and (own or change) and len(body.encode()) <= limits.POSTED_BYTES:
                 layout.new.append(InlineComment(finding.path, lines, body))
-                layout.with_comment.update(each.id for each in own)
+                layout.threads.update({each.id: "" for each in own})
                 keys = [*(each.id for each in own), *([suggestion_key(change)] if change else [])]
                 layout.offered.update(dict.fromkeys(keys, self._state.round))
             elif change:
@@ -145,7 +151,7 @@ class _Planner:
             superseded = old.look.endswith("s") and not change and any(f.counts for f in own + also)
             thread = InlineContent(report, own, also, change, old.round, superseded)
             if thread.look != old.look:
-                self.layout.updates.append((old.comment, fitted(*thread.parts(self._page.links))))
+                self.layout.updates.append((old.comment, fitted(*thread.parts(self._page.links, self._page.config))))
                 if all(f.state == "fixed" for f in own + also):
                     self.layout.newly_fixed.append(old.comment.id)
 

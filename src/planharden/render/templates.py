@@ -8,7 +8,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from planharden.findings.edits.triage import write_up_of
-from planharden.findings.report import Node
+from planharden.findings.report import Break, Node
 from planharden.render import escape, phrases
 from planharden.render.escape import printable
 from planharden.resources import templates_in
@@ -59,11 +59,13 @@ _STYLES = (
 )
 
 
-def graph_lines(nodes: Sequence[Node]) -> list[str]:
+def graph_lines(nodes: Sequence[Node], breaks: Sequence[Break] = ()) -> list[str]:
+    broken = {each.ticket for each in breaks}
     ids = {node.name: f"t{index}" for index, node in enumerate(nodes)}
     lines = []
     for node in nodes:
-        state = _STATES[node.status] + (f", {counted(node.findings, 'finding')}" if node.findings else "")
+        state = "premise broken" if node.name in broken else _STATES[node.status]
+        state += f", {counted(node.findings, 'finding')}" if node.findings else ""
         lines.append(f'{ids[node.name]}["{_escaped(node.name)} {_escaped(node.title)}<br>{state}"]:::{node.status}')
     lines += [f"{ids[blocker]} --> {ids[node.name]}" for node in nodes for blocker in node.blockers]
     lines += [f"class {ids[node.name]} findings" for node in nodes if node.findings]

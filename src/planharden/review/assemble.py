@@ -7,6 +7,7 @@ from planharden.findings.across_pushes.match import join, rechecked
 from planharden.findings.finding import Finding, dropped
 from planharden.findings.from_critics.schema import BrokenPremise
 from planharden.findings.report import Break, Report
+from planharden.findings.settling.rulings import folded
 from planharden.findings.ticket_graph import verified_breaks
 from planharden.review.decision_records.critic import cites_only_known_records
 from planharden.review.prepare import RoundInput
@@ -30,7 +31,7 @@ def assemble(inputs: RoundInput, panel: PanelResult, result: EditorResult) -> Re
         report,
         findings=(
             *findings,
-            *(replace(finding, round=report.round) for finding in new if _may_be_raised(finding, inputs)),
+            *(replace(folded(finding), round=report.round) for finding in new if _may_be_raised(finding, inputs)),
         ),
         suppressed=tuple(
             f for f in join(earlier.findings, edited.suppressed, subject.digest).new if _may_be_raised(f, inputs)

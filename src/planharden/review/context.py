@@ -1,12 +1,13 @@
 """Everything that a review needs besides its subject."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from planharden import limits
 from planharden.config.repository import RepoConfig
 from planharden.findings.edits.triage import Guards
 from planharden.findings.report import NotReviewed
+from planharden.findings.settling.rulings import TeamRuling
 from planharden.model.calls import ModelCalls
 from planharden.panel.own_critics import Policy, Setup, setup_files, skill_files, with_guides, with_own_critics
 from planharden.ports.repository import RepositoryError, Revisions
@@ -38,6 +39,8 @@ class ReviewContext:
     # On GitHub: the way to the issues that a plan links to, and to the stops and locks that are sent meanwhile.
     related: RelatedIssues | None = None
     listen: Listen = silence
+    # What the repository's other threads have dismissed. None where that cannot be known.
+    rulings: Sequence[TeamRuling] | None = None
 
     @property
     def guards(self) -> Guards:

@@ -57,7 +57,9 @@ def _mended(claim: Claim, given: Sequence[Claim]) -> Claim:
 
 
 async def _validated(claims: Sequence[Claim], critics: tuple[str, ...], inputs: RoundInput) -> list[Finding | Drop]:
-    cited = await read_cited(claims, inputs)
+    items = (item for claim in claims for item in claim.evidence)
+    head = inputs.repository.head if inputs.repository else None
+    cited = await read_cited(items, [inputs.subject], head, inputs.repo_files)
     records, subject = [excerpt.record for excerpt in inputs.decisions.shown], inputs.subject
 
     def validated(claim: Claim) -> Finding | Drop:

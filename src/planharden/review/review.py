@@ -11,6 +11,7 @@ from planharden.findings.edits.safety import unknown_sections
 from planharden.findings.edits.triage import triaged
 from planharden.findings.finding import rank
 from planharden.findings.report import NotReviewed, Report, Round
+from planharden.findings.settling.rulings import under_rulings
 from planharden.plan.subject import Subject
 from planharden.reading.designs import as_it_is_meant
 from planharden.review.context import ReviewContext
@@ -25,6 +26,7 @@ async def review(subject: Subject, context: ReviewContext, earlier: Report | Non
     """Reviews a subject. Where the critics are held back or have nothing new to read, only the checks run."""
     subject = as_it_is_meant(subject, context.setup.config)
     earlier = await asyncio.to_thread(_caught_up, earlier, subject, context.request)
+    earlier = earlier if context.rulings is None else under_rulings(earlier, context.rulings)
     decisions = await load_records(subject, context, earlier)
     earlier = under_decisions(earlier, subject, decisions)
     checked = await check(subject, context, earlier)

@@ -7,9 +7,10 @@ from planharden.concurrently import all_of
 from planharden.findings.across_pushes.match import awaits_recheck
 from planharden.findings.edits.triage import triaged
 from planharden.findings.finding import Drop, Finding
-from planharden.findings.from_critics.editor import Edited, EditorAnswer, apply_editor, labelled
+from planharden.findings.from_critics.editor import Edited, EditorAnswerOnRulings, apply_editor, labelled
 from planharden.findings.from_critics.validate import tidy, was_salvaged
 from planharden.findings.report import Funnel, Praise
+from planharden.findings.settling.rulings import resembling
 from planharden.panel.prompts import editor_request
 from planharden.ports.model import ModelError
 from planharden.review.lead import numbered, with_stances
@@ -70,11 +71,14 @@ async def _edit(findings: dict[str, Finding], inputs: RoundInput, may_recheck: b
     if subject.wayfinder.quiet and not earlier:
         return apply_editor(findings, None, subject)
     changes = max((delta.diff for delta in inputs.since.values()), key=len, default="")
+    context = inputs.context
+    rulings = await asyncio.to_thread(resembling, context.rulings or (), findings.values())
     request = editor_request(
-        subject, inputs.context.setup, findings, earlier, changes, inputs.brief, inputs.context.policy.model
+        subject, context.setup, findings, earlier, changes, inputs.brief, context.policy.model, rulings
     )
     try:
-        return apply_editor(findings, await inputs.calls.ask("editor", request, EditorAnswer), subject)
+        answer = await inputs.calls.ask("editor", request, EditorAnswerOnRulings)
+        return apply_editor(findings, answer, subject, {name: each.precedent for name, each in rulings.items()})
     except ModelError as error:
         edited = apply_editor(findings, None, subject)
         undone = ["findings were merged by anchor and quote, unchallenged"] if findings else []

@@ -10,7 +10,7 @@ from planharden.model.job_limits import GuardedStates, JobLimits, LimitedModel
 from planharden.panel.own_critics import Policy
 from planharden.ports.model import Model, Progress
 from planharden.ports.repository import Repositories
-from planharden.ports.store import Interruptions, PlanRecords, Replies, Spending, ThreadStates
+from planharden.ports.store import Interruptions, PlanRecords, Replies, Rulings, Spending, ThreadStates
 from planharden.review.context import Listen, silence
 
 
@@ -28,6 +28,7 @@ class Services:
     # None where nothing outlasts a run, as on the command line.
     spending: Spending | None = None
     records: PlanRecords | None = None
+    rulings: Rulings | None = None
     job_limits: JobLimits | None = None
     progress: Progress = lambda name, state: None
 

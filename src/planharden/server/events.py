@@ -9,6 +9,7 @@ from planharden.plan.plan_line import plan_lines_in
 from planharden.ports.github import CHECK_NAME, CommentPlace
 from planharden.review.request import Reconfigured, ReviewRequest, text_digest
 from planharden.threads.commands.table import commands_in
+from planharden.threads.conversation.speech import is_a_courtesy, mentions_in, mentions_us
 from planharden.threads.merge_queue import MergeGroup
 
 
@@ -21,7 +22,7 @@ class Job(TypedDict):
     repository: str
     number: int
     is_pull: bool
-    # The comment that holds a command, or 0.
+    # The comment that holds a command or a question, or 0.
     comment: int
     # Its command has had its reaction.
     acknowledged: NotRequired[bool]
@@ -117,9 +118,12 @@ _ISSUE_EVENTS = ("issues", "sub_issues", "issue_dependencies")
 _TYPED_LABELS = set(RepoConfig().ticket_labels) - set(RepoConfig().labels)
 
 
-def jobs_for(event: str, delivery: str, payload: dict[str, Any]) -> list[Job]:
-    """Raises KeyError, TypeError or ValueError if the payload lacks what its event promises."""
-    if payload.get("action", "") not in ACTIONS[event] or not _matters(event, payload):
+def jobs_for(event: str, delivery: str, payload: dict[str, Any], app_name: str = "") -> list[Job]:
+    """Raises KeyError, TypeError or ValueError if the payload lacks what its event promises.
+
+    While the App's name is not known, any mention may be of it.
+    """
+    if payload.get("action", "") not in ACTIONS[event] or not _matters(event, payload, app_name):
         return []
     installation = int(payload["installation"]["id"])
     job = Job(
@@ -245,16 +249,19 @@ def _reconfigures(push: dict[str, Any]) -> Reconfigured:
     return "config" if CONFIG_PATH in paths else ""
 
 
-def _brings_a_command(said: dict[str, Any], payload: dict[str, Any]) -> bool:
-    """Whether another bot is trusted, only the job can tell."""
-    now = said["body"] or ""
-    before = (
-        (payload.get("changes") or {}).get("body", {"from": now}).get("from") if payload["action"] == "edited" else ""
-    )
-    return not set(commands_in(now)) <= set(commands_in(before or ""))
+def _speaks_to_us(said: dict[str, Any], payload: dict[str, Any], app_name: str) -> bool:
+    """Whether another bot is trusted, and whether a reply is under a finding, only the job can tell."""
+    now, is_edit = said["body"] or "", payload["action"] == "edited"
+    before = ((payload.get("changes") or {}).get("body", {"from": now}).get("from") or "") if is_edit else ""
+    if not set(commands_in(now)) <= set(commands_in(before)):
+        return True
+    called = mentions_in(now) - mentions_in(before)
+    is_mention = bool(called) and (not app_name or mentions_us(now, app_name))
+    is_reply = bool(said.get("in_reply_to_id")) and not is_edit
+    return (is_mention or is_reply) and (said.get("user") or {}).get("type") != "Bot" and not is_a_courtesy(now)
 
 
-def _matters(event: str, payload: dict[str, Any]) -> bool:
+def _matters(event: str, payload: dict[str, Any], app_name: str) -> bool:
     if event in _ISSUE_EVENTS:
         return bool(payload[_subject_key(event, payload["action"])].get("labels"))
     if event == "pull_request_review_thread":
@@ -263,7 +270,7 @@ def _matters(event: str, payload: dict[str, Any]) -> bool:
         is_default = payload["ref"] == f"refs/heads/{payload['repository']['default_branch']}"
         return is_default and (_paths(payload, "added", "removed") != [] or bool(_reconfigures(payload)))
     if event in _SAID:
-        return _brings_a_command(payload[_SAID[event]], payload)
+        return _speaks_to_us(payload[_SAID[event]], payload, app_name)
     if event == "check_run":
         return bool(payload["check_run"]["name"] == CHECK_NAME)
     if event == "pull_request" and payload["action"] in ("labeled", "unlabeled"):

@@ -24,11 +24,18 @@ def signature_of(body: bytes, secret: bytes) -> str:
 
 
 class Webhook:
-    def __init__(self, secret: str, enqueue: Callable[[Job], Awaitable[None]], accounts: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        secret: str,
+        enqueue: Callable[[Job], Awaitable[None]],
+        accounts: Collection[str] = (),
+        app_name: Callable[[], str] = str,
+    ) -> None:
         """With no `accounts`, every account that has installed the App is served."""
         self._accounts = {account.lower() for account in accounts}
         self._secret = secret.encode()
         self._enqueue = enqueue
+        self._app_name = app_name
 
     async def receive(self, request: Request) -> Response:
         body = await request.body()
@@ -41,7 +48,7 @@ class Webhook:
         try:
             if request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
                 body = parse_qs(body.decode()).get("payload", [body.decode()])[0].encode()
-            jobs = jobs_for(event, request.headers.get("x-github-delivery", ""), json.loads(body))
+            jobs = jobs_for(event, request.headers.get("x-github-delivery", ""), json.loads(body), self._app_name())
         except (AttributeError, KeyError, TypeError, ValueError):
             return PlainTextResponse(f"This is not a GitHub App's {event} payload.", 400)
         if not jobs:

@@ -1,4 +1,4 @@
-"""What reviews store: threads' states, plans' records, replies, interruptions and spending."""
+"""What reviews store: threads' states, plans' records, rulings, replies, interruptions and spending."""
 
 import json
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import Table, delete, select
 
+from planharden.findings.settling.rulings import TeamRuling
 from planharden.ports.store import Interruption
 from planharden.state.plans import Collision, PlanRecord, PlanState
 from planharden.state.thread import ThreadState, dump_state, load_state
@@ -17,7 +18,9 @@ from planharden.store.sql import Sql
 _INTERRUPTIONS = TypeAdapter(list[Interruption])
 _RECORD = TypeAdapter(PlanRecord)
 _COLLISION = TypeAdapter(Collision)
+_RULINGS = TypeAdapter(list[TeamRuling])
 _INTERRUPTIONS_KEPT = 50
+_THREADS_WITH_RULINGS = 500
 
 
 class Database:
@@ -69,6 +72,21 @@ class Database:
             self._sql.insert(tables.collisions).values(scope=scope, pair=pair, **row).on_conflict_do_nothing()
         )
         return await self.collision(scope, pair) or collision
+
+    async def rulings(self, scope: str) -> list[TeamRuling]:
+        table = tables.rulings
+        newest = select(table).filter_by(scope=scope).order_by(table.c.saved_at.desc()).limit(_THREADS_WITH_RULINGS)
+        rows = sorted(await self._sql.rows(newest), key=lambda row: row.number)
+        return [ruling for row in rows for ruling in _RULINGS.validate_json(row.content)]
+
+    async def keep_rulings(self, scope: str, number: int, rulings: Sequence[TeamRuling]) -> None:
+        content = _RULINGS.dump_json(list(rulings), exclude_defaults=True).decode() if rulings else None
+        if content == await self._read(tables.rulings, scope=scope, number=number):
+            return
+        if content:
+            await self._write(tables.rulings, content, scope=scope, number=number)
+        else:
+            await self._sql.run(delete(tables.rulings).filter_by(scope=scope, number=number))
 
     async def interrupt(self, scope: str, number: int, interruption: Interruption) -> None:
         """A thread's commands are acknowledged one at a time, so nothing writes between this read and write."""

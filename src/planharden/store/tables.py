@@ -21,6 +21,7 @@ def _documents(name: str, key: Column[Any], index_age: bool = False) -> Table:
 
 casefiles = _documents("casefiles", Column("number", BigInteger, primary_key=True, autoincrement=False))
 interruptions = _documents("interruptions", Column("number", BigInteger, primary_key=True, autoincrement=False))
+rulings = _documents("rulings", Column("number", BigInteger, primary_key=True, autoincrement=False))
 replies = _documents("replies", Column("key", String, primary_key=True), index_age=True)
 run_details = _documents("run_details", Column("id", String, primary_key=True), index_age=True)
 collisions = _documents("collisions", Column("pair", String, primary_key=True))

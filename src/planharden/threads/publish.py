@@ -43,7 +43,7 @@ async def _write_comments(
     quiet = not work.commands and work.held_for in ("draft", "skipped")
     quiet |= bool(snapshot.thread.barrier) or work.request.recheck
     page = Destination(
-        work.subjects, snapshot.files, snapshot.inline, summary.links, snapshot.config.max_inline, bool(work.commands)
+        work.subjects, snapshot.files, snapshot.inline, summary.links, snapshot.config, bool(work.commands)
     )
     layout = lay_out(state, page, may_post=not quiet)
     await _update_inline(github, layout)
@@ -55,13 +55,11 @@ async def _write_comments(
         with unless_refused():
             await github.delete_comment(surplus)
     if layout.new:
-        try:
+        with unless_refused():
             await github.post_review(snapshot.head, review_body(layout.new, sticky.url), layout.new)
-        except GitHubError as error:
-            if error.transient:
-                raise
-            without = lay_out(state, page, may_post=False)
-            await _write_sticky(github, sticky, await _body(github, state, summary, page, without))
+        # Now the summary can link to the new comments, or hold what GitHub refused.
+        page = replace(page, inline=await github.inline_comments())
+        await _write_sticky(github, sticky, await _body(github, state, summary, page, lay_out(state, page, False)))
     return replace(state, offered=layout.offered)
 
 
@@ -74,7 +72,8 @@ async def _body(github: GitHub, state: ThreadState, summary: Summary, page: Dest
         if report.kind == "plan"
     }
     offers = offers_for(page.subjects, layout.patched, layout.suggested, saved)
-    return sticky_body(state, replace(summary, inline=layout.with_comment, offers=offers))
+    suggested = {id_: layout.hosts.get(c, "") for each in layout.suggested.values() for c in each for id_ in c.findings}
+    return sticky_body(state, replace(summary, threads=layout.threads, suggested=suggested, offers=offers))
 
 
 async def _update_inline(github: GitHub, layout: Layout) -> None:

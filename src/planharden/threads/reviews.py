@@ -7,6 +7,7 @@ from planharden import limits
 from planharden.concurrently import all_of
 from planharden.errors import UnreadableError
 from planharden.findings.report import NotReviewed, Report, Round
+from planharden.findings.settling.rulings import TeamRuling, in_force
 from planharden.findings.ticket_graph import chart_of
 from planharden.panel.own_critics import CRITICS_FOLDER
 from planharden.plan.subject import Subject
@@ -39,7 +40,15 @@ async def review_context(
     if isinstance(context.repository, str) and await _has_own_critics(github):
         notices = (*setup.notices, "The repository's own critics could not be fetched, and did not run.")
         setup = replace(setup, lacks_own_critics=True, notices=notices)
-    return replace(context, setup=setup, related=RelatedIssues(github, snapshot, GRAMMAR), listen=listen)
+    related, rulings = RelatedIssues(github, snapshot, GRAMMAR), await _rulings(services, snapshot)
+    return replace(context, setup=setup, related=related, listen=listen, rulings=rulings)
+
+
+async def _rulings(services: Services, snapshot: ThreadSnapshot) -> list[TeamRuling] | None:
+    if not snapshot.config.rulings:
+        return []
+    store = services.rulings
+    return in_force(await store.rulings(snapshot.scope), apart_from=snapshot.thread.number) if store else None
 
 
 async def review_candidates(

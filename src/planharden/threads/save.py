@@ -38,7 +38,10 @@ class StateSaver:
             # What was inherited belongs to no round.
             reopened = {(finding.title, finding.category) for finding in report.counting if not finding.round}
             before = tuple(finding for finding in before if (finding.title, finding.category) not in reopened)
-            known = (*before, *(finding for finding in report.findings if finding.is_settled))
+            known = (
+                *before,
+                *(finding for finding in report.findings if finding.is_settled and not finding.is_ruled_on),
+            )
             settled = Report(subject=report.subject, findings=tuple({(f.title, f.category): f for f in known}.values()))
             await self.store.save(f"{self.snapshot.scope}:{report.subject}", 0, ThreadState(reports=(settled,)))
 

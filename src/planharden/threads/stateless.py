@@ -64,7 +64,7 @@ def _recovered(snapshot: ThreadSnapshot) -> ThreadState:
     state = markers.recover(snapshot.comments, snapshot.inline)
     if markers.sticky_of(snapshot.comments):
         return state
-    keys = {" ".join(words) for _, words in markers.marked(snapshot.comments + snapshot.inline, "reply")}
+    keys = {key for key, _ in markers.replies_by_key(snapshot.comments + snapshot.inline)}
 
     def newest(comments: list[Comment]) -> int:
         return max((comment.id for comment in comments if str(comment.id) in keys), default=0)

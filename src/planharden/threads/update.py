@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from planharden.config.repository import RepoConfig
 from planharden.errors import InputError
+from planharden.findings.settling.rulings import rulings_in
 from planharden.open_plans.check import check_open_plans
 from planharden.open_plans.records import conclude
 from planharden.ports.github import GitHub, GitHubError
@@ -93,7 +94,7 @@ async def _update(github: GitHub, services: Services, request: ReviewRequest) ->
         state = await saver.save(check.noted(await check.leave_old_heads(state, work), work))
         await check.open(work)
         state, replies = await _work(github, services, snapshot, state, work, saver.save)
-        await post_replies(github, snapshot, replies)
+        await post_replies(github, snapshot, replies, state)
         if pull and pull.merged:
             await saver.file_merged_plans(state)
 
@@ -110,8 +111,11 @@ async def _update(github: GitHub, services: Services, request: ReviewRequest) ->
             state = await publish(github, snapshot, work, with_answered(state, answered), summary)
             state = await check.complete(state, summary)
         state = await saver.save(with_answered(state, answered))
-        for comment in {pending.comment for pending in answered} - {comment for comment, _ in replies}:
+        for comment in {p.comment for p in answered if p.verb.name != "ask"} - {comment for comment, _ in replies}:
             await react(github, comment, "rocket")
+        if services.rulings:
+            rulings = rulings_in(state.reports + state.shelved, thread.number)
+            await services.rulings.keep_rulings(snapshot.scope, thread.number, rulings)
 
         others = await conclude(services.records, snapshot, state)
         return Updated(summary, await _map_to_update(github, snapshot, work), others, unfinished, check.awaited)
@@ -138,6 +142,7 @@ async def _work(
             repository=repository,
             calls=calls,
             model=services.policy.model,
+            may_continue=work.request.may_continue,
         )
         context, replies = None, work.replies
         were_open = {finding.id for report in state.reports + state.shelved for finding in report.counting}
@@ -164,7 +169,8 @@ async def _work(
             state, said = await commit_edits(github, applied.edits, state, tools, note=save)
             replies += ((applied.edits[-1][0], said),)
         answered = await run_commands("answer", work.commands, await save(state), tools)
-        return await save(answered.state), replies + answered.replies
+        # Not saved until the replies are posted, so that a job which runs again asks the model just what it asked.
+        return answered.state, replies + answered.replies
 
 
 async def preview(github: GitHub, services: Services, request: ReviewRequest, at: str = "") -> Summary:

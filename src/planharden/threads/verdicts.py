@@ -22,7 +22,7 @@ _UNREVIEWED = "It has this commit too, and has not been reviewed yet. If no resu
 
 def summary_of(snapshot: ThreadSnapshot, state: ThreadState) -> Summary:
     problems = (*snapshot.problems, *(state.problems or ()))
-    return Summary(reports=state.reports, links=Links(snapshot.thread), problems=problems)
+    return Summary(reports=state.reports, links=Links(snapshot.thread), problems=problems, config=snapshot.config)
 
 
 async def standing_verdict(github: ThreadReader, store: ThreadStates) -> CheckState | None:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from planharden.checks.claims.mentions import AS_CODE, AS_FILE, Mention, PlanText
 
-Addition = Literal["file", "name", "dependency", "command"]
+Addable = Literal["file", "name", "dependency", "command"]
 _MOST_PLACES = 60
 _REACH = 120
 _MAKES = (
@@ -38,12 +38,12 @@ _INSTALLS = r"(?:npm|pnpm|yarn|bun|uv|poetry|cargo|bundle|pip3?|gem|go)\b[^\n`]{
 _USED_AS_A_VALUE = re.compile(r"(?:[=(,.!] ?|\b(?:await|return|import|if) |import \{[^}]*)$")
 
 
-def plan_adds(plan: PlanText, kind: Addition, text: str) -> bool:
+def plan_adds(plan: PlanText, kind: Addable, text: str) -> bool:
     """Or an earlier plan of its series does. `text` is a path, an identifier, a package, a target or a script."""
     return any(_adds(each, kind, text) for each in plan.series)
 
 
-def _adds(plan: PlanText, kind: Addition, text: str) -> bool:
+def _adds(plan: PlanText, kind: Addable, text: str) -> bool:
     if kind == "file" and plan.made.holds(text) and not _is_only_a_source(plan, text):
         return True
     word = basename(text) if kind == "file" else text

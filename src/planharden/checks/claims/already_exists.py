@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from planharden.checks.claims.inquiry import CodeSeen, Doubt, Inquiry, Ruling
+from planharden.checks.claims.inquiry import ClaimResult, CodeSeen, Doubt, Inquiry
 from planharden.checks.claims.mentions import AS_FILE, Mention
 from planharden.checks.lines import finding, replacement
 from planharden.checks.paths.files import bare_path
@@ -37,7 +37,7 @@ _PART = re.compile(
 
 
 class AlreadyThere(Inquiry):
-    def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
+    def results(self, seen: CodeSeen) -> Iterator[ClaimResult]:
         plan = self.plan
         gone = {bare_path(f.path) for d in plan.subject.documents for f in d.plan.files if f.action == "delete"}
         there = [(m, path) for m in plan.open_mentions(AS_FILE) if (path := self._in_base(m)) and _is_called_new(m)]

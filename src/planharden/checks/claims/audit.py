@@ -1,4 +1,4 @@
-"""Starts the claim checks on a plan, and sorts their rulings into what the author and the lead are told."""
+"""Starts the claim checks on a plan, and sorts their results into what the author and the lead are told."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -54,16 +54,16 @@ def audit_of(subject: Subject, files: RepoFiles, inquiries: Mapping[str, Inquiry
     results, facts, upheld, titles = [], list[str](), set[Upheld](), set[str]()
     for name, inquiry in inquiries.items():
         found, is_partial = list[Finding](), inquiry.plan.is_cut
-        for ruling in inquiry.rulings(seen):
-            if isinstance(ruling, Doubt):
-                facts.append(ruling.fact)
-            elif isinstance(ruling, Upheld):
-                upheld.add(ruling)
-            elif isinstance(ruling, Unjudged):
+        for result in inquiry.results(seen):
+            if isinstance(result, Doubt):
+                facts.append(result.fact)
+            elif isinstance(result, Upheld):
+                upheld.add(result)
+            elif isinstance(result, Unjudged):
                 is_partial = True
-            elif ruling.title not in titles:
-                titles.add(ruling.title)
-                found.append(ruling)
+            elif result.title not in titles:
+                titles.add(result.title)
+                found.append(result)
                 if len(found) > MOST_FINDINGS:
                     break
         results.append(limited_result(name, found, is_partial=is_partial))

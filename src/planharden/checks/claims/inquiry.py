@@ -53,7 +53,7 @@ class Unjudged:
     """A claim that a limit on the work left open."""
 
 
-Ruling = Finding | Upheld | Doubt | Unjudged
+ClaimResult = Finding | Upheld | Doubt | Unjudged
 
 
 class Inquiry:
@@ -74,7 +74,7 @@ class Inquiry:
         """An RE2 expression for further files to read, in head."""
         return ""
 
-    def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
+    def results(self, seen: CodeSeen) -> Iterator[ClaimResult]:
         raise NotImplementedError
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from planharden.checks.claims.additions import plan_adds
-from planharden.checks.claims.inquiry import CodeSeen, Doubt, Inquiry, Ruling, Unjudged, Upheld, nearest_spelling
+from planharden.checks.claims.inquiry import ClaimResult, CodeSeen, Doubt, Inquiry, Unjudged, Upheld, nearest_spelling
 from planharden.checks.claims.manifests import declared_packages, is_manifest, lists_package, lock_paths, manifest_paths
 from planharden.checks.claims.mentions import AS_CODE, AS_FILE, AS_NAME, Mention, PlanText
 from planharden.checks.lines import finding, prose, replacement, settled
@@ -90,7 +90,7 @@ class MissingDependencies(Inquiry):
         unlisted = (c for c in self._claims if not c.is_outright and not _is_in(self._manifests, c.package, seen))
         return [claim.package.lstrip("@") for claim in unlisted if self._manifests]
 
-    def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
+    def results(self, seen: CodeSeen) -> Iterator[ClaimResult]:
         if self._is_cut:
             yield Unjudged()
         for claim in self._claims if self._manifests else ():
@@ -114,7 +114,7 @@ class MissingDependencies(Inquiry):
             return True
         return files.has_folder(package) or any(name.startswith(f"{package}.") for name in files.files.names)
 
-    def _unlisted(self, claim: _Claim, seen: CodeSeen) -> Ruling:
+    def _unlisted(self, claim: _Claim, seen: CodeSeen) -> ClaimResult:
         package = claim.package
         known = {name for p in self._manifests for text in seen.versions(p) for name in declared_packages(p, text)}
         # A package is often called by the name under which it is imported.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from posixpath import basename, dirname, splitext
 
 from planharden.checks.claims.imports import IMPORTABLE, import_name, imports_file
-from planharden.checks.claims.inquiry import CodeSeen, Doubt, Inquiry, Ruling, Unjudged, holds_word
+from planharden.checks.claims.inquiry import ClaimResult, CodeSeen, Doubt, Inquiry, Unjudged, holds_word
 from planharden.checks.claims.mentions import AS_CODE, AS_FILE, AS_NAME, Mention, PlanText
 from planharden.checks.lines import finding
 from planharden.checks.paths.files import bare_path
@@ -70,7 +70,7 @@ class StillImported(Inquiry):
             else ""
         )
 
-    def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
+    def results(self, seen: CodeSeen) -> Iterator[ClaimResult]:
         if self._deleted and (not seen.has_all_matching or len(self._deleted) == _MOST_DELETED):
             yield Unjudged()
         for path, mention in self._deleted.items():

@@ -9,7 +9,7 @@ from posixpath import basename, dirname, join
 
 from planharden.checks.claims.additions import plan_adds
 from planharden.checks.claims.command_lines import Invocation, Runner, invocations
-from planharden.checks.claims.inquiry import CodeSeen, Doubt, Inquiry, Ruling, Unjudged, Upheld, nearest_spelling
+from planharden.checks.claims.inquiry import ClaimResult, CodeSeen, Doubt, Inquiry, Unjudged, Upheld, nearest_spelling
 from planharden.checks.claims.manifests import files_called, json_object, lists_package
 from planharden.checks.claims.mentions import AS_FILE, PlanText
 from planharden.checks.lines import finding, replacement
@@ -57,7 +57,7 @@ class UnknownCommands(Inquiry):
     def paths(self) -> Iterable[str]:
         return [path for paths in self._build_files.values() for path in paths[:_MOST_BUILD_FILES]]
 
-    def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
+    def results(self, seen: CodeSeen) -> Iterator[ClaimResult]:
         if self._is_cut:
             yield Unjudged()
         offered = {
@@ -66,10 +66,10 @@ class UnknownCommands(Inquiry):
             for path in paths
         }
         for call in self._calls:
-            if ruling := self._file(call) if call.runner == "file" else self._target(call, offered, seen):
-                yield ruling
+            if result := self._file(call) if call.runner == "file" else self._target(call, offered, seen):
+                yield result
 
-    def _target(self, call: Invocation, offered: dict[str, set[str]], seen: CodeSeen) -> Ruling | None:
+    def _target(self, call: Invocation, offered: dict[str, set[str]], seen: CodeSeen) -> ClaimResult | None:
         everywhere = self._build_files[call.runner]
         chosen = self._chosen(call, seen)
         known = {target for path in chosen or everywhere for target in offered[path]}
@@ -157,7 +157,7 @@ class UnknownCommands(Inquiry):
         lines = (line for line in text.split("\n") if re.search(r"package\.json|Makefile|ustfile|npm", line))
         return any(map(_ADDS_SOME.search, lines)) or bool(_STARTS_A_PROJECT.search(text))
 
-    def _file(self, call: Invocation) -> Ruling | None:
+    def _file(self, call: Invocation) -> ClaimResult | None:
         files, document, path = self.plan.files, call.document.path, bare_path(call.target)
         if files.candidates(call.target, document) or files.has_folder(path):
             return Upheld("command", path)

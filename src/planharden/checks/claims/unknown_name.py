@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from planharden.checks.claims.additions import plan_adds
 from planharden.checks.claims.inquiry import (
     MOST_NAMESAKES,
+    ClaimResult,
     CodeSeen,
     Doubt,
     Inquiry,
-    Ruling,
     Unjudged,
     Upheld,
     nearest_spelling,
@@ -47,7 +47,7 @@ class UnknownNames(Inquiry):
     def words(self, seen: CodeSeen) -> Iterable[str]:
         return [c.mention.identifier for c in self._claims if not self._is_true(c, seen) and not self._is_added(c)]
 
-    def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
+    def results(self, seen: CodeSeen) -> Iterator[ClaimResult]:
         if self._is_cut:
             yield Unjudged()
         for claim in self._claims:
@@ -94,7 +94,7 @@ class UnknownNames(Inquiry):
         is_open = claim.is_open or claim.mention.is_hedged or (not claim.is_outright and _is_a_criterion(claim))
         return is_open or self.plan.reaches_unseen_code or (claim.is_passing and self.plan.looks_built)
 
-    def _nowhere(self, claim: NameClaim, seen: CodeSeen) -> Ruling:
+    def _nowhere(self, claim: NameClaim, seen: CodeSeen) -> ClaimResult:
         mention, name = claim.mention, claim.mention.identifier
         # A plan often brings in a name with no word for it, and then speaks of it as known.
         first = next(other for other in self.plan.mentions if name in other.text)
@@ -125,7 +125,7 @@ class UnknownNames(Inquiry):
             self._names[path] = set(re.findall(r"[A-Za-z_]\w{2,80}", code))
         return self._names[path]
 
-    def _elsewhere(self, claim: NameClaim, seen: CodeSeen) -> Ruling:
+    def _elsewhere(self, claim: NameClaim, seen: CodeSeen) -> ClaimResult:
         assert claim.file
         mention, name, written = claim.mention, claim.mention.identifier, claim.file.text
         homes = sorted(seen.homes[name], key=lambda path: bool(_PROSE.search(path)))

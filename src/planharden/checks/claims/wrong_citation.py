@@ -6,7 +6,7 @@ from functools import cached_property
 from posixpath import basename, dirname, splitext
 
 from planharden.checks.claims.additions import plan_adds
-from planharden.checks.claims.inquiry import MOST_NAMESAKES, CodeSeen, Doubt, Inquiry, Ruling, Unjudged
+from planharden.checks.claims.inquiry import MOST_NAMESAKES, ClaimResult, CodeSeen, Doubt, Inquiry, Unjudged
 from planharden.checks.claims.mentions import AS_FILE, Mention, PlanText
 from planharden.checks.lines import finding, replacement
 from planharden.checks.missing_file import may_be_in_git
@@ -67,7 +67,7 @@ class WrongCitations(Inquiry):
     def words(self, seen: CodeSeen) -> Iterable[str]:
         return [m.text for m in self._absent if "/" not in m.text and not _DATA.search(m.text)]
 
-    def rulings(self, seen: CodeSeen) -> Iterator[Ruling]:
+    def results(self, seen: CodeSeen) -> Iterator[ClaimResult]:
         if self._is_cut:
             yield Unjudged()
         for mention, line, paths in self._cited:
@@ -113,7 +113,7 @@ class WrongCitations(Inquiry):
         in_passing = _IN_PASSING.search(mention.before) or (not mention.before and _IS_DESCRIBED.match(mention.after))
         return bool(in_passing) and not mention.is_denied and self.plan.text.count(basename(path)) == 1
 
-    def _missing(self, mention: Mention, seen: CodeSeen) -> Ruling:
+    def _missing(self, mention: Mention, seen: CodeSeen) -> ClaimResult:
         path, files = bare_path(mention.text), self.plan.files
         near = self._near.misspelt(path)
         is_code = not _DATA.search(basename(path)) and splitext(path)[1] in self._endings
@@ -149,7 +149,7 @@ class WrongCitations(Inquiry):
         folder, _, name = path.partition("/")
         return any(f"/{folder}/" in other for other in self.plan.files.files.ending_in(name))
 
-    def _past_end(self, mention: Mention, line: int, longest: int) -> Ruling:
+    def _past_end(self, mention: Mention, line: int, longest: int) -> ClaimResult:
         path = bare_path(mention.text)
         if mention.is_hedged or self.plan.looks_built:
             return Doubt(f"`{path}` has {counted(longest, 'line')}, and so no line {line}.")

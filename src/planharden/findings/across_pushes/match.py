@@ -87,7 +87,7 @@ def _continued(old: Finding, new: Finding) -> Finding:
             round=old.round,
             state=state,
             edit=edit,
-            settled=old.settled,
+            settled=None if state == "open" else old.settled,
             returns=old.returns + old.applied,
         )
     graver = SEVERITIES.index(new.severity) < SEVERITIES.index(old.severity)

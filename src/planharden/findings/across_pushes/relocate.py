@@ -40,6 +40,7 @@ def catch_up(earlier: Report, subject: Subject, excuse: bool) -> Report:
         else relocate(f, subject, before)
         for f in findings
     ]
+    findings = [f if _has_its_ground(f, subject) else replace(f, state="open", settled=None) for f in findings]
     made = {finding.id for finding in findings if finding.state == "fixed" and finding.proposed}
     findings = [
         fixed_by_a_change(f, earlier, subject) if f.counts and f.mended_by and made.issuperset(f.mended_by) else f
@@ -52,6 +53,12 @@ def catch_up(earlier: Report, subject: Subject, excuse: bool) -> Report:
     # While part of the loop's result is still to be taken, its run and its patch stay on show.
     run = earlier.run if any(finding.suggestible for finding in findings) else None
     return replace(_as_if_reviewed(report, subject.digest), run=run)
+
+
+def _has_its_ground(finding: Finding, subject: Subject) -> bool:
+    """One that was withdrawn for a passage of the plan is rechecked once that passage is gone."""
+    passage = finding.talk.rests_on if finding.talk and finding.state == "withdrawn" else ""
+    return not passage or any(document.find(passage) for document in subject.documents)
 
 
 def _with_edit_made(finding: Finding, before: Texts, subject: Subject) -> Finding:

@@ -65,9 +65,5 @@ def open_decisions(reports: Sequence[Report]) -> list[tuple[Report, Finding]]:
 
 
 def write_up_of(finding: Finding) -> WriteUp:
-    """Where the editor wrote none, what can be said from the finding alone, with no opinion."""
-    return finding.write_up or WriteUp(
-        before=finding.quote,
-        after="" if finding.conflict else finding.suggestion,
-        condition="which advice should the plan follow?" if finding.conflict else "is the change worth making?",
-    )
+    """Where the editor wrote none, the finding's own advice, with no opinion."""
+    return finding.write_up or WriteUp(after="" if finding.conflict else finding.suggestion)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import BeforeValidator, model_validator
 
 from planharden.findings.edits.locate import resolve_edit
-from planharden.findings.finding import SEVERITIES, Drop, Finding, Recommendation, Severity, WriteUp, dropped
+from planharden.findings.finding import SEVERITIES, Drop, Finding, Precedent, Recommendation, Severity, WriteUp, dropped
 from planharden.findings.from_critics.merge import conflict_of, group_same, merge
 from planharden.findings.from_critics.schema import Flag, Id, ModelAnswer, Object, Objects, Replacement, Text, one_of
 from planharden.plan.subject import Subject
@@ -88,6 +88,17 @@ class EditorAnswer(ModelAnswer):
         return self
 
 
+class RuledOn(ModelAnswer):
+    id: Id = ""
+    ruling: Id = ""
+
+
+class EditorAnswerOnRulings(EditorAnswer):
+    """Asked for only where there are rulings to show."""
+
+    ruled: Annotated[list[RuledOn], Objects] = []
+
+
 @dataclass
 class Edited:
     findings: list[Finding] = field(default_factory=list)
@@ -104,7 +115,12 @@ def labelled(findings: Sequence[Finding]) -> dict[str, Finding]:
     return {f"N{number}": finding for number, finding in enumerate(findings, 1)}
 
 
-def apply_editor(findings: Mapping[str, Finding], answer: EditorAnswer | None, subject: Subject) -> Edited:
+def apply_editor(
+    findings: Mapping[str, Finding],
+    answer: EditorAnswer | None,
+    subject: Subject,
+    precedents: Mapping[str, Precedent] | None = None,
+) -> Edited:
     """Edits, merges and gates. With no answer, findings are merged by anchor and quote."""
     edited = Edited()
     left = _challenged(findings, answer, edited) if answer else dict(findings)
@@ -119,6 +135,9 @@ def apply_editor(findings: Mapping[str, Finding], answer: EditorAnswer | None, s
     same, conflicts = (answer.same, answer.conflicts) if answer else ([], [])
     groups = group_same(left, [g.ids for g in same], [g.ids for g in conflicts], by_quote=answer is None)
     merged = {ids: _merged({id_: left[id_] for id_ in ids}, same) for ids in groups}
+    if precedents and isinstance(answer, EditorAnswerOnRulings):
+        ruled = {each.id: precedents.get(each.ruling) for each in answer.ruled}
+        merged = {ids: replace(f, precedent=next(filter(None, map(ruled.get, ids)), None)) for ids, f in merged.items()}
     edited.suppressed = [finding for finding in merged.values() if not finding.above_floor]
     shown = {ids: finding for ids, finding in merged.items() if finding.above_floor}
     for conflict in conflicts:
@@ -180,7 +199,7 @@ def _decided(finding: Finding, decision: Decision, subject: Subject) -> Finding:
         cons=tuple(shorten(con, 300) for con in decision.cons[:3]),
         next_action=shorten(decision.next_action, 300),
         recommendation="no-opinion" if needs_condition and not decision.condition else decision.recommendation,
-        condition=shorten(decision.condition or "is the change worth making?", 300),
+        condition=shorten(decision.condition, 300),
         confidence=decision.confidence,
     )
     return replace(

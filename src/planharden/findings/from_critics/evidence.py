@@ -147,6 +147,16 @@ def check_evidence(claim: Claim, subject: Subject, cited: Cited) -> tuple[Eviden
     return tuple(dict.fromkeys(found))[:5]
 
 
+def passage_cited(item: CitedFile, subjects: Sequence[Subject], cited: Cited) -> Evidence | None:
+    """The quote as it stands in a plan or in the repository."""
+    path = cited_path(item)
+    if found := _settled(item, cited.files.get(path, ())) or _settled(item, cited.guessed.get(path, ())):
+        return found[0]
+    documents = sorted((d for subject in subjects for d in subject.documents), key=lambda d: d.path != path)
+    passages = ((d.path, passage) for d in documents if item.quote.strip() for passage in d.passages(item.quote))
+    return next((Evidence(path, shorten(passage.text, 240), passage.start_line) for path, passage in passages), None)
+
+
 def disposes_of_a_record(claim: Claim, path: str) -> bool:
     """Plans, research and reviews are a team's memory. Their content may be faulted, but not their existence."""
     advice = claim.suggestion

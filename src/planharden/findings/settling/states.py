@@ -14,12 +14,14 @@ from planharden.text.masking import masked
 from planharden.text.strings import shorten
 
 _LONGEST_ANSWER = 2000
+_AS_ADVISED, _BY_RESOLVING = "accepted the recommendation to skip it", "resolved its thread"
+WITHOUT_A_REASON = (_AS_ADVISED, _BY_RESOLVING)
 
 
 def accept(finding: Finding, subject: Subject, by: str) -> Finding:
     finding, write_up = _unanswered(finding), write_up_of(finding)
     if write_up.recommendation == "skip":
-        return _settled(finding, "dismissed", by, "accepted the recommendation to skip it")
+        return _settled(finding, "dismissed", by, _AS_ADVISED)
     if finding.edit:
         return _settled(finding, "accepted", by)
     if finding.by_check or not write_up.after:
@@ -52,6 +54,8 @@ def skip(finding: Finding, by: str) -> Finding:
 def reopen(finding: Finding, report: Report) -> Finding:
     if finding.state == "fixed" and finding.by_check:
         raise InputError(f"{finding.id} is fixed: its check no longer finds it.")
+    if finding.precedent and (finding.is_ruled_on or finding.state == "open"):
+        finding = replace(finding, precedent=replace(finding.precedent, folds=False, is_undone=True))
     return replace(_unanswered(finding), state="open", settled=None, held_in=report.digest, fix=None, mended_by=())
 
 
@@ -64,7 +68,7 @@ def dismiss(finding: Finding, by: str, reason: str) -> Finding:
 def by_resolving(finding: Finding, by: str) -> Finding:
     """A must-address finding needs a reason, which resolving a thread does not give."""
     is_minor = not finding.must_address and not finding.conflict and finding.counts
-    return _settled(_unanswered(finding), "dismissed", by, "resolved its thread") if is_minor else finding
+    return _settled(_unanswered(finding), "dismissed", by, _BY_RESOLVING) if is_minor else finding
 
 
 def checked_reason(finding: Finding, handled_in: str) -> Finding:
@@ -122,4 +126,5 @@ def _settled(finding: Finding, state: State, by: str, words: str = "") -> Findin
         raise InputError(
             f"{finding.id} is {finding.state}, and stays so. `/harden reopen {finding.id}` brings it back."
         )
-    return replace(finding, state=state, settled=Settlement(by, shorten(masked(words), 300)))
+    precedent = finding.precedent and replace(finding.precedent, folds=False)
+    return replace(finding, state=state, settled=Settlement(by, shorten(masked(words), 300)), precedent=precedent)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from planharden.config.repository import RepoConfig
 from planharden.ports.github import Comment, CommentPlace, GitHub, GitHubError, ThreadReader, unless_refused
 from planharden.ports.store import Interruption, Interruptions
-from planharden.reading.snapshot import ThreadSnapshot, read_config
+from planharden.reading.snapshot import ThreadSnapshot, read_config, read_snapshot
 from planharden.render import markers
 from planharden.render.comments import reply_body, reply_text
 from planharden.review.context import Interrupted, Listen
@@ -18,6 +18,7 @@ from planharden.threads.commands.verb import (
     CommandReplies,
     PendingCommand,
 )
+from planharden.threads.conversation.questions import questions
 
 
 async def acknowledge(github: GitHub, interruptions: Interruptions, comment_id: int, place: CommentPlace) -> bool:
@@ -29,6 +30,8 @@ async def acknowledge(github: GitHub, interruptions: Interruptions, comment_id: 
     comments = await github.comments() + (await github.inline_comments() if place == "inline" else [])
     among = await github.reviews() if place == "review" else comments
     written = await commands_written(github, [c for c in among if (c.id, c.place) == (comment_id, place)])
+    if not written:
+        return await _acknowledge_question(github, comment_id, place)
     by_a_bot = any(_is_bot(writer) for each in written for writer in each.writers)
     config = (await read_config(github))[0] if by_a_bot else RepoConfig()
     allowed, told = [], set()
@@ -52,16 +55,25 @@ async def acknowledge(github: GitHub, interruptions: Interruptions, comment_id: 
     return bool(allowed)
 
 
+async def _acknowledge_question(github: GitHub, comment_id: int, place: CommentPlace) -> bool:
+    asked = (pending.comment for pending in await questions(github, await read_snapshot(github)))
+    if comment := next((each for each in asked if (each.id, each.place) == (comment_id, place)), None):
+        await react(github, comment, "eyes")
+    return comment is not None
+
+
 async def pending_commands(github: ThreadReader, snapshot: ThreadSnapshot, state: ThreadState) -> list[PendingCommand]:
     """Oldest first. Reading them from the thread means that a lost or late delivery loses no command."""
     # A command that was refused stays refused, even if its author is given permission later.
-    refusals = {" ".join(words): c.order for c, words in markers.marked(snapshot.everything_said, "reply")}
-    return [
+    refusals = {key: comment.order for key, comment in markers.replies_by_key(snapshot.everything_said)}
+    typed = [
         PendingCommand(each.comment, each.command, VERBS[each.command.verb])
         for each in await _unanswered(github, snapshot, state)
         if not await _barred(github, each, snapshot.config)
         and all(each.comment.order > refusals.get(f"refused:{writer}", ("", 0)) for writer in each.writers)
     ]
+    spoken = [p for p in await questions(github, snapshot) if not state.has_answered(p.comment.key, inline=False)]
+    return sorted([*typed, *spoken], key=lambda pending: pending.comment.order)
 
 
 async def unheard(github: ThreadReader, snapshot: ThreadSnapshot, state: ThreadState) -> list[Comment]:
@@ -115,23 +127,31 @@ def listener(
     return listen
 
 
-async def post_replies(github: GitHub, snapshot: ThreadSnapshot, replies: CommandReplies) -> None:
+async def post_replies(github: GitHub, snapshot: ThreadSnapshot, replies: CommandReplies, state: ThreadState) -> None:
     """Posts one reply to each comment, with all that there is to say to it."""
     for comment in sorted({comment for comment, _ in replies}, key=lambda comment: comment.order):
         text = "\n\n".join(dict.fromkeys(text for to, text in replies if to == comment))
-        await reply(github, snapshot.comments + snapshot.inline, str(comment.key), text, comment)
+        await reply(github, snapshot.comments + snapshot.inline, str(comment.key), text, comment, state)
 
 
-async def reply(github: GitHub, comments: Sequence[Comment], key: str, text: str, to: Comment | None = None) -> None:
+async def reply(
+    github: GitHub,
+    comments: Sequence[Comment],
+    key: str,
+    text: str,
+    to: Comment | None = None,
+    state: ThreadState | None = None,
+) -> None:
     """Once per key, however often the job runs. A command in a finding's thread is answered there."""
     if markers.has_reply(comments, key):
         return
+    body = reply_body(key, text, state)
     if to and to.path:
         # The thread's first comment may have been deleted.
         with unless_refused(404, 422):
-            await github.reply_in_thread(to, reply_body(key, text))
+            await github.reply_in_thread(to, body)
             return
-    await github.post_comment(reply_body(key, text))
+    await github.post_comment(body)
 
 
 async def react(github: GitHub, comment: Comment, content: str) -> None:

@@ -9,6 +9,7 @@ from planharden.threads.commands.apply import apply
 from planharden.threads.commands.handlers import carried_out, comparison_gaps, next_decision, review_gaps, who_builds
 from planharden.threads.commands.settle import settle
 from planharden.threads.commands.verb import CommandContext, Done, PendingCommand, Verb
+from planharden.threads.conversation.answer import answer_question
 
 
 async def _help(pending: PendingCommand, state: ThreadState, context: CommandContext) -> Done:
@@ -29,7 +30,14 @@ VERBS = {
             needs="review",
         ),
         Verb("review", _PLANS, "One round, with no loop", review_gaps, needs="review"),
-        Verb("accept", _FINDING, "Take the recommendation", settle, needs="findings", phase="settle"),
+        Verb(
+            "accept",
+            _FINDING,
+            "Take its edit. If the recommendation is to leave the plan as it is, close it",
+            settle,
+            needs="findings",
+            phase="settle",
+        ),
         Verb(
             "answer",
             Arguments("F3 TEXT", ids=True, text=True, prose=True),
@@ -41,20 +49,27 @@ VERBS = {
         Verb(
             "dismiss",
             Arguments("F3 REASON", ids=True, text=True, prose=True),
-            "Set it aside for good",
+            "Close it for good, with no change to the plan",
             settle,
             needs="findings",
             phase="settle",
         ),
-        Verb("skip", _FINDING, "Leave it open for now", settle, needs="findings", phase="settle"),
+        Verb("skip", _FINDING, "Put it off. It stays open, and still counts", settle, needs="findings", phase="settle"),
         Verb("reopen", _FINDING, "Open it again, however it was settled", settle, needs="findings", phase="settle"),
         Verb(
             "apply",
             Arguments("all|must|F3 F5", ids=True, instead=("all", "must")),
-            "Gather the edits of these findings",
+            "Commit the edits of these findings to the branch. Where it may not, offer them as suggestions or a patch",
             apply,
             needs="findings",
             phase="apply",
+        ),
+        Verb(
+            "ask",
+            Arguments("TEXT", text=True, prose=True),
+            "Ask about the plan or a finding, object to one, or ask for another edit",
+            answer_question,
+            needs="findings",
         ),
         Verb("next", Arguments(), "Show the worst open decision", next_decision, needs="findings"),
         Verb("stop", Arguments(), "End the run before its next call or edit", carried_out),

@@ -36,6 +36,8 @@ class CommandContext(SettlingContext):
     has_subject: bool
     # Those that the review ran with.
     options: Options
+    # If the job runs out of time, another will carry out its commands.
+    may_continue: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,10 @@ class PendingCommand:
     comment: Comment
     command: Command
     verb: Verb
+    # A mention, or a reply under a finding, stands for `ask`.
+    manner: Literal["command", "mention", "reply"] = "command"
+    # For a reply: which of its thread's unasked answers it would get, from 1.
+    number: int = 0
 
 
 CommandReplies = tuple[tuple[Comment, str], ...]

@@ -8,7 +8,7 @@ from rich.table import Table
 from planharden.config.repository import RepoConfig
 from planharden.panel.critic import Critic
 from planharden.render.json_report import as_json
-from planharden.render.terminal import inert_text
+from planharden.render.printed.terminal import inert_text
 
 
 def critics_table(critics: Sequence[Critic], config: RepoConfig) -> RenderableType:

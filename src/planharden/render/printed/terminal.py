@@ -39,12 +39,9 @@ def terminal_decision(finding: Finding, position: str) -> RenderableType:
 
 def terminal_run(report: Report, run: Run, written: bool) -> RenderableType:
     take = "read the edits, which are written" if written else "take the edits with --write"
-    facts = phrases.facts(report, run) | {
-        "Next": phrases.next_step(report, take, "settle the decisions with --interactive")
-    }
-    rounds = {f"Round {number}": phrases.round_line(log) for number, log in enumerate(run.rounds, 1)}
-    rows = [(Text(name, "dim"), inert_text(value)) for name, value in (rounds | facts).items()]
-    return Group(Text(), Text(phrases.headline(run), "bold"), hanging(rows))
+    facts = hanging([(Text("·", "dim"), inert_text(fact)) for fact in phrases.run_facts(report, run)])
+    step = phrases.next_step(report, take, "settle the decisions with --interactive")
+    return Group(Text(), Text(phrases.headline(run)), facts, Text(), Text(f"{phrases.outlook(report)} {step}", "bold"))
 
 
 def _write_up(finding: Finding) -> Iterator[RenderableType]:
@@ -57,7 +54,7 @@ def _write_up(finding: Finding) -> Iterator[RenderableType]:
         *(("For", pro) for pro in write_up.pros),
         *(("Against", con) for con in write_up.cons),
         ("Next", write_up.next_action),
-        ("Advice", phrases.recommendation(write_up)),
+        ("Advice", phrases.recommendation(finding)),
     ]
     yield hanging([(Text(name, "dim"), inert_text(text)) for name, text in rows if text], indent=0)
 
@@ -128,9 +125,9 @@ def _finding(finding: Finding, with_edit: bool = True) -> Iterator[RenderableTyp
     for item in finding.evidence:
         place = f"{item.path}:{item.line}" if item.line else item.path
         yield inert_text(f"{place}  {item.quote}", "cyan")
-    if finding.suggestion and not (finding.conflict or finding.write_up):
+    if finding.suggestion and not (finding.conflict or (finding.write_up and finding.is_a_choice)):
         yield Text.assemble(("Fix: ", "bold"), inert_text(finding.suggestion))
-    if finding.triage == "decision" and finding.state != "accepted":
+    if finding.is_a_choice:
         yield from _write_up(finding)
     if with_edit and (diff := phrases.edit_as_diff(finding)):
         styled = [(line, _DIFF_COLOURS[line[0]]) for line in diff]
