@@ -131,6 +131,7 @@ def test_a_false_claim_is_reported(text, title):
         '```json\n"db:push": "prisma db push"\n```\n\nRun `npm run db:push`.',
         "Create seed.sh. Run `./scripts/seed.sh`.",
         "Run `node dist/cli.js`.",
+        "Take the rate from the existing `vat_rate` dependency.",
         "Run `npm create vite@latest .`, and then `npm run dev`.",
         "- npm-Script `db:push`\n- Run `npm run db:push`.",
         "`npm run check` passes in `evals/`.",

@@ -127,7 +127,7 @@ def clean_checks(report: Report) -> str:
     ]
     *others, last = [part for part in parts if part] or [""]
     if not last:
-        return "The free checks found nothing. The plan names no existing file, name or command."
+        return "The free checks found nothing, and confirmed no file, name or command."
     listed = f"{', '.join(others)} and {last}" if others else last
     return f"The free checks found nothing: {listed} {'exists' if sum(astuple(found)) == 1 else 'exist'}."
 

@@ -87,7 +87,7 @@ class MissingDependencies(Inquiry):
         return (self._manifests + self._locks)[:_MOST_MANIFESTS]
 
     def words(self, seen: CodeSeen) -> Iterable[str]:
-        unlisted = (c for c in self._claims if not c.is_outright and not _is_in(self._manifests, c.package, seen))
+        unlisted = (c for c in self._claims if not _is_in(self._manifests, c.package, seen))
         return [claim.package.lstrip("@") for claim in unlisted if self._manifests]
 
     def results(self, seen: CodeSeen) -> Iterator[ClaimResult]:
@@ -111,6 +111,10 @@ class MissingDependencies(Inquiry):
         """Whether the word may be one of the repository's own."""
         files, package = self.plan.files, claim.package
         if not claim.is_outright and seen.homes.get(package.lstrip("@")) != []:
+            return True
+        # As in "the `current_user` dependency", which a framework injects.
+        defines = re.compile(rf"(?m)^(?:export |async |pub )*(?:def|class|function|func|fn) {re.escape(package)}\b")
+        if any(defines.search(text) for path in seen.homes.get(package, ()) for text in seen.versions(path)):
             return True
         return files.has_folder(package) or any(name.startswith(f"{package}.") for name in files.files.names)
 
