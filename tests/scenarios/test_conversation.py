@@ -9,8 +9,8 @@ from tests.fakes.model import HttpError, ToolUse
 from tests.harness.actions import Runner
 from tests.harness.app import check, ours, replies, sticky, thread_of, visible
 from tests.harness.golden import assert_golden
-from tests.harness.plans import OWNERSHIP, PATH, PLAN
-from tests.harness.script import calls_of
+from tests.harness.plans import DOUBLE_REFUND, OWNERSHIP, PATH, PLAN
+from tests.harness.script import calls_of, finding
 
 GUARD = "if order.owner != current_user.id: abort(404)"
 OBJECTION = "That is wrong: `load_order` checks the owner already."
@@ -69,7 +69,7 @@ async def test_a_right_objection_withdraws_the_finding_with_the_passage(say, pul
     comment = await say(OBJECTION)
     assert_golden("withdrawn.md", answers(pull)[0])
     assert (check(pull).conclusion, check(pull).title, comment.reactions) == ("success", "Ready: 1 withdrawn", ["eyes"])
-    assert GUARD in calls_of(model, "talk")[1].text
+    assert GUARD in str(calls_of(model, "talk")[1].tool_results)
     await say("/harden reopen")
     assert check(pull).conclusion == "failure"
 
@@ -80,8 +80,9 @@ async def test_a_right_objection_withdraws_the_finding_with_the_passage(say, pul
         [],
         [{"path": "app/orders.py", "quote": "require_owner(order, user)"}],
         [{"path": PATH, "quote": "the order by its id"}],
+        [{"path": PATH, "quote": f"cancel`. {OWNERSHIP['quote']}"}],
     ],
-    ids=["none", "invented", "its own quote"],
+    ids=["none", "invented", "its own quote", "hardly more"],
 )
 async def test_without_a_passage_that_shows_it_nothing_is_withdrawn(say, pull, script, evidence):
     script.talk = WITHDRAW | {"evidence": evidence}
@@ -134,6 +135,8 @@ async def test_another_edit_takes_the_place_of_the_suggestion(app, say, pull, sc
     first = thread_of(pull, OWNERSHIP["title"])
     assert (edit["new"] in first.body, OWNERSHIP["edit"]["new"] in visible(first)) == (True, False)
     assert "+Add `POST /orders/{id}/cancel`. Load it with" in answers(pull)[0]
+    script.finds("security")
+    script.edits(fixed=[{"id": OWNERSHIP["title"], "reason": "The helper checks the owner."}])
     pull.commit_suggestion(first)
     await app.settle()
     assert check(pull).title == "Ready: 1 fixed"
@@ -272,3 +275,107 @@ def test_under_actions_a_reply_is_answered_and_a_lost_summary_catches_up(cli, gi
     runner.run(event)
     assert (len(answers(pull)), len(calls_of(model, "talk")), check(pull).title) == (1, 1, "Ready: 1 withdrawn")
     assert "1 withdrawn" in summary.body
+
+
+@pytest.mark.parametrize("then", ["reopen", "push"])
+def test_an_answer_that_was_never_saved_does_not_undo_what_came_after(cli, github, repo, pull_of, script, then):
+    runner = Runner(cli, github, repo)
+    pull = pull_of()
+    runner.last()
+    script.talk = WITHDRAW | {"evidence": [{"path": PATH, "quote": "A cancelled order is refunded once."}]}
+    pull.reply(pull.review_comments[0], "See the criterion.")
+    [summary] = ours(pull, "summary")
+    before = summary.body
+    runner.last()
+    summary.body = before
+    if then == "reopen":
+        pull.comment("/harden reopen F1")
+    else:
+        pull.push({PATH: PLAN.replace("is refunded once", "shows as such")})
+    runner.last()
+    assert (len(answers(pull)), check(pull).title) == (1, "Needs work: 1 blocking")
+
+
+@pytest.mark.parametrize("about", ["F2", ""])
+async def test_what_is_said_of_another_finding_or_of_none_changes_nothing_and_says_so(app, pull_of, script, about):
+    script.finds("edge-cases", DOUBLE_REFUND)
+    pull = pull_of()
+    await app.settle()
+    script.talk = WITHDRAW | {"finding": about}
+    if about:
+        pull.reply(thread_of(pull, OWNERSHIP["title"]), "This one is right, but the one on refunds is wrong.")
+    else:
+        pull.comment("@planharden one of these is wrong")
+    await app.settle()
+    [answer] = answers(pull) + replies(pull)
+    assert (check(pull).title, "No finding was changed" in answer) == ("Needs work: 2 blocking", True)
+
+
+async def test_a_word_that_only_looks_like_an_id_hides_no_finding(app, pull, script):
+    script.talk = WITHDRAW | {"finding": "F1"}
+    pull.comment("@planharden pressing F5 cannot cancel another's order")
+    await app.settle()
+    assert check(pull).title == "Ready: 1 withdrawn"
+
+
+async def test_an_edit_made_to_order_is_reviewed_once_it_is_committed(app, say, pull, script):
+    script.talk = {"move": "edit", "text": "Here.", "edit": {"old": "is refunded once", "new": "is refunded twice"}}
+    await say("Just change the criterion instead.")
+    pull.push({PATH: PLAN.replace("is refunded once", "is refunded twice")})
+    script.finds("security")
+    script.finds("edge-cases", finding("The customer is paid twice", "is refunded twice"))
+    await app.settle()
+    assert check(pull).title == "Needs work: 2 blocking"
+
+
+async def test_the_loop_keeps_an_edit_that_was_asked_for(app, say, pull, script):
+    edit = {"old": "Load the order by its id", "new": "Load it with `load_own_order`"}
+    script.talk = {"move": "edit", "text": "This uses your helper.", "edit": edit}
+    await say("Can you use our helper instead?")
+    pull.comment("/harden")
+    await app.settle()
+    assert edit["new"] in thread_of(pull, OWNERSHIP["title"]).body
+    assert "With the hardening edits taken, the plan is ready." in sticky(pull)
+
+
+async def test_a_withdrawal_for_a_long_passage_outlasts_a_push(app, repo, script):
+    passage = "The gateway " + "checks that the caller owns the order, " * 8 + "on every route."
+    script.finds("security", OWNERSHIP)
+    pull = repo.open_pull({PATH: f"{PLAN}\n{passage}\n"})
+    await app.settle()
+    script.talk = WITHDRAW | {"evidence": [{"path": PATH, "quote": passage}]}
+    pull.reply(pull.review_comments[0], "See the end.")
+    await app.settle()
+    pull.push({PATH: f"{PLAN}\n{passage}\n\nOne more remark.\n"})
+    await app.settle()
+    assert check(pull).title == "Ready: 1 withdrawn"
+
+
+async def test_a_mention_that_is_edited_into_an_older_comment_is_answered_once(app, pull):
+    comment = pull.comment("Why does the first one matter?")
+    pull.comment("/harden help")
+    await app.settle()
+    for text in ("@planharden why does the first one mater?", "@planharden why does the first one matter?"):
+        comment.edit(text)
+        await app.settle()
+    assert len(replies(pull)) == 2
+
+
+@pytest.mark.parametrize("text", ["@planharden", "@planharden fix it", "Fix this"])
+async def test_a_call_or_a_short_order_is_no_courtesy(say, pull, text):
+    await say(text)
+    assert len(answers(pull)) == 1
+
+
+async def test_a_command_that_the_model_passes_over_is_still_acknowledged(say, script):
+    script.talk = {"move": "silent"}
+    assert (await say("/harden ask never mind")).reactions == ["eyes", "rocket"]
+
+
+async def test_called_into_a_persons_thread_it_reads_how_that_began(app, pull, model):
+    fields = {"body": "Is PUT better?", "original": pull.review_comments[0].original, "original_commit_id": pull.head}
+    [first] = pull.add_review("maintainer", "", "COMMENTED", pull.head, [fields]).comments
+    pull.reply(first, "@planharden what do you say?")
+    await app.settle()
+    [call] = calls_of(model, "talk")
+    assert (f"(on {PATH}, line 14)\nIs PUT better?" in call.text, len(answers(pull))) == (True, 1)

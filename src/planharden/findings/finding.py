@@ -227,6 +227,11 @@ class Finding:
         return self.state == "accepted" and self.settled is not None and bool(self.settled.words)
 
     @property
+    def has_requested_edit(self) -> bool:
+        """Its edit was written to a person's order, and no critic has read it."""
+        return self.talk is not None and self.talk.edits > 0
+
+    @property
     def triage(self) -> Literal["edit", "decision", "note"]:
         if self.about:
             return "note"

@@ -111,7 +111,7 @@ async def _update(github: GitHub, services: Services, request: ReviewRequest) ->
             state = await publish(github, snapshot, work, with_answered(state, answered), summary)
             state = await check.complete(state, summary)
         state = await saver.save(with_answered(state, answered))
-        for comment in {p.comment for p in answered if p.verb.name != "ask"} - {comment for comment, _ in replies}:
+        for comment in {p.comment for p in answered if p.manner == "command"} - {comment for comment, _ in replies}:
             await react(github, comment, "rocket")
         if services.rulings:
             rulings = rulings_in(state.reports + state.shelved, thread.number)

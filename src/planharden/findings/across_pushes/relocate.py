@@ -29,7 +29,8 @@ def catch_up(earlier: Report, subject: Subject, excuse: bool) -> Report:
     old = tuple(replace(d, text="\n".join(lines_before(before, subject, d)) + "\n") for d in subject.documents)
     taken, only_edits = _taken(renamed, replace(subject, documents=old), subject) if before else (set(), False)
     # A person's words have been read by no critic.
-    nothing_else = only_edits and len(before) == len(old) and not any(f.is_answered for f in renamed if f.id in taken)
+    is_unread = any(f.is_answered or f.has_requested_edit for f in renamed if f.id in taken)
+    nothing_else = only_edits and len(before) == len(old) and not is_unread
     was = {document.path: document for document in old} if before else {}
     findings = [
         _with_edit_made(f, before, subject) if f.id in taken else _followed(f, subject, before) for f in renamed
@@ -40,7 +41,7 @@ def catch_up(earlier: Report, subject: Subject, excuse: bool) -> Report:
         else relocate(f, subject, before)
         for f in findings
     ]
-    findings = [f if _has_its_ground(f, subject) else replace(f, state="open", settled=None) for f in findings]
+    findings = [f if has_its_ground(f, subject) else replace(f, state="open", settled=None) for f in findings]
     made = {finding.id for finding in findings if finding.state == "fixed" and finding.proposed}
     findings = [
         fixed_by_a_change(f, earlier, subject) if f.counts and f.mended_by and made.issuperset(f.mended_by) else f
@@ -55,7 +56,7 @@ def catch_up(earlier: Report, subject: Subject, excuse: bool) -> Report:
     return replace(_as_if_reviewed(report, subject.digest), run=run)
 
 
-def _has_its_ground(finding: Finding, subject: Subject) -> bool:
+def has_its_ground(finding: Finding, subject: Subject) -> bool:
     """One that was withdrawn for a passage of the plan is rechecked once that passage is gone."""
     passage = finding.talk.rests_on if finding.talk and finding.state == "withdrawn" else ""
     return not passage or any(document.find(passage) for document in subject.documents)
@@ -69,6 +70,8 @@ def _with_edit_made(finding: Finding, before: Texts, subject: Subject) -> Findin
             finding.proposed, (subject.document(finding.path) or subject.documents[0]).lines
         )
         return replace(finding, state="open", edit=own, proposed=None, settled=None, answer=finding.settled.words)
+    if finding.has_requested_edit and finding.must_address:
+        return replace(finding, state="open", edit=None, proposed=None, settled=None)
     return fixed_by_its_edit(finding, finding.edit, before, subject)
 
 

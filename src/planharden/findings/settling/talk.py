@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import model_validator
 
+from planharden.findings.across_pushes.relocate import has_its_ground
 from planharden.findings.edits.locate import resolve_edit
 from planharden.findings.edits.triage import Guards, triaged
 from planharden.findings.finding import Evidence, Finding, Settlement, Talk
@@ -49,7 +50,7 @@ class Response(ModelAnswer):
 
 @dataclass(frozen=True)
 class Answered:
-    kind: Literal["explained", "edited", "no-edit", "withdrawn", "held", "unproved", "held-before", "silent"]
+    kind: Literal["explained", "edited", "no-edit", "withdrawn", "held", "unproved", "held-before", "which", "silent"]
     text: str = ""
     evidence: tuple[Evidence, ...] = ()
     # Some of the passages that the text rests on were not found.
@@ -74,6 +75,8 @@ def outcome_of(
         return Answered("silent")
     evidence = tuple(dict.fromkeys(filter(None, found)))[:3]
     said = Answered("explained", tidy(response.text, _LONGEST_ANSWER), evidence, None in found)
+    if response.move in ("withdraw", "edit") and finding is None:
+        return replace(said, kind="which")
     if response.move == "explain" or not (finding and finding.counts):
         return replace(said, kind="no-edit") if response.move == "edit" else said
     talk = replace(finding.talk or Talk(), comment=comment)
@@ -95,20 +98,21 @@ def outcome_of(
     )
 
 
-def as_it_was_left(now: Report, then: Report) -> Iterator[Finding]:
+def as_it_was_left(now: Report, then: Report, subject: Subject | None) -> Iterator[Finding]:
     """The findings that a reply changed, where the state was lost before it could say so."""
     for said in then.findings:
         finding = next((each for each in now.counting if each.id == said.id and each.talk != said.talk), None)
         if finding and now.digest == then.digest and said.explanation:
             yield replace(said, votes=finding.votes)
-        elif finding and said.is_settled:
+        elif finding and said.is_settled and (subject is None or has_its_ground(said, subject)):
             yield replace(finding, state=said.state, settled=said.settled, talk=said.talk)
 
 
 def _is_news(item: Evidence, finding: Finding) -> bool:
     """What the finding itself quotes cannot show it to be wrong."""
-    passage, known = fold(item.quote), (finding.quote, *(each.quote for each in finding.evidence))
-    return len(passage) >= _SHORTEST_PROOF and not any(passage in fold(quote) for quote in known)
+    passage = fold(item.quote)
+    known = [fold(quote) for quote in (finding.quote, *(each.quote for each in finding.evidence))]
+    return not any(passage in quote or len(passage.replace(quote, "")) < _SHORTEST_PROOF for quote in known)
 
 
 def _with_edit(finding: Finding, wanted: Replacement, subject: Subject | None, guards: Guards) -> Finding | None:

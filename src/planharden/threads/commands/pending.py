@@ -29,9 +29,9 @@ async def acknowledge(github: GitHub, interruptions: Interruptions, comment_id: 
         return True
     comments = await github.comments() + (await github.inline_comments() if place == "inline" else [])
     among = await github.reviews() if place == "review" else comments
-    written = await commands_written(github, [c for c in among if (c.id, c.place) == (comment_id, place)])
-    if not written:
-        return await _acknowledge_question(github, comment_id, place)
+    said = [c for c in among if (c.id, c.place) == (comment_id, place)]
+    if not (written := await commands_written(github, said)):
+        return bool(said) and await _acknowledge_question(github, said[0])
     by_a_bot = any(_is_bot(writer) for each in written for writer in each.writers)
     config = (await read_config(github))[0] if by_a_bot else RepoConfig()
     allowed, told = [], set()
@@ -55,11 +55,13 @@ async def acknowledge(github: GitHub, interruptions: Interruptions, comment_id: 
     return bool(allowed)
 
 
-async def _acknowledge_question(github: GitHub, comment_id: int, place: CommentPlace) -> bool:
-    asked = (pending.comment for pending in await questions(github, await read_snapshot(github)))
-    if comment := next((each for each in asked if (each.id, each.place) == (comment_id, place)), None):
+async def _acknowledge_question(github: GitHub, comment: Comment) -> bool:
+    if comment.by_bot or await github.permission(comment.author) != "write":
+        return False
+    asked = await questions(github, await read_snapshot(github))
+    if is_asked := any((each.comment.id, each.comment.place) == (comment.id, comment.place) for each in asked):
         await react(github, comment, "eyes")
-    return comment is not None
+    return is_asked
 
 
 async def pending_commands(github: ThreadReader, snapshot: ThreadSnapshot, state: ThreadState) -> list[PendingCommand]:
@@ -73,7 +75,13 @@ async def pending_commands(github: ThreadReader, snapshot: ThreadSnapshot, state
         and all(each.comment.order > refusals.get(f"refused:{writer}", ("", 0)) for writer in each.writers)
     ]
     spoken = [p for p in await questions(github, snapshot) if not state.has_answered(p.comment.key, inline=False)]
-    return sorted([*typed, *spoken], key=lambda pending: pending.comment.order)
+    return sorted((_in_its_turn(p, snapshot) for p in [*typed, *spoken]), key=lambda pending: pending.comment.order)
+
+
+def _in_its_turn(pending: PendingCommand, snapshot: ThreadSnapshot) -> PendingCommand:
+    """What a posted answer did to a finding is restored before any later command about that finding is carried out."""
+    is_posted = pending.verb.name == "ask" and markers.has_reply(snapshot.everything_said, str(pending.comment.key))
+    return replace(pending, verb=replace(pending.verb, phase="settle")) if is_posted else pending
 
 
 async def unheard(github: ThreadReader, snapshot: ThreadSnapshot, state: ThreadState) -> list[Comment]:

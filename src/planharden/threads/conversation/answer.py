@@ -1,6 +1,7 @@
 """`/harden ask`: one conversation with the model, and the reply that code makes of it."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -15,6 +16,7 @@ from planharden.findings.settling.talk import Answered, Response, as_it_was_left
 from planharden.model.toolbox import Toolbox
 from planharden.panel.prompts import Conversation, answer_request
 from planharden.panel.tools import FOR_AN_ANSWER
+from planharden.plan.subject import Subject
 from planharden.ports.github import Comment
 from planharden.ports.model import ModelError
 from planharden.render import markers
@@ -36,7 +38,8 @@ async def answer_question(pending: PendingCommand, state: ThreadState, context: 
     """The reply is posted before the state is saved, and its marker carries what it changed."""
     snapshot = context.snapshot
     if markers.has_reply(snapshot.everything_said, str(pending.comment.key)):
-        return Done(_with_what_was_said(state, markers.changed_by_reply(snapshot.everything_said, pending.comment.key)))
+        changed = markers.changed_by_reply(snapshot.everything_said, pending.comment.key)
+        return Done(_with_what_was_said(state, changed, context.subjects))
     if pending.manner == "reply" and isinstance(context.calls, NotReviewed):
         return Done(state)
     try:
@@ -56,7 +59,8 @@ async def _answered(pending: PendingCommand, state: ThreadState, context: Comman
     if pending.manner == "command" and not pending.command.text:
         raise InputError(f"Say what you want to know: `{pending.verb.usage}`.")
     named = [f"F{int(number)}" for number in re.findall(r"(?i)\bF(\d{1,6})\b", _words_of(comment))]
-    meant = [*markers.findings_of_thread(comment, snapshot.inline), *named]
+    known = {finding.id for report in state.reports for finding in report.findings}
+    meant = [id_ for id_ in (*markers.findings_of_thread(comment, snapshot.inline), *named) if id_ in known]
     reports = [r for r in state.reports if any(f.id in meant for f in r.findings)] or list(state.reports)
     if not reports:
         raise InputError("There is no review here to ask about. `/harden` starts one.")
@@ -87,9 +91,10 @@ async def _answered(pending: PendingCommand, state: ThreadState, context: Comman
 
 
 def _about(response: Response, reports: list[Report], meant: list[str]) -> tuple[Report, Finding | None]:
-    """The model may say which finding it is about, but only among those that the person may have meant."""
-    id_ = response.finding if response.finding in meant or not meant else meant[0]
-    return next(((r, f) for r in reports for f in r.findings if f.id == id_), (reports[0], None))
+    """Only a finding that the person may have meant. What is said of another must not be done to this one."""
+    id_ = response.finding or next(iter(meant), "")
+    found = ((r, f) for r in reports for f in r.findings if f.id == id_ and (id_ in meant or not meant))
+    return next(found, (reports[0], None))
 
 
 def _reply(outcome: Answered, pending: PendingCommand, report: Report, context: CommandContext) -> tuple[str, ...]:
@@ -105,14 +110,23 @@ async def _remarks(question: Comment, context: CommandContext) -> list[tuple[str
     """Who said what, ending with the question. Only people with write permission, and ourselves, are heard."""
     said = sorted(context.snapshot.everything_said, key=lambda comment: comment.order)
     if question.path:
-        around = [comment for comment in said if comment.reply_to and comment.reply_to == question.reply_to]
+        first = question.reply_to or question.id
+        around = [comment for comment in said if comment.path and first in (comment.id, comment.reply_to)]
     else:
         around = [comment for comment in said if not comment.path]
     ours = {comment for comment, _ in markers.marked(around, "reply")}
     theirs = [c for c in around if c.order < question.order and not (c.by_bot or markers.is_marked(c.body))]
     heard = [c for c in theirs[-_MOST_REMARKS:] if await context.github.permission(c.author) == "write"]
     earlier = sorted([*(c for c in heard if c.id != question.id), *ours], key=lambda comment: comment.order)
-    return [("you" if c in ours else c.author, _words_of(c)) for c in [*earlier[-_MOST_REMARKS:], question]]
+    remarks = [*earlier[-_MOST_REMARKS:], question]
+    return [("you" if c in ours else c.author, _place_of(c) + _words_of(c)) for c in remarks]
+
+
+def _place_of(comment: Comment) -> str:
+    """Of a comment that starts a thread on a file."""
+    if comment.reply_to or not comment.path:
+        return ""
+    return f"(on {comment.path}" + (f", line {comment.lines[1]})\n" if comment.lines else ")\n")
 
 
 def _words_of(comment: Comment) -> str:
@@ -120,9 +134,11 @@ def _words_of(comment: Comment) -> str:
     return shorten(masked("\n".join(own_lines(body, with_quoted=True))), _LONGEST_REMARK)
 
 
-def _with_what_was_said(state: ThreadState, changed: tuple[Report, ...]) -> ThreadState:
+def _with_what_was_said(
+    state: ThreadState, changed: tuple[Report, ...], subjects: Mapping[str, Subject]
+) -> ThreadState:
     for then in changed:
         for now in (report for report in state.reports if report.subject == then.subject):
-            for finding in as_it_was_left(now, then):
+            for finding in as_it_was_left(now, then, subjects.get(now.subject)):
                 state = replace(state, reports=with_finding(state.reports, finding))
     return state

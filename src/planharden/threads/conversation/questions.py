@@ -73,8 +73,8 @@ def _is_a_persons(comment: Comment) -> bool:
 
 
 def _keyed(comment: Comment) -> Comment:
-    """As a command in that place would be."""
-    return comment if comment.place == "conversation" else replace(comment, own_key=-comment.id)
+    """A mention may be edited into an old comment, so ids do not tell what has been answered."""
+    return replace(comment, own_key=-comment.id)
 
 
 def _is_recent(comment: Comment, now: str) -> bool:

@@ -20,12 +20,15 @@ def mentions_us(body: str, app_name: str) -> bool:
 
 
 def is_a_courtesy(body: str) -> bool:
-    """Such as "Thanks!" or "Fixed in 3f2a1bc"."""
+    """Such as "Thanks!" or "Fixed in 3f2a1bc". A name alone is a call, and "Fix it" is a request."""
+    if _MENTION.fullmatch(_words_of(body).strip()):
+        return False
     if "`" in body and _COMMIT.sub("", "".join(_CODE.findall(body))).strip("`"):
         return False
     said = _COMMIT.sub(" ", _MENTION.sub(" ", _words_of(body)))
-    words = set(re.findall(r"[^\W\d_]+", said.lower()))
-    return not re.search("[?？]", said) and words.issubset(listed("conversation", "courtesies"))
+    words = re.findall(r"[^\W\d_]+", said.lower())
+    is_asking = re.search("[?？]", said) or (words and words[0] in listed("conversation", "orders"))
+    return not is_asking and set(words).issubset(listed("conversation", "courtesies"))
 
 
 def _words_of(body: str) -> str:
