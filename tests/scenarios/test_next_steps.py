@@ -9,6 +9,7 @@ from planharden.config.repository import CONFIG_PATH
 from tests.harness.app import check, sticky, thread_of, visible
 from tests.harness.golden import assert_golden
 from tests.harness.plans import DOUBLE_REFUND, OWNERSHIP, PATH, PLAN, RESTYLE, SHIPPED, usual_findings
+from tests.harness.script import assessment, outcome
 
 
 @pytest.fixture
@@ -98,3 +99,51 @@ async def test_the_agents_prompt_keeps_edits_apart_from_decisions_and_data_insid
     assert all(re.match(r"F\d|  \w", line) for line in edits.split("\n"))
     old, new = (json.loads(re.search(rf"  {name}: (.*)", edits)[1]) for name in ("Replace", "With"))
     assert PLAN.replace(old, new) == PLAN.replace(OWNERSHIP["edit"]["old"], OWNERSHIP["edit"]["new"])
+
+
+async def test_what_a_person_put_off_is_no_edit_for_the_agent(app, pull):
+    pull.comment("/harden skip F2")
+    await app.settle()
+    assert "\nF2 (high)" in sticky(pull).partition("Put off. Change nothing")[2]
+
+
+async def test_the_agent_is_not_told_to_bend_the_plan_to_the_code(app, repo, script):
+    repo.commit({PATH: PLAN})
+    script.verify = assessment(U3=outcome("missing", note="No page is changed.", plan_quote=RESTYLE["quote"]))
+    pull = repo.open_pull({"app/orders.py": "def cancel(): ...\n"}, body=f"Plan: {PATH}")
+    await app.settle()
+    assert "Revise the code to address" in sticky(pull)
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "step"),
+    [
+        ("/harden review critics:security", {}, "Get the full review"),
+        ("/harden review", {CONFIG_PATH: "fail_on: sometimes\n"}, "Mend the configuration"),
+    ],
+)
+async def test_a_check_that_fails_with_no_finding_says_what_to_do(app, repo, command, files, step):
+    repo.commit({CONFIG_PATH: "fail_on: partial\n"})
+    pull = repo.open_pull({PATH: PLAN} | files, draft=True)
+    pull.comment(command)
+    await app.settle()
+    assert (check(pull).conclusion, f"**What to do**\n\n1. **{step}" in sticky(pull)) == ("failure", True)
+
+
+@pytest.mark.parametrize("kind", ["draft", "fork"])
+async def test_it_promises_no_review_of_a_push_that_would_get_none(app, repo, script, kind):
+    script.finds("security", OWNERSHIP)
+    pull = repo.open_pull({PATH: PLAN}, **{kind: True})
+    pull.comment("/harden review")
+    await app.settle()
+    assert "Comment `/harden` for a new review" in sticky(pull)
+
+
+async def test_a_comment_that_only_holds_a_change_says_how_to_disagree(app, repo, script):
+    script.finds("scope-creep", RESTYLE | {"edit": {"old": "Partial refunds.", "new": "Partial refunds, and U3."}})
+    pull = repo.open_pull({PATH: PLAN})
+    await app.settle()
+    pull.comment("/harden accept F1")
+    await app.settle()
+    text = visible(pull.review_comments[-1])
+    assert text.startswith("A change for") and "Disagree?" in text
