@@ -39,7 +39,7 @@ lock:
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o deploy/requirements.lock
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dev \
 		-c deploy/requirements.lock -o deploy/requirements-dev.lock
-	for extra in bedrock vertex; do \
+	for extra in bedrock vertex openai; do \
 		uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra $$extra \
 			-c deploy/requirements-dev.lock -o deploy/requirements-$$extra.lock || exit; \
 	done

@@ -23,7 +23,8 @@ def _address(value: str) -> str:
 
 
 def _one_word(value: SecretStr) -> SecretStr:
-    word = value.get_secret_value().strip()
+    # A host that starts the MCP server may pass on the name of a variable that is not set.
+    word = re.sub(r"^\$\{[\w:]+\}$", "", value.get_secret_value().strip())
     if not re.fullmatch(r"[!-~]*", word):
         raise ValueError("has a space, a line break or a character that no key has")
     return SecretStr(word)
@@ -154,6 +155,12 @@ def for_command_line() -> Settings:
         if is_address and getattr(settings, name) != field.default and not os.environ.get(name.upper()):
             raise InputError(f"{name.upper()} comes from .env. Set it in the environment.")
     return settings
+
+
+def host_plan_folders() -> tuple[Path, ...]:
+    """Where coding agents keep the plans of their plan modes, outside the project."""
+    claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    return (claude / "plans").resolve(), (Path.home() / ".cursor/plans").resolve()
 
 
 def process_environment() -> Mapping[str, str]:

@@ -18,6 +18,7 @@ from planharden.ports.github import GitHub
 from planharden.ports.model import Adapter, ModelError, Progress, Reply, ReplyFormat, Request
 from planharden.review.services import Services
 from planharden.settings import ActionsJob, Settings, process_environment
+from planharden.store.local_plans import PlanFiles
 from planharden.store.memory import Memory
 
 if TYPE_CHECKING:
@@ -163,7 +164,7 @@ async def command_line_services(settings: Settings, progress: Progress, use_mode
     sql = Sql.open(sqlite_url(settings.data_dir / "cli.sqlite"))
     database = Database(sql)
     try:
-        yield replace(services, replies=database, plans=database, progress=progress)
+        yield replace(services, replies=database, progress=progress)
     finally:
         await services.model.close()
         sql.close()
@@ -195,10 +196,13 @@ def _services(settings: Settings, store: "Memory | Database") -> Services:
         ),
         replies=store,
         states=store,
-        plans=store,
         interruptions=store,
         repositories=git_cache(settings),
     )
+
+
+def plan_memory(settings: Settings) -> PlanFiles:
+    return PlanFiles(settings.data_dir)
 
 
 def git_cache(settings: Settings) -> Cache:

@@ -1,5 +1,6 @@
 """The command line in this process, inside a scratch git checkout."""
 
+import asyncio
 import io
 import json
 import subprocess
@@ -66,6 +67,10 @@ class CommandLine:
         self.write(files)
         self.git("add", "-A")
         self.git("commit", "-q", "-m", "Change files")
+
+    async def in_a_thread(self, *arguments):
+        """For a test that has an event loop already."""
+        return await asyncio.to_thread(self, *arguments)
 
     def __call__(self, *arguments, stdin=""):
         self._monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))

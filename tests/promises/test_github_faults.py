@@ -12,7 +12,9 @@ GATE = {".github/planharden.yml": "fail_on: needs-work\n"}
 ONE_FIXED = PLAN.replace(OWNERSHIP["edit"]["old"], OWNERSHIP["edit"]["new"])
 REVIEWED = "Needs work: 2 blocking, 1 to consider"
 # What differs between two runs of one story: markers, addresses, commits, and which calls found the prompt cached.
-INCIDENTAL = re.compile(r"<!-- planharden:.*? -->|\(http[^)]*\)|`[0-9a-f]{7}`|[Ii]ssue \d+|(?<=<summary>Critics).*")
+INCIDENTAL = re.compile(
+    r"<!-- planharden:.*? -->|\(http[^)]*\)|`[0-9a-f]{7}`|[Ii]ssue \d+|review-data-\w+|(?<=<summary>Critics).*"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -77,6 +79,7 @@ async def applying(app, repo, start):
 @pytest.mark.parametrize("story", [first_review, fixing_push, commands, issue_review, applying])
 async def test_an_error_before_or_after_any_write_ends_as_a_clean_run(app, github, model, repo, script, story):
     github.permissions["contents"] = "write"
+    repo.commit({".github/planharden.yml": "rulings: false\n"})
     usual_findings(script)
     starts = []
 

@@ -22,7 +22,7 @@ LINE = NOISE.replace("\n", " ")
 NAME = f"docs/plans/NOISE @octo #77 ![i](x) <img src=x> | [blink]{CONTROLS}{'`' * 90}.md"
 NOISY_PLAN = PLAN.replace("U1. Add the endpoint", f"U1. {LINE}").replace("Partial refunds.", LINE)
 OUR_TAGS = {"a", "blockquote", "br", "code", "details", "em", "h2", "h3", "h4", "li", "p", "pre", "strong", "sub"}
-OUR_TAGS |= {"summary", "table", "tbody", "td", "th", "thead", "tr", "ul"}
+OUR_TAGS |= {"ol", "summary", "table", "tbody", "td", "th", "thead", "tr", "ul"}
 
 
 def assert_inert(markdown, github):

@@ -125,7 +125,7 @@ def test_7_text_stays_text_and_no_secret_is_repeated(server, github, model, scri
 
     texts = [visible(comment) for comment in (*ours(pull, "summary"), *pull.review_comments)]
     page = cmarkgfm.github_flavored_markdown_to_html("\n\n".join(texts), options=cmarkgfm.Options.CMARK_OPT_UNSAFE)
-    prose = re.sub(r'<code>.*?</code>|href="[^"]*"', "", page)
+    prose = re.sub(r'(?s)<code[^>]*>.*?</code>|href="[^"]*"', "", page)
     assert re.findall(r"<img|<b>|<!--|@team|#1\b|x\.example|^<p>/harden", prose, re.MULTILINE) == []
     assert page.count("<details") == page.count("</details>")
     kept = [file.read_bytes() for file in (tmp_path / "data").glob("*.sqlite*")] + [server.log_path.read_bytes()]

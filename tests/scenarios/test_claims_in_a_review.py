@@ -26,7 +26,7 @@ async def test_a_false_claim_stays_one_open_finding_while_the_plan_changes_aroun
     await app.settle()
     pull.push({PATH: false.replace("Reuse `", "First, reuse `"), "app/other.py": "pass\n"})
     await app.settle()
-    assert "1 open, 0 new, 0 fixed" in sticky(pull)
+    assert "**1 to consider**" in sticky(pull)
 
 
 async def test_a_doubt_goes_to_the_lead_and_not_to_the_author(app, model, repo):

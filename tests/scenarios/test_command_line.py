@@ -121,7 +121,7 @@ def test_a_pull_request_is_only_printed_unless_posted(cli, github, model, repo, 
     calls = len(model.calls)
     for _ in range(2):
         assert cli("review", f"acme/shop#{pull.number}", "--post").status == 0
-    assert (len(github.writes), len(pull.review_comments), len(model.calls)) == (2, 3, calls)
+    assert (len(github.writes), len(pull.review_comments), len(model.calls)) == (3, 3, calls)
     assert "needs work" in sticky(pull)
 
 

@@ -69,7 +69,7 @@ async def test_a_right_objection_withdraws_the_finding_with_the_passage(say, pul
     comment = await say(OBJECTION)
     assert_golden("withdrawn.md", answers(pull)[0])
     assert (check(pull).conclusion, check(pull).title, comment.reactions) == ("success", "Ready: 1 withdrawn", ["eyes"])
-    assert GUARD in str(calls_of(model, "talk")[1].tool_results)
+    assert GUARD in calls_of(model, "talk")[1].tool_results[0]
     await say("/harden reopen")
     assert check(pull).conclusion == "failure"
 

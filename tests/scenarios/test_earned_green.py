@@ -332,7 +332,7 @@ async def test_a_dismissal_follows_its_passage(app, repo, script, model, pushes,
 async def test_an_open_finding_follows_its_passage(app, repo, script):
     pull = await failing(app, repo, script)
     assert await after(app, pull, pull.push({PATH: PLAN, OTHER: f"{OTHER_PLAN}\n{WIPE}\n"})) == "failure"
-    assert (len(pull.review_comments), sticky(pull).count(WIPED["title"])) == (1, 1)
+    assert (len(pull.review_comments), sticky(pull).count(f"**{WIPED['title']}**")) == (1, 1)
 
 
 async def test_a_plan_that_is_renamed_and_reworded_is_known_without_the_database(app, repo, script):

@@ -194,10 +194,10 @@ async def test_a_conflict_comes_first_shows_both_sides_and_a_weak_finding_is_fol
     pull = repo.open_pull({PATH: PLAN})
     await app.settle()
     text = sticky(pull)
-    [row] = re.findall(r"^\| F1 .*", text, re.MULTILINE)
+    [row] = re.findall(r"^\| \[F1\].*", text, re.MULTILINE)
     assert "**simplicity:** Call it inline." in row
     assert "**edge-cases:** Queue the refund." in row
-    assert text.index("suppressed for low confidence") < text.index("Conflict") < text.index("Must address")
+    assert text.index("Conflict") < text.index("Must address") < text.index("suppressed for low confidence")
     assert len(pull.review_comments) == 2
     data = json.loads(re.search(r"```json\n(.*)\n```", check(pull).text)[1])
     assert titles(data["reports"][0]["suppressed"]) == ["Tokens may leak"]

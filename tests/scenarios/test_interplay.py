@@ -20,11 +20,11 @@ async def opened(app, repo, *commands, text=PLAN):
     return pull
 
 
-async def test_an_oscillating_finding_is_not_fixed_by_the_edit_that_failed_it(app, repo, script):
+async def test_a_returning_finding_is_not_fixed_by_the_edit_that_failed_it(app, repo, script):
     neighbour = SHIPPED | {"edit": {"old": "mark it cancelled", "new": "mark it cancelled unless shipped"}}
     rounds(script, [OWNERSHIP, neighbour], [AGAIN])
     pull = await opened(app, repo, "/harden")
-    assert "scillat" in sticky(pull)
+    assert "Came back after an edit" in sticky(pull)
     pull.commit_suggestion(*suggestions(pull))
     await app.settle()
     assert check(pull).conclusion != "success"

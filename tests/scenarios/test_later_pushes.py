@@ -28,7 +28,10 @@ async def test_a_whole_life(app, model, repo, script):
     pull.comment("/harden answer F2 Refuse with 409 once the order has shipped.")
     await app.settle()
     assert "dismissed by `maintainer`: The grid must ship in this release." in sticky(pull)
-    assert (check(pull).conclusion, "1 accepted, 1 dismissed" in sticky(pull)) == ("failure", True)
+    assert (
+        check(pull).conclusion,
+        "1 blocking (its fix is not committed yet), 2 fixed, 1 dismissed" in sticky(pull),
+    ) == ("failure", True)
     assert len(model.calls) == calls
     script.edits(fixed=[{"id": SHIPPED["title"], "reason": "It is refused now."}])
     script.findings.clear()

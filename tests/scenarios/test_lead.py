@@ -68,7 +68,8 @@ async def test_a_second_is_shown_and_adds_no_confidence(app, repo, script):
     script.finds("lead", OWNERSHIP)
     script.answers("security", stance("security", "second"))
     pull = await reviewed(app, repo)
-    assert "flagged by lead, security · confidence 75" in pull.review_comments[0].body
+    assert "flagged by lead, security" in pull.review_comments[0].body
+    assert '"confidence": 75' in check(pull).text and '"confidence": 100' not in check(pull).text
     assert "| security | ran |" in sticky(pull)
 
 

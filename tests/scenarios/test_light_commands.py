@@ -30,7 +30,7 @@ def heavy(monkeypatch):
         ("/harden help", "Show this table"),
         ("/harden next", "U3 is not needed"),
         ("/harden reviw", "Did you mean"),
-        ("/harden skip F3", "1 skipped"),
+        ("/harden skip F3", "_put off_"),
         (f"/harden dismiss F1 {REASON}", "1 dismissed"),
         ("/harden apply all", "The edits for F1"),
     ],

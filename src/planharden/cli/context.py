@@ -17,7 +17,7 @@ from planharden.ports.repository import RepositoryError, Revisions
 from planharden.review.context import ReviewContext, set_up
 from planharden.review.request import ReviewRequest, locks_after
 from planharden.review.services import Services
-from planharden.state.thread import ThreadState
+from planharden.store.local_plans import PlanFiles
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,12 @@ class CliContext:
         calls = self.services.calls(str(target.root), target.config.concurrency, request.generation)
         return await set_up(target.config, self.services.policy, request, await checkout_of(target), calls)
 
-    async def recall(self, target: Local) -> ThreadState:
-        """What `harden` remembers of this plan."""
-        return (await self.services.plans.load(_scope(target), 0) if target.saved else None) or ThreadState()
+    def without_model(self, hold: NotReviewed) -> "CliContext":
+        return replace(self, services=replace(self.services, model=hold))
 
-    async def remember(self, target: Local, state: ThreadState) -> None:
-        if target.saved:
-            await self.services.plans.save(_scope(target), 0, state)
+    @property
+    def plans(self) -> PlanFiles:
+        return wiring.plan_memory(self.settings)
 
     @asynccontextmanager
     async def thread(self, target: Remote) -> AsyncIterator[GitHub]:
@@ -49,7 +48,9 @@ class CliContext:
 
 
 @asynccontextmanager
-async def open_context(progress: Progress, hold: NotReviewed | None = None) -> AsyncIterator[CliContext]:
+async def open_context(
+    progress: Progress = lambda name, state: None, hold: NotReviewed | None = None
+) -> AsyncIterator[CliContext]:
     """With a Hold, no model is called."""
     operator = settings.for_command_line()
     async with wiring.command_line_services(operator, progress, use_model=hold is None) as services:
@@ -63,16 +64,12 @@ async def checkout_of(target: Local) -> Revisions | str:
         return str(error)
 
 
-def request_of(given: list[tuple[str, str]], remembered: ThreadState | None = None) -> ReviewRequest:
+def request_of(given: list[tuple[str, str]]) -> ReviewRequest:
     """Whoever runs the command has asked for the review, and confirmed it."""
     options = Options()
     for name, value in given:
         options = with_option(options, name, value)
-    generation = time.time_ns() if options.fresh else remembered.generation if remembered else 0
+    generation = time.time_ns() if options.fresh else 0
     return ReviewRequest(
         options=options, asked=True, confirmed=True, locks=locks_after((), options.locks), generation=generation
     )
-
-
-def _scope(target: Local) -> str:
-    return str(target.root / target.subject.name)

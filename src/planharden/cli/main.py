@@ -12,6 +12,18 @@ from typing import Annotated, Literal
 
 import typer
 
+from planharden.cli.agents.commands import agent_commands
+from planharden.cli.options import (
+    Critics,
+    FailOnOption,
+    Focus,
+    Fresh,
+    ModelOption,
+    PlanArgument,
+    Repo,
+    TextOrJson,
+    option_pairs,
+)
 from planharden.errors import InputError, StoreError
 
 app = typer.Typer(
@@ -19,28 +31,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-Repo = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="The repository that the plan is about. By default, the one that it is in."),
-]
-
-PlanArgument = Annotated[
-    str | None, typer.Argument(metavar="[PLAN]", help="A path, or - for standard input. By default, the one plan.")
-]
-TextOrJson = Annotated[Literal["text", "markdown", "json"], typer.Option("--format", help="How to print it.")]
-FailOnOption = Annotated[
-    Literal["partial", "needs-work"] | None, typer.Option(help="Exit with 1 at this verdict or a worse one.")
-]
-
-Critics = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only these critics; +a,-b adds and removes.")]
-Focus = Annotated[list[str] | None, typer.Option(metavar="TOPIC", help="Add a critic for this one topic.")]
-ModelOption = Annotated[list[str] | None, typer.Option(metavar="ID", help="The model for every critic but security.")]
-Fresh = Annotated[bool, typer.Option("--fresh", help="Ask the critics again, about the whole plan.")]
-
-
-def _pairs(**given: list[str] | None) -> list[tuple[str, str]]:
-    return [(name, value) for name, values in given.items() for value in values or []]
 
 
 def _print_version(wanted: bool) -> None:
@@ -70,7 +60,8 @@ def review_command(
     ] = None,
     repo: Repo = None,
     format_: Annotated[
-        Literal["text", "markdown", "json", "sarif"], typer.Option("--format", help="How to print the report.")
+        Literal["text", "markdown", "json", "sarif", "prompt"],
+        typer.Option("--format", help="How to print the report."),
     ] = "text",
     checks_only: Annotated[bool, typer.Option("--checks-only", help="Run the free checks and call no model.")] = False,
     fail_on: FailOnOption = None,
@@ -101,7 +92,7 @@ def review_command(
         only_plans=only_plans,
         auto=auto,
         draft=draft,
-        panel=_pairs(critics=critics, focus=focus, model=model, fresh=[""] if fresh else None),
+        panel=option_pairs(critics=critics, focus=focus, model=model, fresh=[""] if fresh else None),
     )
     raise typer.Exit(run_review(arguments))
 
@@ -118,12 +109,15 @@ def harden_command(
     focus: Focus = None,
     model: ModelOption = None,
     fresh: Fresh = False,
+    format_: Annotated[Literal["text", "json"], typer.Option("--format", help="How to print it.")] = "text",
 ) -> None:
     """Tighten a plan in a loop, and print the diff."""
     from planharden.cli.harden import run_harden
 
-    panel = _pairs(critics=critics, focus=focus, model=model, rounds=rounds, lock=lock, fresh=[""] if fresh else None)
-    raise typer.Exit(run_harden(plan, repo, panel, write=write, interactive=interactive))
+    panel = option_pairs(
+        critics=critics, focus=focus, model=model, rounds=rounds, lock=lock, fresh=[""] if fresh else None
+    )
+    raise typer.Exit(run_harden(plan, repo, panel, write=write, interactive=interactive, as_json=format_ == "json"))
 
 
 @app.command("verify")
@@ -139,10 +133,8 @@ def verify_command(
     """Compare an implementation with its plan."""
     from planharden.cli.verify import VerifyArguments, run_verify
 
-    arguments = VerifyArguments(
-        plan=plan, base=base, head=head, steps=steps, repo=repo, format=format_, fail_on=fail_on or "never"
-    )
-    raise typer.Exit(run_verify(arguments))
+    arguments = VerifyArguments(plan=plan, base=base, head=head, steps=steps, repo=repo)
+    raise typer.Exit(run_verify(arguments, format_, fail_on or "never"))
 
 
 @app.command("critics")
@@ -244,6 +236,9 @@ def doctor() -> None:
     raise typer.Exit(run_doctor())
 
 
+app.add_typer(agent_commands)
+
+
 def main() -> None:
     if sys.argv[1:2] != ["serve"]:
         # A short run spends a quarter of its time collecting garbage among objects that live until it exits.
@@ -258,6 +253,11 @@ def run(arguments: list[str]) -> int:
             stream.reconfigure(errors="replace", encoding=stream.encoding if stream.isatty() else "utf-8")
     # A retry's warning is clutter here, since the report says what failed. `serve` sets its own level.
     logging.getLogger("planharden").setLevel(logging.ERROR)
+    if arguments[:1] == ["hook"] and {"-h", "--help"}.isdisjoint(arguments):
+        from planharden.cli.agents.hook import run_hook
+
+        # The parser would end bad usage with status 2, which the host takes for a refusal of the plan.
+        return run_hook(arguments[1:])
     from planharden.cli.actions.output import defused_log
     from planharden.settings import in_actions
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from rich.console import Console, RenderableType
 
+from planharden.render import phrases
+from planharden.render.agent_prompt import agent_prompt
 from planharden.render.escape import printable, printable_json
 from planharden.render.json_report import reports_json
 from planharden.render.printed.sarif import reports_sarif
@@ -22,6 +24,8 @@ def print_summary(summaries: Sequence[Summary], format_: str) -> None:
         print(printable_json(reports_json(reports)))
     elif format_ == "sarif":
         print(printable_json(reports_sarif(reports)))
+    elif format_ == "prompt":
+        print("\n\n".join(map(_as_a_prompt, summaries)))
     elif format_ == "markdown":
         text = "\n\n".join(summary_text(summary, most_bytes=None) for summary in summaries)
         # It may hold a patch, which a file must get as it is, and a terminal must not obey.
@@ -30,9 +34,16 @@ def print_summary(summaries: Sequence[Summary], format_: str) -> None:
         for index, report in enumerate(reports):
             print(end="\n" if index else "")
             show(terminal_report(report))
-    if format_ != "text":
+    if format_ not in ("text", "prompt"):
         for message in dict.fromkeys(report.hold.message for report in reports if report.hold):
             notify(message)
+
+
+def _as_a_prompt(summary: Summary) -> str:
+    verdict, counts = phrases.VERDICT_NAMES[summary.verdict], phrases.tally(summary.reports, summary.config.fail_on)
+    notes = (" ".join(f"Note: {note}".split()) for report in summary.reports for note in phrases.warnings(report))
+    prompt = agent_prompt(summary.reports)
+    return printable("\n".join([f"Verdict: {verdict.lower()} ({counts}).", *notes, *(["", *prompt] if prompt else [])]))
 
 
 def show(renderable: RenderableType, to_error: bool = False) -> None:

@@ -7,23 +7,19 @@ from pathlib import Path
 from planharden import limits
 from planharden.cli.actions.output import add_failure, add_summaries
 from planharden.cli.context import CliContext, open_context, request_of
+from planharden.cli.local.reviewing import CHECKS_ONLY, review_local
 from planharden.cli.output import notify, print_summary
 from planharden.cli.progress import showing_progress
 from planharden.cli.targets import Local, Remote, plans_among, resolve_targets
 from planharden.config.repository import FailOn
-from planharden.config.yamlfile import Problem
 from planharden.errors import InputError
-from planharden.findings.report import NotReviewed, Report, fails
+from planharden.findings.report import Report, fails
 from planharden.ports.model import Progress
 from planharden.render.printed.auto_score import auto_error, auto_score
 from planharden.render.summary import Summary
 from planharden.review.request import ReviewRequest
-from planharden.review.review import review
 from planharden.settings import ActionsJob, actions_job
-from planharden.state.thread import number
 from planharden.text.decode import read_text
-
-_CHECKS_ONLY = NotReviewed("checks-only", "Only the free checks ran. Leave out `--checks-only` to call the critics.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +79,7 @@ def _review_event(actions: ActionsJob, arguments: ReviewArguments) -> tuple[list
     if given := [name for name, _ in arguments.panel] + (["draft"] if arguments.draft else []):
         raise InputError(f"--{given[0]} needs a target. An event is reviewed as its comments and configuration say.")
     with showing_progress() as progress:
-        outcome = asyncio.run(review_event(actions, progress, _CHECKS_ONLY if arguments.checks_only else None))
+        outcome = asyncio.run(review_event(actions, progress, CHECKS_ONLY if arguments.checks_only else None))
     if not outcome.summary.reports:
         notify("There is no plan to review.")
     return [outcome.summary], outcome.status
@@ -98,20 +94,18 @@ def _exit_status(reports: list[Report], arguments: ReviewArguments) -> int:
 
 async def _review_all(targets: list[Local | Remote], arguments: ReviewArguments, progress: Progress) -> list[Summary]:
     request = replace(request_of(arguments.panel), draft=_draft(arguments.draft, targets))
-    async with open_context(progress, _CHECKS_ONLY if arguments.checks_only else None) as cli:
+    async with open_context(progress, CHECKS_ONLY if arguments.checks_only else None) as cli:
         remote = [await _review_remote(t, cli, request, arguments.post) for t in targets if isinstance(t, Remote)]
-        reports: list[Report] = []
-        problems: list[Problem] = []
-        for target in (target for target in targets if isinstance(target, Local)):
-            context = await cli.context(target, request)
-            # What was dismissed in `harden --interactive` stays dismissed here.
-            recalled = (await cli.recall(target)).reports
-            settled = tuple(replace(f, id="", round=0) for report in recalled for f in report.findings if f.is_settled)
-            earlier = Report(subject=target.subject.name, round=0, findings=settled)
-            label = f"{target.subject.name}: " if len(targets) > 1 else ""
-            reports.append((await review(target.subject, context, earlier, label)).report)
-            problems += context.setup.problems
-    return [Summary(reports=number(reports)[0], problems=list(dict.fromkeys(problems))), *remote] if reports else remote
+        local = [
+            await review_local(cli, target, request, f"{target.subject.name}: " if len(targets) > 1 else "")
+            for target in targets
+            if isinstance(target, Local)
+        ]
+    reports = [report for summary in local for report in summary.reports]
+    problems = list(dict.fromkeys(problem for summary in local for problem in summary.problems))
+    # Each plan has its own ids, and one summary needs them to be apart.
+    are_apart = len(ids := [f.id for report in reports for f in report.findings]) == len(set(ids))
+    return [replace(local[0], reports=reports, problems=problems), *remote] if local and are_apart else local + remote
 
 
 def _draft(path: Path | None, targets: list[Local | Remote]) -> str:

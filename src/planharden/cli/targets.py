@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from planharden import limits
@@ -39,6 +40,8 @@ class Local:
     config: RepoConfig
     # Each document's file and its bytes as they were read. Standard input has none.
     saved: dict[str, tuple[Path, bytes]] = field(default_factory=dict)
+    # What it is remembered by, which for a file is its whole path. Standard input is not remembered.
+    key: str = ""
 
 
 def resolve_targets(words: list[str], repo: Path | None) -> list[Local | Remote]:
@@ -76,7 +79,7 @@ def _resolve(word: str, repo: Path | None) -> Local | Remote:
     if (short := _SHORT.fullmatch(word)) and not os.path.exists(word):  # noqa: PTH110 - Path.exists raises on a long name
         return Remote(short[1], int(short[2]))
     if re.fullmatch(r"#?\d{1,9}", word) and not path.exists():
-        return Remote(_origin(root_of(repo, Path.cwd())), int(word.lstrip("#")))
+        return Remote(origin_of(root_of(repo, Path.cwd())), int(word.lstrip("#")))
     if "://" in word:
         raise InputError(f"{word} is not the address of a pull request or an issue.")
     if word == "-":
@@ -86,7 +89,7 @@ def _resolve(word: str, repo: Path | None) -> Local | Remote:
     return _local(path, repo)
 
 
-def _origin(root: Path) -> str:
+def origin_of(root: Path) -> str:
     from planharden.settings import process_environment
 
     named = re.search(rf"[:/]({_NAME})/?$", origin_address(root, process_environment()))
@@ -112,18 +115,27 @@ def _local(path: Path, repo: Path | None) -> Local:
         raise UnreadableError(f"{path} cannot be read: {error.strerror}.") from None
     root = root_of(repo, full.parent)
 
-    def shown(file: str) -> str:
-        text = Path(file).relative_to(root).as_posix() if Path(file).is_relative_to(root) else os.path.relpath(file)
-        return os.fsencode(text).decode(errors="replace")
-
+    shown = partial(_shown, root)
     folder = local_folder(root, Path(subject_of(full.as_posix())[0]))
     # A part that is named must exist, and is reviewed by itself if its folder's plan would leave it out.
     if folder is None or full.as_posix() not in (folder.name, *folder.wanted):
         name, data = shown(full.as_posix()), read_local(root, path, full)
-        return Local(of_files(name, [(name, data)]), root, checkout_config(root), {name: (full, data)})
+        return Local(of_files(name, [(name, data)]), root, checkout_config(root), {name: (full, data)}, str(full))
     saved = {shown(part): (Path(part), data) for part, data in read_parts(root, folder).items()}
     subject = folder.renamed(shown).assembled({name: data for name, (_, data) in saved.items()})
-    return Local(subject, root, checkout_config(root), saved)
+    return Local(subject, root, checkout_config(root), saved, folder.name)
+
+
+def target_of_text(data: bytes, root: Path, path: Path | None, key: str) -> Local:
+    """A plan that an agent hands over. With a `path` it is remembered as that file is, and otherwise by `key`."""
+    full = path and path.absolute().parent.resolve() / path.name
+    name = _shown(root, full.as_posix()) if full else "plan.md"
+    return Local(of_files(name, [(name, data)]), root, checkout_config(root), key=str(full or key))
+
+
+def _shown(root: Path, file: str) -> str:
+    text = Path(file).relative_to(root).as_posix() if Path(file).is_relative_to(root) else os.path.relpath(file)
+    return os.fsencode(text).decode(errors="replace")
 
 
 def root_of(repo: Path | None, start: Path) -> Path:

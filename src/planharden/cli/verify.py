@@ -2,17 +2,18 @@
 
 import asyncio
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from planharden.cli.context import open_context
+from planharden.cli.local.memory import remembering
 from planharden.cli.local_files import checkout_config
 from planharden.cli.output import print_summary
 from planharden.cli.progress import showing_progress
-from planharden.cli.targets import resolve_local, root_of
+from planharden.cli.targets import Local, resolve_local, root_of
 from planharden.config.repository import FailOn
 from planharden.errors import InputError
-from planharden.findings.report import Report, fails
+from planharden.findings.report import Usage, fails
 from planharden.git.changes import changes
 from planharden.git.checkout import at_commit, commit_of
 from planharden.plan.multi_file import subject_of
@@ -23,7 +24,6 @@ from planharden.reading.plan_changes import former_names
 from planharden.reading.plans import read_in
 from planharden.render.summary import Summary
 from planharden.settings import process_environment
-from planharden.state.thread import number
 from planharden.text.secret_files import looks_secret
 from planharden.verify.approved_plan import NEW_HERE
 from planharden.verify.compare import Approved, CodeChange, Comparer
@@ -37,18 +37,17 @@ class VerifyArguments:
     head: str
     steps: str
     repo: Path | None
-    format: str
-    fail_on: FailOn
 
 
-def run_verify(arguments: VerifyArguments) -> int:
+def run_verify(arguments: VerifyArguments, format_: str, fail_on: FailOn) -> int:
     with showing_progress() as progress:
-        report = asyncio.run(_verify(arguments, progress))
-    print_summary([Summary(reports=number([report])[0])], arguments.format)
-    return 3 if report.failures else int(fails(report.verdict, arguments.fail_on))
+        summary = asyncio.run(compared(arguments, progress))
+    print_summary([summary], format_)
+    return 3 if summary.reports[0].failures else int(fails(summary.verdict, fail_on))
 
 
-async def _verify(arguments: VerifyArguments, progress: Progress) -> Report:
+async def compared(arguments: VerifyArguments, progress: Progress) -> Summary:
+    """Its findings are remembered with those of the plan's own review."""
     root = root_of(arguments.repo, Path.cwd())
     config, steps = checkout_config(root), read_step_ranges(f"steps {arguments.steps}")
     if not config.checks.get("verify", True):
@@ -63,11 +62,27 @@ async def _verify(arguments: VerifyArguments, progress: Progress) -> Report:
         raise InputError(f"The change cannot be read: {error}.") from None
     if not files:
         raise InputError(f"{arguments.head} changes nothing since {arguments.base}. Only commits are compared.")
-    async with open_context(progress) as cli:
+    async with (
+        open_context(progress) as cli,
+        remembering(cli.plans, _as_remembered(arguments, approved, root)) as known,
+    ):
         calls = cli.services.calls(str(root), config.concurrency)
         change = CodeChange(files=files, head=head, base=base, unlisted=unlisted)
         comparer = Comparer(calls, cli.services.policy.model, config.language)
-        return (await comparer.compare(approved, PlanLine(approved.plan.name, steps), change)).report
+        earlier = next((replace(each, usage=Usage()) for each in known.state.reports if each.comparison), None)
+        report = known.record(
+            (await comparer.compare(approved, PlanLine(approved.plan.name, steps), change, earlier)).report
+        )
+        known.save()
+    return Summary(reports=[report], config=config)
+
+
+def _as_remembered(arguments: VerifyArguments, approved: Approved, root: Path) -> Local:
+    try:
+        return resolve_local(arguments.plan, root)
+    except InputError:
+        # The change may have taken the plan off the disk.
+        return Local(approved.plan, root, checkout_config(root), key=str(root / approved.plan.name))
 
 
 def _name_in(root: Path, path: str) -> str:

@@ -7,13 +7,12 @@ from dataclasses import dataclass, field, replace
 
 from planharden.concurrently import all_of
 from planharden.evaluation.figures import CaseOutcome, serious_problems
-from planharden.evaluation.file_model import Unanswered
 from planharden.evaluation.marking import mark
 from planharden.evaluation.prepare import Specimen
 from planharden.evaluation.trials import Mode, modes_of, run_trial
 from planharden.findings.report import NotReviewed, Usage
 from planharden.model.budget import expected_cost
-from planharden.ports.model import Model, ModelError, Reply, ReplyFormat, Request
+from planharden.ports.model import Model, ModelError, Reply, ReplyFormat, Request, Unanswered
 from planharden.review.services import Services
 from planharden.store.memory import Memory
 

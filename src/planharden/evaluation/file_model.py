@@ -13,14 +13,10 @@ from planharden.findings.report import Usage
 from planharden.model.budget import part_text, tokens
 from planharden.model.prices import priced
 from planharden.panel.prompts import render_prompt
-from planharden.ports.model import Reply, Request, ToolCall
+from planharden.ports.model import Reply, Request, ToolCall, Unanswered
 from planharden.text.decode import read_text
 
 _FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
-
-
-class Unanswered(BaseException):
-    """Not an Exception, which a review would take for a critic's failure and go on from."""
 
 
 @dataclass

@@ -19,6 +19,8 @@ HoldReason = Literal[
 ]  # fmt: skip
 # Why code, and not the judge, kept a critic off the panel.
 Exclusion = Literal["", "switched-off", "other-subject", "not-asked", "left-out", "before-lead"]
+# Starts the name of the model in a ledger where a coding agent answered.
+AGENT = "agent: "
 _VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 
@@ -246,6 +248,11 @@ class Report:
     @property
     def failures(self) -> list[LedgerEntry]:
         return [entry for entry in self.ledger if entry.failed]
+
+    @property
+    def agents(self) -> list[str]:
+        """The coding agents whose own models answered."""
+        return sorted({e.model.removeprefix(AGENT) for e in self.ledger if e.answered and e.model.startswith(AGENT)})
 
     @property
     def was_read(self) -> bool:

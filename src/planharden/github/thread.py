@@ -48,6 +48,7 @@ class RestThread:
     def __init__(self, api: Api, identity: Identity, repository: str, number: int, is_pull: bool | None) -> None:
         self.can_check = bool(identity.app_slug)
         self.can_commit = identity.can_commit
+        self.login = identity.login
         self.app_name = identity.login.removesuffix("[bot]") if identity.login.endswith("[bot]") else ""
         self.issues = RestRelatives(api, identity.login)
         self._api = api

@@ -33,6 +33,8 @@ class Policy:
     review_budget: float = 3.0
     daily_budget: float = 25.0
     web_search: bool = False
+    # Whoever answers reads the repository by its own means, and is offered no tool.
+    has_own_tools: bool = False
 
     def allows(self, model: str) -> bool:
         return not self.allowed_models or model in (self.model, *self.allowed_models)

@@ -216,6 +216,10 @@ class ThreadReader(Protocol):
     def issues(self) -> IssueReader: ...
 
     @property
+    def login(self) -> str:
+        """Who we write as."""
+
+    @property
     def app_name(self) -> str:
         """What people mention us by, besides `planharden`. Empty where we are no App."""
 

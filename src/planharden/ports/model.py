@@ -136,6 +136,10 @@ class ModelError(Exception):
         self.usage = usage or Usage()
 
 
+class Unanswered(BaseException):
+    """The answer is to come in a later run. Not an Exception, which a review would take for a critic's failure."""
+
+
 class Model(Protocol):
     @property
     def reply_format(self) -> ReplyFormat: ...

@@ -20,8 +20,8 @@ _LEDGER_ENTRY = ("critic", "status", "model", "reason", "detail")
 _COMPARISON = ("plan", "source", "revision", "issue", "rows", "left", "ticked", "unread")
 
 
-def reports_json(reports: Sequence[Report]) -> str:
-    return as_json({"reports": [_report(report) for report in reports]})
+def reports_json(reports: Sequence[Report], **more: str) -> str:
+    return as_json({"reports": [_report(report) for report in reports], **more})
 
 
 def bounded_json(reports: Sequence[Report], most_bytes: int) -> str:
@@ -59,6 +59,7 @@ def _report(report: Report) -> dict[str, Any]:
         "run": asdict(report.run) if report.run else None,
         "graph": [asdict(node) for node in report.graph],
         "broken_premises": [asdict(broken) for broken in report.breaks],
+        "answered_by": report.agents,
         "narrowed": report.narrowed,
         "funnel": asdict(report.funnel),
         "notices": notices(report),

@@ -99,6 +99,10 @@ def notices(report: Report) -> list[str]:
         ),
         f"{counted(unverified, 'must-address finding')} did not pass verification; see Dropped." if unverified else "",
         "The panel was narrowed, so this is not a full review." if report.narrowed and not report.hold else "",
+        *(
+            f"This review was answered by {agent}, on this machine. It does not count for the App's check."
+            for agent in report.agents
+        ),
         *report.assembly,
         *(
             f"The `{name}` check is switched off, so what it found before stays open until it is dismissed."
@@ -110,6 +114,12 @@ def notices(report: Report) -> list[str]:
         report.grounding,
     ]
     return [notice for notice in said if notice]
+
+
+def warnings(report: Report) -> list[str]:
+    """Why it is not a whole review, if it is not; and then its notices."""
+    failures = [f"{entry.critic} gave no valid answer: {entry.detail}." for entry in report.failures[:3]]
+    return [*([report.hold.message] if report.hold else []), *failures, *notices(report)]
 
 
 def clean_checks(report: Report) -> str:

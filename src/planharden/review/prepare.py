@@ -112,7 +112,10 @@ async def prepare(
             excerpts, shown = await asyncio.gather(reading, _technologies(repository, repo_files))
     except RepositoryError as error:
         repository, unread = None, str(error)
-    tools = (*(REPOSITORY_TOOLS if repository else ()), *([LOOK_UP] if context.policy.web_search else []))
+    tools = (
+        *(REPOSITORY_TOOLS if repository and not context.policy.has_own_tools else ()),
+        *([LOOK_UP] if context.policy.web_search else []),
+    )
     words, signals = await asyncio.to_thread(
         lambda: (PlanWords(subject), {} if subject.is_wayfinder else find_signals(subject))
     )

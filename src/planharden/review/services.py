@@ -21,8 +21,6 @@ class Services:
     policy: Policy
     replies: Replies
     states: ThreadStates
-    # What the command line remembers of local plans.
-    plans: ThreadStates
     interruptions: Interruptions
     repositories: Repositories
     # None where nothing outlasts a run, as on the command line.

@@ -171,4 +171,5 @@ def _closing(report: Report) -> Iterator[RenderableType]:
     if report.comparison and not report.hold:
         yield Text(f" {phrases.cost_line(report.usage)}.", "dim")
     elif not report.hold:
-        yield Text(f" Critics: {phrases.coverage(report)}. {phrases.cost_line(report.usage)}.", "dim")
+        cost = "" if report.agents and not report.usage.calls else f" {phrases.cost_line(report.usage)}."
+        yield Text(f" Critics: {phrases.coverage(report)}.{cost}", "dim")

@@ -1,0 +1,53 @@
+"""One more round on a local plan, or a look at how it stands."""
+
+from dataclasses import replace
+
+from planharden.cli.context import CliContext
+from planharden.cli.local.memory import Remembered, remembering
+from planharden.cli.targets import Local
+from planharden.findings.report import NotReviewed, Report
+from planharden.render.summary import Summary
+from planharden.review.context import ReviewContext
+from planharden.review.request import ReviewRequest
+from planharden.review.review import review
+
+CHECKS_ONLY = NotReviewed("checks-only", "Only the free checks ran. Leave out `--checks-only` to call the critics.")
+UNREAD = NotReviewed(
+    "not-yet", "The critics have not read this text. Run `planharden review`, or with no model key `planharden briefs`."
+)
+
+
+async def review_local(cli: CliContext, target: Local, request: ReviewRequest, label: str = "") -> Summary:
+    async with remembering(cli.plans, target) as remembered:
+        report, context = await next_round(cli, target, remembered, request, label)
+        remembered.save()
+    return Summary(reports=[report], problems=context.setup.problems, config=target.config)
+
+
+async def next_round(
+    cli: CliContext, target: Local, remembered: Remembered, request: ReviewRequest, label: str = ""
+) -> tuple[Report, ReviewContext]:
+    if request.options.fresh and request.generation and not isinstance(cli.services.model, NotReviewed):
+        remembered.start_over(request.generation)
+    context = await cli.context(target, replace(request, generation=remembered.state.generation))
+    if cli.services.model is CHECKS_ONLY:
+        return await _checks_alone(target, context, remembered), context
+    return remembered.record((await review(target.subject, context, remembered.review, label)).report), context
+
+
+async def standing(cli: CliContext, target: Local) -> Summary:
+    """What is known, brought up to the text as it is now. `cli` must have no model."""
+    async with remembering(cli.plans, target, wait=False) as remembered:
+        await next_round(cli, target, remembered, ReviewRequest())
+        remembered.save()
+    return Summary(reports=remembered.state.reports, config=target.config)
+
+
+async def _checks_alone(target: Local, context: ReviewContext, remembered: Remembered) -> Report:
+    """It shows nothing of the critics', and leaves what they said as it is."""
+    earlier = remembered.review or Report(subject=target.subject.name, round=0)
+    own = tuple(finding for finding in earlier.findings if finding.by_check)
+    report = (await review(target.subject, context, Report(subject=earlier.subject, round=0, findings=own))).report
+    others = tuple(finding for finding in earlier.findings if not finding.by_check)
+    kept = remembered.record(replace(earlier if earlier.digest else report, findings=report.findings + others))
+    return replace(report, findings=kept.findings[: len(report.findings)])
