@@ -154,7 +154,7 @@ def _key(one: PlanRecord, other: PlanRecord) -> str:
 
 class CollisionRuling(ModelAnswer):
     # The title is part of the key of stored replies.
-    model_config = {"title": "TeamRuling"}
+    model_config = {"title": "Ruling"}
 
     collide: Flag
     first_quote: Text = ""

@@ -83,7 +83,7 @@ def _awaited(blocking: Sequence[Finding]) -> str:
 def tag(finding: Finding, report: Report) -> str:
     """What a reader who comes back should know of an open finding."""
     if finding.state == "accepted":
-        return "accepted, not yet in the plan"
+        return f"accepted{f' by `{finding.settled.by}`' if finding.settled else ''}, not yet in the plan"
     return "put off" if finding.state == "skipped" else "new" if finding.round == report.round > 1 else ""
 
 
