@@ -1,6 +1,7 @@
 """A local plan is remembered between runs, and its findings can be listed and settled with no terminal."""
 
 import json
+import os
 
 import pytest
 
@@ -178,3 +179,64 @@ async def test_a_pull_requests_findings_are_the_apps_own_and_settle_posts_the_co
         "no write permission"
         in (await cli.in_a_thread("settle", pull.url, "skip", "F1", "--by", github.bot_login)).refusal
     )
+
+
+def test_a_plan_that_comes_back_under_its_name_has_lost_nothing(cli, reviewed, model):
+    cli("settle", PATH, "dismiss", "F3", REASON)
+    for other in ("# Later\n\nThis is still to be written.\n", "# Soon\n\nNothing has been decided so far.\n"):
+        cli.write({PATH: other})
+        cli("review", PATH, "--checks-only")
+    cli.write({PATH: PLAN})
+    model.calls.clear()
+    assert (states(cli("review", PATH, "--format", "json").report)["F3"][1], model.calls) == ("dismissed", [])
+
+
+def test_a_rewrite_under_a_like_title_keeps_its_ids(cli, reviewed):
+    kept = PLAN.replace("Let customers cancel orders", "Cancel orders from the account page").partition("### U2")[0]
+    cli.write({PATH: kept + long_plan(1).partition("\n")[2] * 2 + " ".join(f"word{n}" for n in range(60))})
+    assert cli("findings", PATH, "--format", "json").json["findings"][0]["title"] == OWNERSHIP["title"]
+
+
+def test_a_review_against_one_repository_is_none_against_another(cli, model, tmp_path):
+    cli.commit({"app/orders.py": ""})
+    (plan := cli.home / "plan.md").write_text(PLAN)
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app/orders.py").write_text("ORDERS = {}\n")
+    assert cli("review", str(plan), "--format", "json").report["verdict"] == "ready"
+    assert cli("findings", str(plan), "--repo", str(tmp_path), "--format", "json").json["verdict"] == "incomplete"
+    cli("review", str(plan), "--repo", str(tmp_path))
+    assert len(calls_to(model, "lead")) == 2
+
+
+@pytest.mark.parametrize("options", [["--fresh"], ["--focus", "refunds"], ["--critics", "+performance"], []])
+def test_with_no_key_a_remembered_pass_does_not_answer_for_more(cli, options):
+    cli.commit({PATH: PLAN, "app/orders.py": ""})
+    cli("review", PATH)
+    cli.set(ANTHROPIC_API_KEY="")
+    if not options:
+        critic = "---\nname: money\ndescription: Money.\nactivation: always\n---\nFollow the money.\n"
+        cli.commit({".github/planharden/critics/money.md": critic})
+    assert cli("review", PATH, *options, "--fail-on", "needs-work").status == 1
+    assert cli("findings", PATH, "--format", "json").json["verdict"] == ("ready" if options else "incomplete")
+
+
+def test_findings_says_when_a_comparison_is_of_an_earlier_commit(cli, script):
+    cli.commit({PATH: PLAN, "app/orders.py": ""})
+    cli.commit({"app/orders.py": "def cancel(): ...\n"})
+    script.verify = assessment()
+    cli("verify", PATH, "--base", "HEAD~1")
+    assert "not HEAD" not in cli("findings", PATH, "--format", "prompt").out
+    cli.commit({"app/orders.py": ""})
+    assert "not HEAD" in cli("findings", PATH, "--format", "prompt").out
+
+
+def test_a_plan_from_a_pipe_is_not_remembered(cli, script):
+    cli.commit({"app/orders.py": ""})
+    cli.commit({"app/orders.py": "def cancel(): ...\n"})
+    script.verify = assessment()
+    reader, writer = os.pipe()
+    os.write(writer, PLAN.encode())
+    os.close(writer)
+    statuses = cli("review", f"/dev/fd/{reader}").status, cli("verify", "-", "--base", "HEAD~1", stdin=PLAN).status
+    os.close(reader)
+    assert (statuses, list(cli.home.glob("plans/*"))) == ((0, 0), [])

@@ -120,10 +120,16 @@ def _local(path: Path, repo: Path | None) -> Local:
     # A part that is named must exist, and is reviewed by itself if its folder's plan would leave it out.
     if folder is None or full.as_posix() not in (folder.name, *folder.wanted):
         name, data = shown(full.as_posix()), read_local(root, path, full)
-        return Local(of_files(name, [(name, data)]), root, checkout_config(root), {name: (full, data)}, str(full))
+        key = "" if is_a_stream(str(path)) else str(full)
+        return Local(of_files(name, [(name, data)]), root, checkout_config(root), {name: (full, data)}, key)
     saved = {shown(part): (Path(part), data) for part, data in read_parts(root, folder).items()}
     subject = folder.renamed(shown).assembled({name: data for name, (_, data) in saved.items()})
     return Local(subject, root, checkout_config(root), saved, folder.name)
+
+
+def is_a_stream(word: str) -> bool:
+    """It can be read only once, and its name says nothing of which plan it is."""
+    return bool(re.fullmatch(r"-|/dev/stdin|/(dev|proc/self)/fd/\d+", word))
 
 
 def target_of_text(data: bytes, root: Path, path: Path | None, key: str) -> Local:

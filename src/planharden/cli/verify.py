@@ -10,7 +10,7 @@ from planharden.cli.local.memory import remembering
 from planharden.cli.local_files import checkout_config
 from planharden.cli.output import print_summary
 from planharden.cli.progress import showing_progress
-from planharden.cli.targets import Local, resolve_local, root_of
+from planharden.cli.targets import Local, is_a_stream, resolve_local, root_of
 from planharden.config.repository import FailOn
 from planharden.errors import InputError
 from planharden.findings.report import Usage, fails
@@ -54,7 +54,7 @@ async def compared(arguments: VerifyArguments, progress: Progress) -> Summary:
         raise InputError(SWITCHED_OFF)
     if arguments.steps and not steps:
         raise InputError("--steps takes ids and ranges, such as S1-S3,U5.")
-    base, head = await _commit(root, "--base", arguments.base), await _commit(root, "--head", arguments.head)
+    base, head = await commits_of(arguments, root)
     try:
         files, unlisted = await changes(root, base, head, process_environment())
         approved = await _approved(arguments, root, base, head, former_names(files))
@@ -78,6 +78,8 @@ async def compared(arguments: VerifyArguments, progress: Progress) -> Summary:
 
 
 def _as_remembered(arguments: VerifyArguments, approved: Approved, root: Path) -> Local:
+    if is_a_stream(arguments.plan):
+        return Local(approved.plan, root, checkout_config(root))
     try:
         return resolve_local(arguments.plan, root)
     except InputError:
@@ -87,6 +89,10 @@ def _as_remembered(arguments: VerifyArguments, approved: Approved, root: Path) -
 
 def _name_in(root: Path, path: str) -> str:
     return subject_of(Path(os.path.relpath(path or ".", root)).as_posix())[0]
+
+
+async def commits_of(arguments: VerifyArguments, root: Path) -> tuple[str, str]:
+    return await _commit(root, "--base", arguments.base), await _commit(root, "--head", arguments.head)
 
 
 async def _commit(root: Path, option: str, revision: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from planharden.cli.output import notify
 from planharden.cli.targets import Local
@@ -20,6 +21,8 @@ class Remembered:
     _target: Local
     # None for standard input, and while another run is working on the plan.
     _files: PlanFiles | None
+    # Another plan that had this name. It may come back, as on a change of branch.
+    _displaced: LocalPlan | None = None
 
     @property
     def state(self) -> ThreadState:
@@ -52,8 +55,11 @@ class Remembered:
     def save(self, is_needed: bool = False) -> None:
         """A review that cannot be remembered is still shown. With `is_needed`, that is an error."""
         try:
+            if self._files and self._displaced:
+                self._files.save(_shelf_of(self._target), self._displaced)
             if self._files:
-                self._files.save(self._target.key, replace(self.plan, text=_text_of(self._target)))
+                state = replace(self.state, basis=str(self._target.root))
+                self._files.save(self._target.key, replace(self.plan, state=state, text=_text_of(self._target)))
         except StoreError as error:
             if is_needed:
                 raise
@@ -67,8 +73,30 @@ async def remembering(files: PlanFiles, target: Local, wait: bool = True) -> Asy
         return
     async with files.turn(target.key, wait) as is_ours:
         plan = files.load(target.key, str(target.root / target.subject.name))
-        is_related = plan.text in ("", text := _text_of(target)) or is_a_revision(plan.text, text)
-        yield Remembered(plan if is_related else LocalPlan(), target, files if is_ours else None)
+        displaced = None
+        if not _is_of(plan, target):
+            displaced = plan if any(report.was_read or report.findings for report in plan.state.reports) else None
+            plan = shelved if _is_of(shelved := files.load(_shelf_of(target)), target) else LocalPlan()
+        yield Remembered(_against(plan, target.root), target, files if is_ours else None, displaced)
+
+
+def _is_of(plan: LocalPlan, target: Local) -> bool:
+    return plan.text in ("", text := _text_of(target)) or is_a_revision(plan.text, text)
+
+
+def _shelf_of(target: Local) -> str:
+    return f"formerly {target.key}"
+
+
+def _against(plan: LocalPlan, root: Path) -> LocalPlan:
+    """A reading against another repository counts for nothing here. Its findings stay, with their ids."""
+    state = plan.state
+    if state.basis in ("", str(root)):
+        return plan
+    reports = tuple(
+        replace(report, ledger=(), hold=None, run=None) for report in state.reports if not report.comparison
+    )
+    return LocalPlan(text=plan.text, state=replace(state, reports=reports))
 
 
 def _text_of(target: Local) -> str:
