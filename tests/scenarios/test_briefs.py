@@ -85,3 +85,9 @@ def test_fresh_can_be_repeated_in_every_turn(cli):
 
 def test_it_is_never_a_review_of_a_pull_request(cli):
     assert "takes a file" in cli("briefs", "acme/shop#1").refusal
+
+
+def test_a_panel_that_is_named_later_takes_the_place_of_an_abandoned_one(cli):
+    cli("briefs", PATH, "--critics", "simplicity")
+    [brief] = listed(cli("briefs", PATH, "--critics", "security"))
+    assert ("# Critic: security" in brief.read_text(), listed(cli("briefs", PATH))) == (True, [brief])

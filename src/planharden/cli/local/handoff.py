@@ -74,10 +74,11 @@ async def hand_off(
 
 
 def _begun(remembered: Remembered, request: ReviewRequest, agent: str) -> Handoff:
-    """The options of the first turn hold for the rest, so that repeating `fresh` does not start over again."""
-    handoff = remembered.plan.handoff
-    if handoff and (handoff.options.fresh or not request.options.fresh):
-        return handoff
+    """Options hold until others are given, and repeating `fresh` does not start over again."""
+    handoff, options = remembered.plan.handoff, request.options
+    if handoff and (handoff.options.fresh or not options.fresh):
+        has_wishes = options.critics is not None or options.focus
+        return replace(handoff, options=replace(options, fresh=handoff.options.fresh)) if has_wishes else handoff
     if request.options.fresh:
         remembered.start_over(request.generation)
     name = re.sub(r"[^\w .-]", "", agent)[:40] or "coding agent"
