@@ -134,3 +134,14 @@ def test_with_no_key_it_runs_the_checks_and_loads_no_sdk(cli, event):
     message = json.loads(done.stdout)["systemMessage"]
     assert ("no review by the critics" in message, "`app/order.py` is not in the repository" in message) == (True, True)
     assert {"mcp", "anthropic", "sqlalchemy", "githubkit"}.isdisjoint(done.stderr.split())
+
+
+@pytest.mark.parametrize("fault", ["bad key", "no key"])
+def test_a_revision_that_no_critic_could_read_does_not_go_back(hook, event, cli, script, model, fault):
+    script.finds("security", OWNERSHIP)
+    assert sent_back(hook(event()))
+    model.respond = lambda call: HttpError(401)
+    if fault == "no key":
+        cli.set(ANTHROPIC_API_KEY="")
+    output = hook(event(PLAN.replace("Load the order by its id", "Load the customer's own order")))
+    assert (sent_back(output), "no review" in output["systemMessage"]) == ("", True)

@@ -15,6 +15,7 @@ from planharden import limits
 from planharden.cli.context import open_context, request_of
 from planharden.cli.local.reviewing import review_local
 from planharden.cli.targets import Local, root_of, target_of_text
+from planharden.config.repository import FailOn
 from planharden.errors import InputError, StoreError
 from planharden.findings.finding import Finding, rank
 from planharden.findings.report import Report, blocks
@@ -75,11 +76,18 @@ async def _respond(event: _Event) -> dict[str, Any]:
     async with asyncio.timeout(SECONDS), open_context() as cli:
         summary = await review_local(cli, event.target, request_of([]))
         [report] = summary.reports
-        due = [f for f in report.counting if blocks(f, summary.config.fail_on) and not f.is_a_choice]
-        is_rethink = report.verdict == "rethink"
-        if await _may_send_back(cli.plans, event, bool(due) and not is_rethink):
+        due = _for_the_agent(report, summary.config.fail_on)
+        if await _may_send_back(cli.plans, event, bool(due)):
             return _sent_back(report, sorted(due, key=rank))
-    return {"systemMessage": printable(_for_the_person(summary, bool(due) and not is_rethink))[:_MOST_CHARACTERS]}
+    return {"systemMessage": printable(_for_the_person(summary, bool(due)))[:_MOST_CHARACTERS]}
+
+
+def _for_the_agent(report: Report, fail_on: FailOn) -> list[Finding]:
+    """What the critics said of an earlier text may be mended by now, and only they could tell."""
+    if report.verdict == "rethink" or (report.failures and not report.was_read):
+        return []
+    known = (finding for finding in report.counting if report.was_read or finding.by_check)
+    return [finding for finding in known if blocks(finding, fail_on) and not finding.is_a_choice]
 
 
 async def _may_send_back(files: PlanFiles, event: _Event, is_due: bool) -> bool:
