@@ -27,8 +27,8 @@ def server(cli, model):
     return parameters
 
 
-def holds_the_plan(brief):
-    return "Partial refunds" in Path(brief["path"]).read_text()
+def holds(brief, words):
+    return words in Path(brief["path"]).read_text()
 
 
 async def call(client, tool, **arguments):
@@ -113,7 +113,7 @@ async def test_with_no_key_and_no_file_the_agent_answers_through_the_tool(server
     clean = [{"critic": "", "anchor": "U1", "text": "One transaction covers that write."}]
     async with Client(server(key="")) as client:
         while (result := await call(client, "briefs", text=PLAN, answers=answers))["status"] == "briefs":
-            assert all(map(holds_the_plan, result["briefs"]))
+            assert all(holds(brief, "Partial refunds") for brief in result["briefs"])
             by_role = {
                 "judg": {"picks": []},
                 "edit": {"same": []},
@@ -127,3 +127,43 @@ async def test_with_no_key_and_no_file_the_agent_answers_through_the_tool(server
         True,
         [],
     )
+
+
+async def test_a_result_that_nobody_came_back_for_is_not_given_once_it_is_outdated(server, cli, script):
+    release = threading.Event()
+    script.answers("lead", Held({"findings": [{"critic": "lead"} | OWNERSHIP]}, release))
+    script.verify = assessment(U2=outcome("missing", note="No refund."))
+
+    async def finished(tool, **arguments):
+        while (result := await call(client, tool, **arguments))["status"] == "running":
+            pass
+        return result
+
+    async with Client(server("--wait", "0.1")) as client:
+        assert (await call(client, "review", plan=PATH))["status"] == "running"
+        release.set()
+        while not (await call(client, "findings", target=PATH))["review"]["findings"]:
+            pass
+        await finished("settle", target=PATH, choice="dismiss", finding="F1", text="The gateway checks the owner.")
+        assert (await finished("review", plan=PATH))["review"]["verdict"] == "ready"
+        cli.commit({"app/orders.py": "def cancel(): ...\n"})
+        await call(client, "verify", plan=PATH, base="HEAD~1")
+        cli.commit({"app/orders.py": "def cancel(order): ...\n"})
+        await finished("verify", plan=PATH, base="HEAD~1")
+        assert "not HEAD" not in json.dumps(await call(client, "findings", target=PATH))
+
+
+async def test_a_folder_plan_reads_nothing_through_a_link(server, cli):
+    cli.write({"openspec/changes/cancel/proposal.md": PLAN})
+    (cli.home / "orders").mkdir()
+    (cli.home / "orders/spec.md").write_text("# Private words\n")
+    (cli.root / "openspec/changes/cancel/specs").symlink_to(cli.home)
+    (cli.root / "openspec/changes/cancel/design.md").symlink_to(cli.home / "orders/spec.md")
+    async with Client(server(key="")) as client:
+        briefs = (await call(client, "briefs", plan="openspec/changes/cancel"))["briefs"]
+    assert briefs and not any(holds(brief, "Private words") for brief in briefs)
+
+
+def test_a_home_folder_is_no_project(cli):
+    cli.set(HOME=str(cli.root))
+    assert "--repo" in cli("mcp").refusal

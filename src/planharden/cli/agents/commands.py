@@ -105,4 +105,7 @@ def mcp_command(
     from planharden.cli.targets import root_of
     from planharden.settings import host_plan_folders
 
-    run_mcp(root_of(repo, Path.cwd()), host_plan_folders(), wait)
+    root = root_of(repo, Path.cwd())
+    if not repo and Path.home().resolve().is_relative_to(root):
+        raise InputError(f"{root} holds your whole home folder. Start this in a project, or name one with --repo.")
+    run_mcp(root, host_plan_folders(), wait)

@@ -19,7 +19,8 @@ from planharden.cli.findings import findings_of, settled_on, what_was_done
 from planharden.cli.local.handoff import hand_off
 from planharden.cli.local.reviewing import UNREAD, review_local
 from planharden.cli.local.settling import Choice, command_of
-from planharden.cli.verify import VerifyArguments, compared
+from planharden.cli.targets import Local
+from planharden.cli.verify import VerifyArguments, commits_of, compared
 from planharden.errors import InputError, StoreError
 from planharden.ports.model import Progress
 from planharden.render.compact import CompactReview, compact
@@ -127,7 +128,7 @@ class Tools:
         async def work(progress: Progress) -> ToolReply:
             return ToolReply(status="done", message=what_was_done(await settled_on(place, command)))
 
-        return await self._awaited(ctx, ("settle", target, command), work)
+        return await self._awaited(ctx, ("settle", place.key if isinstance(place, Local) else place, command), work)
 
     async def verify(
         self,
@@ -140,18 +141,24 @@ class Tools:
         """Compare committed work with its plan: what is missing, different or unplanned. It needs a model key."""
         with _refusals():
             path = str(self.reach.path(plan))
-        arguments = VerifyArguments(plan=path, base=base, head=head, steps=steps, repo=self.reach.root)
+            arguments = VerifyArguments(plan=path, base=base, head=head, steps=steps, repo=self.reach.root)
+            commits = await commits_of(arguments, self.reach.root)
 
         async def work(progress: Progress) -> ToolReply:
             return _done(await compared(arguments, progress))
 
-        return await self._awaited(ctx, ("verify", arguments), work)
+        return await self._awaited(ctx, ("verify", path, commits, steps), work)
 
     async def _awaited(
         self, ctx: Context, key: tuple[object, ...], work: Callable[[Progress], Awaitable[ToolReply]]
     ) -> ToolReply:
-        """The work goes on if the host gives up or cancels, and the same call then takes it up again."""
+        """The work goes on if the host gives up or cancels, and the same call then takes it up again.
+
+        `key` is the tool, what it works on, and whatever else its result rests on.
+        """
         if key not in self._running:
+            # New work on a plan outdates the results that nobody came back for.
+            self._running = {k: r for k, r in self._running.items() if k[1] != key[1] or not r.task.done()}
             calls: dict[str, str] = {}
             self._running[key] = _Running(asyncio.ensure_future(work(calls.__setitem__)), calls)
         running, clock = self._running[key], asyncio.get_running_loop().time

@@ -25,7 +25,7 @@ class Reach:
         )
         if within is None:
             raise InputError(f"{word} is outside the project and the host's folder of plans, and is not read.")
-        if ".git" in within.parts or looks_secret(within.as_posix()):
+        if ".git" in map(str.lower, within.parts) or looks_secret(within.as_posix()):
             raise InputError(f"{word} may hold secrets, and is not read.")
         return path
 
