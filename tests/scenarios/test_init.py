@@ -81,7 +81,9 @@ def test_what_someone_has_changed_of_ours_stays(cli):
     assert tree(cli)[".claude/skills/planharden/SKILL.md"] == b"Our own words.\n"
 
 
-@pytest.mark.parametrize("text", ['{"a": 1, // why\n}', "[]", '{"hooks": []}', '{"a": 1, "a": 2}'])
+@pytest.mark.parametrize(
+    "text", ['{"a": 1, // why\n}', "[]", '{"hooks": []}', '{"a": 1, "a": 2}', '{"a": 1e999}', r'{"a": "\ud83d"}']
+)
 def test_settings_that_cannot_be_merged_stop_everything(cli, text):
     cli.write({".claude/settings.json": text})
     before = tree(cli)
@@ -104,3 +106,27 @@ def test_the_hook_blocks_no_teammate(cli, installed):
         [shutil.which("sh"), "-c", command], env=child_environment(cli.home, PATH=cli.home), capture_output=True
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+@pytest.mark.parametrize("text", ['mcp_servers.other.command = "x"\nmodel = "y"\n', "# Only a remark.\n"])
+def test_toml_keeps_its_keys_where_they_are_and_its_comments(cli, text):
+    cli.write({".codex/config.toml": text})
+    cli("init")
+    merged = (cli.root / ".codex/config.toml").read_text()
+    assert tomllib.loads(merged).get("model") == tomllib.loads(text).get("model")
+    cli.write({".codex/config.toml": merged + (later := "\n# Added since.\n[tui]\nanimations = false\n")})
+    cli("init", "--remove")
+    assert (cli.root / ".codex/config.toml").read_text() == text + later
+
+
+def test_an_entry_of_ours_that_was_changed_can_be_removed_from_toml(cli):
+    cli.write({".codex/config.toml": 'model = "y"\n[mcp_servers.planharden]\ncommand = "/opt/planharden"\n'})
+    cli("init", "--remove")
+    assert (cli.root / ".codex/config.toml").read_text() == 'model = "y"\n'
+
+
+def test_a_hook_that_also_runs_something_else_stays(cli):
+    hooks = [{"command": "say plan; planharden hook claude-code"}]
+    cli.write({".claude/settings.json": json.dumps({"hooks": {"PreToolUse": [{"hooks": hooks}]}})})
+    before = tree(cli)
+    assert (cli("init", "--remove").status, tree(cli)) == (0, before)

@@ -2,7 +2,9 @@
 
 import json
 import re
+import tomllib
 from collections.abc import Callable, Mapping, MutableMapping
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
@@ -23,7 +25,7 @@ def without_ours(text: str, template: str, is_toml: bool) -> str:
 
 def _changed(text: str, template: str, is_toml: bool, change: Callable[[_Settings, _Settings], None]) -> str:
     def parsed(source: str) -> Any:
-        return tomlkit.parse(source) if is_toml else json.loads(source.strip() or "{}", object_pairs_hook=_unique)
+        return tomllib.loads(source) if is_toml else json.loads(source.strip() or "{}", object_pairs_hook=_unique)
 
     settings = parsed(text)
     if not isinstance(settings, MutableMapping):
@@ -32,11 +34,22 @@ def _changed(text: str, template: str, is_toml: bool, change: Callable[[_Setting
     if settings == parsed(text):
         return text
     if is_toml:
-        written = tomlkit.dumps(settings).strip("\n")
-    else:
-        indent = re.search(r'(?m)^([ \t]+)"', text)
-        written = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) if settings else ""
-    return written + "\n" if written else ""
+        return _as_toml(settings, text, template, change)
+    indent = re.search(r'(?m)^([ \t]+)"', text)
+    written = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False, allow_nan=False)
+    # Half of a surrogate pair can be read from JSON, and cannot be written.
+    return written.encode().decode() + "\n" if settings else ""
+
+
+def _as_toml(wanted: _Settings, text: str, template: str, change: Callable[[_Settings, _Settings], None]) -> str:
+    """The least change to the text that reads as `wanted`. tomlkit may drop a comment, or move a key to our table."""
+    change(document := tomlkit.parse(text), tomlkit.parse(template))
+    appended = text.removesuffix("\n") + "\n\n" + template if text else template
+    for written in (appended, re.sub(rf"(?m)^\n?{re.escape(template)}", "", text), tomlkit.dumps(document)):
+        with suppress(ValueError):
+            if tomllib.loads(written) == wanted:
+                return written
+    raise ValueError("another setting would change")
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -66,16 +79,17 @@ def _remove(settings: _Settings, ours: _Settings) -> None:
         if key != _NAME and isinstance(settings[key], MutableMapping) and isinstance(ours[key], Mapping):
             _remove(settings[key], ours[key])
         elif key != _NAME and isinstance(settings[key], list):
-            settings[key] = [kept for group in settings[key] for kept in _without_our_hook(group)]
+            settings[key] = [kept for group in settings[key] for kept in _without_our_hook(group, ours[key])]
         if key == _NAME or (had and not settings[key]):
             del settings[key]
 
 
-def _without_our_hook(group: Any) -> list[Any]:
-    """Another hook may have been put in the same group."""
+def _without_our_hook(group: Any, ours: list[Any]) -> list[Any]:
+    """Another hook may have been put in the same group, or another command in the same hook."""
     if not (_runs_our_hook(group) and isinstance(group, dict) and isinstance(group.get("hooks"), list)):
         return [group]
-    others = [hook for hook in group["hooks"] if not _runs_our_hook(hook)]
+    line = json.dumps(ours[0]["hooks"][0]["command"])
+    others = [h for h in group["hooks"] if not _runs_our_hook(h) or re.search("[;&|]", json.dumps(h).replace(line, ""))]
     return [group | {"hooks": others}] if others else []
 
 
