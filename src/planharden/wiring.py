@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from planharden import limits
 from planharden.claude.wire import BLOCKS
+from planharden.config.inheritance import SharedFiles
 from planharden.errors import InputError
 from planharden.findings.holds import NO_KEY
 from planharden.git.cache import Cache
@@ -245,3 +246,9 @@ def github_thread(settings: Settings, repository: str, number: int) -> AbstractA
     from planharden.github.access import thread_by_token
 
     return thread_by_token(settings.github_api_url, settings.github_token.get_secret_value(), repository, number)
+
+
+async def shared_files_by_token(settings: Settings, repository: str, path: str) -> SharedFiles | None:
+    from planharden.github.access import shared_by_token
+
+    return await shared_by_token(settings.github_api_url, settings.github_token.get_secret_value(), repository, path)

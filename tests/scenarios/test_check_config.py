@@ -6,8 +6,7 @@ import jsonschema
 import pytest
 import yaml
 
-from planharden.config.repository import CONFIG_PATH, RepoConfig
-from planharden.panel.own_critics import CRITICS_FOLDER
+from planharden.config.repository import CONFIG_PATH, CRITICS_FOLDER, RepoConfig
 
 SCHEMA = Path(__file__).parents[2] / "deploy/planharden.schema.json"
 CRITIC = "---\ndescription: Money\n---\nLook for rounding errors.\n"

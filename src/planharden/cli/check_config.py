@@ -5,13 +5,15 @@ import os
 from pathlib import Path
 
 from planharden import limits
+from planharden.cli.shared_config import config_with_inherited
 from planharden.cli.targets import root_of
 from planharden.config import yamlfile
-from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
+from planharden.config.repository import CONFIG_PATH, CRITICS_FOLDER, RepoConfig
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
-from planharden.panel.own_critics import CRITICS_FOLDER, Setup, is_own_critic, with_own_critics
+from planharden.panel.own_critics import Setup, is_own_critic, with_own_critics
 from planharden.render.escape import printable
+from planharden.render.phrases import setting_origins
 from planharden.text.decode import read_file
 from planharden.text.strings import counted
 
@@ -26,7 +28,7 @@ def run_check_config(repo: Path | None) -> int:
     files = _read(root, [CONFIG_PATH] if has_config else [], problems)
     files |= _read(root, list(filter(is_own_critic, critics)), problems)
     try:
-        config = parse_config(files.get(CONFIG_PATH, b""))
+        config = config_with_inherited(root, files.get(CONFIG_PATH))
     except ConfigError as error:
         config = RepoConfig()
         problems += error.problems
@@ -41,9 +43,11 @@ def run_check_config(repo: Path | None) -> int:
     for problem in sorted(problems, key=lambda problem: (problem.path, problem.line)):
         print(" ".join(printable(os.fsencode(str(problem)).decode(errors="replace")).split()))
     if not problems:
-        own = counted(sum(bool(critic.path) for critic in setup.critics), "critic")
+        own = counted(sum(is_own_critic(critic.path) for critic in setup.critics), "critic")
         said = f"{CONFIG_PATH} is valid" if has_config else f"There is no {CONFIG_PATH}, so the defaults apply"
         print(f"{said}. The repository has {own} of its own.")
+        for setting, origin in setting_origins(config):
+            print(printable(f"  {setting}, from {origin}"))
     return int(bool(problems))
 
 
@@ -62,12 +66,14 @@ def _read(root: Path, paths: list[str], problems: list[Problem]) -> dict[str, by
 
 def _unknown_critics(setup: Setup, config: bytes, broken: set[str]) -> list[Problem]:
     names = [critic.name for critic in setup.critics]
-    unknown = [name for name in setup.config.critics if name not in names and name not in broken]
+    places: dict[str, tuple[str | int, ...]] = {name: ("critics", name) for name in setup.config.critics}
+    places = {name: ("overrides",) for each in setup.config.overrides for name in each.critics} | places
+    unknown = [name for name in places if name not in names and name not in broken]
     document = yamlfile.parse(yamlfile.text_of(config, CONFIG_PATH))[0] if unknown else None
     return [
         Problem(
             CONFIG_PATH,
-            1 + yamlfile.line_of(document, ("critics", name)),
+            1 + yamlfile.line_of(document, places[name]),
             f"`critics`: no critic is named `{name}`"
             + "".join(f"; did you mean `{near}`?" for near in difflib.get_close_matches(name, names, n=1)),
         )

@@ -3,9 +3,9 @@
 import asyncio
 from pathlib import Path
 
+from planharden.cli.local_files import checkout_config
 from planharden.cli.output import notify, show
 from planharden.cli.targets import root_of
-from planharden.config.repository import config_of
 from planharden.errors import InputError
 from planharden.git.checkout import open_checkout
 from planharden.panel.own_critics import Setup
@@ -28,6 +28,6 @@ def run_critics(repo: Path | None, format_: str) -> None:
 
 async def _setup(root: Path) -> Setup:
     try:
-        return await read_setup(config_of(root), await open_checkout(root, "", process_environment()))
+        return await read_setup(checkout_config(root), await open_checkout(root, "", process_environment()))
     except RepositoryError as error:
         raise InputError(f"{root}: {error}") from None

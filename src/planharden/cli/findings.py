@@ -56,7 +56,7 @@ def what_was_done(done: Settled | str, is_written: bool = False) -> str:
     finding, summary = done.finding, done.summary
     note = f": {finding.settled.note}" if finding.settled and finding.settled.note else ""
     if finding.state != "accepted":
-        tally = phrases.tally(summary.reports, summary.config.fail_on)
+        tally = phrases.tally(summary.reports)
         return f"{finding.id} is {finding.state}{note}. {phrases.VERDICT_NAMES[summary.verdict]}: {tally}."
     diff = "\n".join(phrases.edit_as_diff(finding))
     state = "Its edit is made in" if is_written else "It counts until this edit is made in"
@@ -95,6 +95,6 @@ def run_briefs(
 
 def _print(summary: Summary, format_: str) -> None:
     if format_ == "json":
-        print(printable_json(compact(summary.reports, summary.config.fail_on).as_json()))
+        print(printable_json(compact(summary.reports).as_json()))
     else:
         print_summary([summary], format_)

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from planharden import limits
-from planharden.config.repository import CONFIG_PATH, RepoConfig, config_of, parse_config
+from planharden.config.repository import CONFIG_PATH, RepoConfig
 from planharden.errors import UnreadableError
 from planharden.git import disk
 from planharden.git.checkout import blob_content, skipped_files
@@ -16,8 +16,11 @@ from planharden.text.decode import read_file
 
 
 def checkout_config(root: Path) -> RepoConfig:
-    data = _from_git(root, root / CONFIG_PATH)
-    return config_of(root) if data is None else parse_config(data)
+    from planharden.cli.shared_config import config_with_inherited
+
+    path = root / CONFIG_PATH
+    own = read_file(path, limits.CONFIG_BYTES) if path.exists() else _from_git(root, path)
+    return config_with_inherited(root, own)
 
 
 def local_folder(root: Path, folder: Path) -> PlanFolder | None:

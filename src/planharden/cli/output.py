@@ -40,7 +40,7 @@ def print_summary(summaries: Sequence[Summary], format_: str) -> None:
 
 
 def _as_a_prompt(summary: Summary) -> str:
-    verdict, counts = phrases.VERDICT_NAMES[summary.verdict], phrases.tally(summary.reports, summary.config.fail_on)
+    verdict, counts = phrases.VERDICT_NAMES[summary.verdict], phrases.tally(summary.reports)
     notes = (" ".join(f"Note: {note}".split()) for report in summary.reports for note in phrases.warnings(report))
     prompt = agent_prompt(summary.reports)
     return printable("\n".join([f"Verdict: {verdict.lower()} ({counts}).", *notes, *(["", *prompt] if prompt else [])]))

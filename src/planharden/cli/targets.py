@@ -11,7 +11,7 @@ from planharden import limits
 from planharden.cli.local_files import checkout_config, local_folder, read_local, read_parts, skipped_below
 from planharden.config.repository import RepoConfig
 from planharden.errors import InputError, UnreadableError
-from planharden.git.checkout import find_root, list_files, origin_address
+from planharden.git.checkout import find_root, list_files, origin_address, repository_at
 from planharden.plan.multi_file import folder_of, subject_of
 from planharden.plan.subject import Subject, of_files, read_subject
 
@@ -92,10 +92,10 @@ def _resolve(word: str, repo: Path | None) -> Local | Remote:
 def origin_of(root: Path) -> str:
     from planharden.settings import process_environment
 
-    named = re.search(rf"[:/]({_NAME})/?$", origin_address(root, process_environment()))
+    named = repository_at(origin_address(root, process_environment()))
     if not named:
         raise InputError("This folder has no origin on GitHub. Name the issue as owner/repo#7.")
-    return named[1].removesuffix(".git")
+    return named
 
 
 def resolve_local(word: str | None, repo: Path | None) -> Local:

@@ -16,7 +16,7 @@ from planharden.errors import InputError
 from planharden.findings.report import Usage, fails
 from planharden.git.changes import changes
 from planharden.git.checkout import at_commit, commit_of
-from planharden.plan.multi_file import subject_of
+from planharden.plan.multi_file import paths_of_plan, subject_of
 from planharden.plan.plan_line import PlanLine, read_step_ranges
 from planharden.ports.model import Progress
 from planharden.ports.repository import RepositoryError
@@ -68,7 +68,9 @@ async def compared(arguments: VerifyArguments, progress: Progress) -> Summary:
     ):
         calls = cli.services.calls(str(root), config.concurrency)
         change = CodeChange(files=files, head=head, base=base, unlisted=unlisted)
-        comparer = Comparer(calls, cli.services.policy.model, config.language)
+        comparer = Comparer(
+            calls, cli.services.policy.model, config.for_plan(paths_of_plan(approved.plan.name)).language
+        )
         earlier = next((replace(each, usage=Usage()) for each in known.state.reports if each.comparison), None)
         report = known.record(
             (await comparer.compare(approved, PlanLine(approved.plan.name, steps), change, earlier)).report

@@ -69,6 +69,10 @@ def is_decision_record(path: str, more: tuple[str, ...]) -> bool:
     return may_be and bool(selects(_spec(DEFAULT_RECORDS), path))
 
 
+def matches(patterns: tuple[str, ...], path: str) -> bool:
+    return bool(selects(_spec(patterns), path.lower()))
+
+
 def is_finished(path: str) -> bool:
     return not _FINISHED_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
 

@@ -1,17 +1,19 @@
 """A repository's own settings, from .github/planharden.yml."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 
 from planharden import limits
 from planharden.config import plan_paths, yamlfile
 from planharden.text.decode import read_file
 
 CONFIG_PATH = ".github/planharden.yml"
+CRITICS_FOLDER = ".github/planharden/critics/"
 SKIP_LABEL = "no-harden"
 
 # Each names the file in checks/ that declares it.
@@ -45,9 +47,52 @@ Words = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isin
 Globs = Annotated[Words, AfterValidator(plan_paths.validated)]
 
 
-class RepoConfig(BaseModel):
+def _repository(name: str) -> str:
+    if not re.fullmatch(r"[\w-]+/[\w.-]*[\w-]", name, re.ASCII):
+        raise ValueError("should be a repository with its owner, such as acme/shop")
+    return name
+
+
+def _shared_file(place: str) -> str:
+    if place and (
+        ".." in place or not re.fullmatch(r"([\w-]+/)?[\w.-]*[\w-](:[\w.][\w./-]*\.ya?ml)?", place, re.ASCII)
+    ):
+        raise ValueError("should be such as .github, acme/settings or acme/settings:strict.yml")
+    return place
+
+
+def _pattern(pattern: str) -> str:
+    return plan_paths.validated((pattern,))[0]
+
+
+RepositoryName = Annotated[str, AfterValidator(_repository)]
+
+
+class Override(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
+    paths: Globs = Field(min_length=1)
+    fail_on: FailOn | None = None
+    critics: dict[str, bool] = {}
+    language: str | None = Field(default=None, max_length=40)
+
+
+@dataclass(frozen=True)
+class Inherited:
+    # The file that gave each setting. Empty where there is but the repository's own.
+    origins: Mapping[str, str] = field(default_factory=dict)
+    # By `owner/name:path`.
+    critics: Mapping[str, bytes] = field(default_factory=dict)
+    notice: str = ""
+
+
+class RepoConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+    _inherited: Inherited = PrivateAttr(default_factory=Inherited)
+
+    extends: Annotated[str, AfterValidator(_shared_file)] = Field(
+        default="", description="The configuration to build on: `.github`, `owner/name` or `owner/name:path.yml`"
+    )
     plans: Globs = Field(
         default=plan_paths.DEFAULT_PLANS, description="Patterns for plan files. They replace the defaults"
     )
@@ -95,6 +140,47 @@ class RepoConfig(BaseModel):
         default="full", description="`single` has no lead and puts all chosen critics in one call, which is cheaper"
     )
     language: str = Field(default="", max_length=40, description="The language of findings. By default, the plan's")
+    overrides: tuple[Override, ...] = Field(
+        default=(),
+        max_length=100,
+        description="`fail_on`, `critics` and `language` for the plans that match `paths`. A later entry wins",
+    )
+    plans_about: dict[Annotated[str, AfterValidator(_pattern)], RepositoryName] = Field(
+        default={}, max_length=100, description="`pattern: owner/name`: those plans are about that repository's code"
+    )
+    readable_by: Annotated[
+        tuple[RepositoryName, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+    ] = Field(default=(), description="The repositories whose reviews may read this one")
+
+    @property
+    def inherited(self) -> Inherited:
+        return self._inherited
+
+    def inheriting(self, values: Mapping[str, Any], inherited: Inherited) -> Self:
+        config = self.model_copy(update=values)
+        config._inherited = inherited
+        return config
+
+    @property
+    def strictest_gate(self) -> FailOn:
+        """For where it is not known which plans there are."""
+        gates = [self.fail_on, *(each.fail_on for each in self.overrides if each.fail_on)]
+        return max(gates, key=get_args(FailOn).index)
+
+    def overrides_of(self, paths: Sequence[str]) -> list[Override]:
+        return [each for each in self.overrides if any(plan_paths.matches(each.paths, path) for path in paths)]
+
+    def for_plan(self, paths: Sequence[str]) -> Self:
+        config = self
+        for each in self.overrides_of(paths):
+            values = each.model_dump(exclude={"paths"}, exclude_none=True)
+            config = config.model_copy(update=values | {"critics": config.critics | each.critics})
+        return config
+
+    def code_of(self, paths: Sequence[str]) -> str:
+        """The other repository that this plan is about, if there is one."""
+        about = reversed(self.plans_about.items())
+        return next((name for glob, name in about if any(plan_paths.matches((glob,), path) for path in paths)), "")
 
     @property
     def switched_off(self) -> list[str]:

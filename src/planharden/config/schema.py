@@ -3,11 +3,17 @@
 import json
 from typing import Any
 
-from planharden.config.repository import CONFIG_PATH, RepoConfig
+from planharden.config.repository import CONFIG_PATH, Override, RepoConfig
 
 
 def config_schema() -> str:
-    keys = RepoConfig.model_json_schema()["properties"]
+    keys, override = RepoConfig.model_json_schema()["properties"], Override.model_json_schema()
+    keys["overrides"]["items"] = {
+        "type": "object",
+        "required": override["required"],
+        "additionalProperties": False,
+        "properties": override["properties"] | {"paths": {"type": ["array", "string"], "items": {"type": "string"}}},
+    }
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": CONFIG_PATH,

@@ -199,7 +199,7 @@ def _keys(model: type[BaseModel]) -> list[str]:
 def _explain(model: type[BaseModel], detail: ErrorDetails) -> str:
     key = ".".join(part for part in detail["loc"] if isinstance(part, str))
     if detail["type"] == "extra_forbidden":
-        near = difflib.get_close_matches(key, _keys(model), n=1)
+        near = difflib.get_close_matches(key, _keys(model), n=1) if len(detail["loc"]) == 1 else []
         return f"unknown key `{key}`" + (f"; did you mean `{near[0]}`?" if near else "")
     if detail["type"] == "missing":
         return f"`{key}` is missing"

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from planharden.config.repository import FailOn
 from planharden.findings.comparison import Comparison
 from planharden.findings.finding import Drop, Finding
+from planharden.plan.multi_file import paths_of_plan
 from planharden.plan.subject import SubjectKind
 
 Verdict = Literal["rethink", "needs-work", "incomplete", "partial", "ready"]
@@ -163,6 +164,10 @@ class Report:
     subject: str
     kind: SubjectKind | Literal["implementation"] = "plan"
     revision: str = ""
+    # The repository that has the plan's code, where that is another.
+    about: str = ""
+    # The `fail_on` for this plan. A summary sets it, from the configuration of that moment.
+    gate: FailOn = field(default="never", compare=False)
     digest: str = ""
     # The digest of the plan as the base branch has it, which counts as reviewed.
     baseline: str = ""
@@ -238,6 +243,18 @@ class Report:
         return self.kind in ("plan", "implementation")
 
     @property
+    def plan_paths(self) -> list[str]:
+        """What overrides go by. None for a plan that is no file of this repository."""
+        if self.comparison:
+            return [] if self.comparison.claim.repository else paths_of_plan(self.comparison.plan)
+        return paths_of_plan(self.subject) if self.kind == "plan" else []
+
+    def is_blocked_by(self, finding: Finding) -> bool:
+        """Whether it makes the verdict "needs work", or would fail the check that the repository asks for."""
+        is_gated = self.gate == "partial" and (finding.severity == "medium" or finding.weighty)
+        return finding.counts and bool(finding.must_address or finding.conflict or is_gated)
+
+    @property
     def held_for(self) -> HoldReason | None:
         return self.hold.reason if self.hold else None
 
@@ -297,12 +314,6 @@ class Round:
 
 def worst_verdict(verdicts: Iterable[Verdict]) -> Verdict:
     return min(verdicts, key=_VERDICTS.index, default="ready")
-
-
-def blocks(finding: Finding, fail_on: FailOn) -> bool:
-    """Whether it makes the verdict "needs work", or would fail the check that the repository asks for."""
-    is_gated = fail_on == "partial" and (finding.severity == "medium" or finding.weighty)
-    return finding.counts and bool(finding.must_address or finding.conflict or is_gated)
 
 
 def fails(verdict: Verdict, fail_on: FailOn) -> bool:

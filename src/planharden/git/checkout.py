@@ -61,6 +61,12 @@ def origin_address(root: Path, environment: Mapping[str, str]) -> str:
     return (_output(root, environment, "config", "--get", "remote.origin.url") or b"").decode(errors="replace").strip()
 
 
+def repository_at(address: str) -> str:
+    """`owner/name`, or nothing."""
+    named = re.search(r"[:/]([\w-][\w.-]*/[\w.-]*[\w-])/?$", address)
+    return named[1].removesuffix(".git") if named else ""
+
+
 async def open_checkout(root: Path, plan_path: str, environment: Mapping[str, str]) -> Revisions:
     """`plan_path` is relative to `root`, or empty. Nothing is read, and so nothing fails, until first use."""
     git, is_checkout = Git(root, for_checkout(environment)), _is_checkout(root)

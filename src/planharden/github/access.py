@@ -7,20 +7,25 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
+from planharden.config.inheritance import SharedFiles
 from planharden.errors import InputError
-from planharden.github.api import Api, fixed, open_api
+from planharden.github import parse
+from planharden.github.api import Api, Token, fixed, open_api
 from planharden.github.pacing import Pace
+from planharden.github.shared_config import SharedCache
 from planharden.github.thread import Identity, RestThread
-from planharden.ports.github import GitHubError, NotInstalledError
+from planharden.ports.github import GitHubError, NotInstalledError, RepositoryFacts
 
 _EXPIRY_MARGIN_SECONDS = 300
 _WRITTEN = ("checks", "issues", "pull_requests")
+_READ_ELSEWHERE = ("contents", "issues", "pull_requests")
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,6 +55,7 @@ class App:
         self._app_id = app_id
         self._grants: dict[tuple[int, int], _Grant] = {}
         self._minting = asyncio.Lock()
+        self.shared: defaultdict[int, SharedCache] = defaultdict(SharedCache)
         # Empty until the first token is made.
         self.slug = ""
         self._paces: defaultdict[int, Pace] = defaultdict(lambda: Pace(writes_per_minute))
@@ -100,9 +106,29 @@ class App:
             app_slug=self.slug if grant.permissions.get("checks") == "write" else "",
             can_commit=grant.permissions.get("contents") == "write",
             lacks=grant.lacks,
+            token_for=partial(self._reading_token, installation, repository.partition("/")[0], grant),
+            cache=self.shared[installation],
         )
         async with open_api(self._api_url, token, turn=turn) as api:
             yield RestThread(api, identity, repository, number, is_pull)
+
+    async def repositories(self, installation: int) -> list[RepositoryFacts]:
+        """Those that can still have a review."""
+        grant = await self._minted(installation, {"permissions": {"metadata": "read"}})
+        async with open_api(self._api_url, fixed(grant.token)) as api:
+            listed = await api.pages("/installation/repositories", "repositories")
+        return [parse.facts(each) for each in listed if not each.get("archived")]
+
+    async def _reading_token(self, installation: int, owner: str, own: _Grant, repository: str) -> Token | None:
+        """For that repository alone. An installation holds those of one owner, and names them without it."""
+        others_owner, _, name = repository.partition("/")
+        if others_owner.lower() != owner.lower():
+            return None
+        permissions = {"metadata": "read"} | {each: "read" for each in _READ_ELSEWHERE if each in own.permissions}
+        try:
+            return fixed((await self._minted(installation, {"repositories": [name], "permissions": permissions})).token)
+        except NotInstalledError:
+            return None
 
     async def _grant(self, installation: int, repository_id: int, refused: str) -> _Grant:
         key = (installation, repository_id)
@@ -118,11 +144,14 @@ class App:
         return bool(grant and grant.token != refused and grant.expires > time.time() + _EXPIRY_MARGIN_SECONDS)
 
     async def _mint(self, installation: int, repository_id: int) -> _Grant:
+        return await self._minted(installation, {"repository_ids": [repository_id]})
+
+    async def _minted(self, installation: int, scope: dict[str, Any]) -> _Grant:
         async with self.api() as api:
             self.slug = self.slug or (await api.get("/app"))["slug"]
             path = f"/app/installations/{installation}/access_tokens"
             try:
-                minted: dict[str, Any] = await api.write("POST", path, {"repository_ids": [repository_id]}, 201)
+                minted: dict[str, Any] = await api.write("POST", path, scope, 201)
             except GitHubError as error:
                 # 404: the installation is gone. 422: it no longer has this repository.
                 if error.status in (404, 422):
@@ -136,6 +165,12 @@ class App:
 async def thread_by_token(api_url: str, token: str, repository: str, number: int) -> AsyncIterator[RestThread]:
     async with open_api(api_url, fixed(token)) as api:
         yield RestThread(api, Identity(await login_of(api)), repository, number, is_pull=None)
+
+
+async def shared_by_token(api_url: str, token: str, repository: str, path: str) -> SharedFiles | None:
+    """With no token, only a public repository is seen."""
+    async with open_api(api_url, fixed(token) if token else None) as api:
+        return await RestThread(api, Identity(""), repository, 0, is_pull=None).shared(repository, path)
 
 
 async def login_of(api: Api) -> str:

@@ -40,6 +40,9 @@ class Api:
     async def token(self) -> str:
         return await self._token("") if self._token else ""
 
+    def with_token(self, token: Token) -> "Api":
+        return Api(self._core, token, self._turn)
+
     async def get(self, path: str, **params: str) -> Any:
         return (await self.request("GET", path, params=params)).json()
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from planharden.ports.github import CheckRun, CheckState, Comment, InlineComment, Permission, Pull
+from planharden.ports.github import CheckRun, CheckState, Comment, InlineComment, Permission, Pull, RepositoryFacts
 
 Json = dict[str, Any]
 
@@ -24,6 +24,10 @@ def comment(item: Json, our_login: str) -> Comment:
         node=item.get("node_id") or "",
         is_review="submitted_at" in item,
     )
+
+
+def facts(item: Json) -> RepositoryFacts:
+    return RepositoryFacts(item["full_name"], item["id"], item["private"])
 
 
 def pull(item: Json) -> Pull:

@@ -1,16 +1,18 @@
 """One pull request or issue, over REST wherever GitHub offers that."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import quote
 
+from planharden.config.inheritance import SharedFiles
 from planharden.github import graphql, parse
-from planharden.github.api import Api, or_none
+from planharden.github.api import Api, Token, or_none
 from planharden.github.contents import Contents
 from planharden.github.parse import Json
 from planharden.github.related_issues import RestRelatives
+from planharden.github.shared_config import SharedCache, shared_files
 from planharden.ports.github import (
     CHECK_NAME,
     Barrier,
@@ -24,6 +26,7 @@ from planharden.ports.github import (
     Labelling,
     ListedFile,
     Permission,
+    RepositoryFacts,
     ReviewThread,
     Thread,
     Version,
@@ -42,6 +45,9 @@ class Identity:
     can_commit: bool = False
     # The permissions that it is known to lack at the level of write.
     lacks: frozenset[str] = frozenset()
+    # Gives a token that reads another repository, or None. Without it, one token serves for all.
+    token_for: Callable[[str], Awaitable[Token | None]] | None = None
+    cache: SharedCache = field(default_factory=SharedCache)
 
 
 class RestThread:
@@ -67,6 +73,29 @@ class RestThread:
         other = copy(self)
         other._number, other._is_pull = number, None
         return other
+
+    @property
+    def repository(self) -> str:
+        return self._name
+
+    async def about(self) -> RepositoryFacts:
+        return parse.facts(await self._api.get(self._repo))
+
+    async def elsewhere(self, repository: str) -> Self | None:
+        api = self._api
+        if self._identity.token_for:
+            if (token := await self._identity.token_for(repository)) is None:
+                return None
+            api = api.with_token(token)
+        found = await or_none(api.get(f"/repos/{repository}"))
+        return type(self)(api, self._identity, found["full_name"], 0, is_pull=None) if found else None
+
+    async def shared(self, repository: str, path: str) -> SharedFiles | None:
+        async def read() -> SharedFiles | None:
+            other = await self.elsewhere(repository)
+            return await shared_files(other, path) if other else None
+
+        return await self._identity.cache.get(repository, path, read)
 
     async def thread(self) -> Thread:
         if not self._is_pull:

@@ -59,7 +59,8 @@ async def _against_the_branch(
     """Where the repository cannot be read, what was known of it stands."""
     repo_files, stale = None, None
     try:
-        if not isinstance(context.repository, str):
+        # The branch that such a plan would go stale against is not this one.
+        if not (isinstance(context.repository, str) or snapshot.config.code_of(report.plan_paths)):
             repo_files = RepoFiles(await context.repository.head.tree())
             stale = await staleness_of(subject, snapshot, context.repository, repo_files)
     except RepositoryError:

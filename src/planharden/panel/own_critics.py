@@ -5,15 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from planharden import limits
-from planharden.config.repository import RepoConfig
+from planharden.config.repository import CRITICS_FOLDER, RepoConfig
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.panel.critic import Critic, built_in_critics, is_critic_file, parse_critic
 from planharden.text.decode import decode
 from planharden.text.masking import masked
 
-CRITICS_FOLDER = ".github/planharden/critics/"
-HOUSE_RULES = ("AGENTS.md", "CLAUDE.md")
 _SKILL_FOLDERS = (".agents/skills", ".claude/skills", "skills")
 _TOOL_SKILL = re.compile(r"\.agents/skills/([^/]+)-cli/SKILL\.md")
 _FRONT_MATTER = re.compile(r"\A\s*---\n.*?\n---\n", re.DOTALL)
@@ -56,30 +54,36 @@ class Setup:
 def setup_files(paths: Iterable[str]) -> list[str]:
     """The files to read first. Skills follow, once the critics have said which."""
     own = sorted(path for path in paths if path.startswith((CRITICS_FOLDER, ".agents/skills/")))
-    return [*HOUSE_RULES, *(path for path in own if is_own_critic(path) or _TOOL_SKILL.fullmatch(path))][
-        : 2 * MOST_CRITICS
-    ]
+    return [path for path in own if is_own_critic(path) or _TOOL_SKILL.fullmatch(path)][: 2 * MOST_CRITICS]
 
 
 def with_own_critics(config: RepoConfig, files: Mapping[str, bytes]) -> Setup:
-    """A broken file is reported, and stops no other critic."""
+    """A broken file is reported, and stops no other critic. The repository's own outrank those that it inherits."""
     critics = {critic.name: critic for critic in built_in_critics()}
     problems: list[Problem] = []
-    for index, path in enumerate(sorted(filter(is_own_critic, files))):
-        try:
-            critic = parse_critic(path, files[path], built_in_critics())
-            if index >= MOST_CRITICS:
-                raise ConfigError(Problem(path, 1, f"a repository may have at most {MOST_CRITICS} critics"))
-            if critic.name in critics and critics[critic.name].path:
-                raise ConfigError(Problem(path, 1, f"`{critic.name}` is also the name of {critics[critic.name].path}"))
-            critics[critic.name] = replace(critic, brief=masked(critic.brief), path=path)
-        except ConfigError as error:
-            problems.extend(error.problems)
-    unknown = [
-        f"The configuration names a critic that does not exist: `{n}`." for n in config.critics if n not in critics
-    ]
+    inherited = {path: data for path, data in config.inherited.critics.items() if is_own_critic(path.partition(":")[2])}
+    for layer in (inherited, {path: files[path] for path in sorted(filter(is_own_critic, files))}):
+        for index, (path, data) in enumerate(layer.items()):
+            try:
+                critic = parse_critic(path, data, built_in_critics())
+                if index >= MOST_CRITICS:
+                    raise ConfigError(Problem(path, 1, f"a repository may have at most {MOST_CRITICS} critics"))
+                if (same := critics.get(critic.name)) and _home(same.path) == _home(path):
+                    raise ConfigError(Problem(path, 1, f"`{critic.name}` is also the name of {same.path}"))
+                critics[critic.name] = replace(critic, brief=masked(critic.brief), path=path)
+            except ConfigError as error:
+                problems.extend(error.problems)
+    named = dict.fromkeys([*config.critics, *(name for each in config.overrides for name in each.critics)])
+    notices = [f"The configuration names a critic that does not exist: `{n}`." for n in named if n not in critics]
+    notices += filter(None, [config.inherited.notice])
     ordered = tuple(critics[name] for name in sorted(critics))
-    return Setup(config=config, critics=ordered, problems=tuple(problems), notices=tuple(unknown))
+    return Setup(config=config, critics=ordered, problems=tuple(problems), notices=tuple(notices))
+
+
+def _home(path: str) -> tuple[str, str]:
+    """The same for the critics of one repository."""
+    repository, folder, _ = path.partition(CRITICS_FOLDER)
+    return repository, folder
 
 
 def skill_files(setup: Setup) -> list[str]:
@@ -87,7 +91,7 @@ def skill_files(setup: Setup) -> list[str]:
 
 
 def with_guides(setup: Setup, files: Mapping[str, bytes]) -> Setup:
-    """Adds house rules and skills."""
+    """Adds skills."""
     notices = list(setup.notices)
 
     def first_of(paths: Iterable[str]) -> str:
@@ -109,8 +113,7 @@ def with_guides(setup: Setup, files: Mapping[str, bytes]) -> Setup:
 
     critics = tuple(map(with_skills, setup.critics))
     tools = {match[1].lower(): first_of([path]) for path in sorted(files) if (match := _TOOL_SKILL.fullmatch(path))}
-    rules = first_of(HOUSE_RULES)
-    return replace(setup, critics=critics, house_rules=rules, tool_skills=tools, notices=tuple(dict.fromkeys(notices)))
+    return replace(setup, critics=critics, tool_skills=tools, notices=tuple(dict.fromkeys(notices)))
 
 
 def _skill_paths(skill: str) -> list[str]:

@@ -54,6 +54,11 @@ def subject_of(path: str) -> tuple[str, list[str]]:
     return (name, [f"{name}/{main}" for main in layout.main]) if layout else (path, [path])
 
 
+def paths_of_plan(name: str) -> list[str]:
+    """What a pattern is tried on: the file, or the main files that the folder may have."""
+    return subject_of(name)[1]
+
+
 def folder_of(path: str) -> str:
     """The folder of the plan that this file would be a part of; empty if there is none."""
     if "specs/" not in path.lower() and "openspec/" not in path.lower():

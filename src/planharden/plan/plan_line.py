@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from planharden.config.commands import shown_lines
@@ -18,6 +18,7 @@ _STEPS = re.compile(
     rf"((?:{_SPAN.pattern}(?:[\s,&]|and\b)*)+)",
     re.IGNORECASE,
 )
+_REPOSITORY = r"[A-Za-z0-9_-]+/[A-Za-z0-9_.-]*[A-Za-z0-9_-]"
 _LONGEST_LINE = 600
 
 # The first and the last step of a range, which are the same for one step.
@@ -32,6 +33,12 @@ class PlanLine:
     steps: tuple[StepRange, ...] = ()
     # A command made it, so it lasts whatever the description says.
     commanded: bool = False
+    # Where the plan is, if not in the pull request's own repository.
+    repository: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository}{':' if self.repository and not self.number else ''}{self.target}"
 
     @property
     def number(self) -> int:
@@ -45,9 +52,9 @@ def plan_lines_in(description: str, repository_url: str = "") -> list[PlanLine]:
     lines = (_LINE.fullmatch(line[:_LONGEST_LINE].rstrip()) for line in shown_lines(description))
     claims: dict[str, PlanLine] = {}
     for claim in (claim for line in lines if line for claim in _listed(line[1], repository_url)):
-        same = claims.get(claim.target, claim)
+        same = claims.get(claim.name, claim)
         steps = tuple(dict.fromkeys(same.steps + claim.steps)) if same.steps and claim.steps else ()
-        claims[claim.target] = PlanLine(claim.target, steps)
+        claims[claim.name] = replace(claim, steps=steps)
     return list(claims.values())
 
 
@@ -63,8 +70,11 @@ def _listed(text: str, repository_url: str) -> Iterator[PlanLine]:
 def read_plan_line(text: str, repository_url: str = "") -> PlanLine | None:
     text = masked(text[:_LONGEST_LINE]).strip()
     written = _TARGET.match(text)
-    target = _target(next(filter(None, written.groups())), repository_url) if written else ""
-    return PlanLine(target, read_step_ranges(text[written.end() :])) if written and target else None
+    if not written:
+        return None
+    repository, word = _placed(next(filter(None, written.groups())), repository_url)
+    target = _target(word)
+    return PlanLine(target, read_step_ranges(text[written.end() :]), repository=repository) if target else None
 
 
 def read_step_ranges(text: str) -> tuple[StepRange, ...]:
@@ -72,15 +82,24 @@ def read_step_ranges(text: str) -> tuple[StepRange, ...]:
     return tuple((first, last or first) for first, last in _SPAN.findall(listed[1])) if listed else ()
 
 
-def _target(word: str, repository_url: str) -> str:
+def _placed(word: str, repository_url: str) -> tuple[str, str]:
+    """The repository, if it is another, and the path or number in it."""
     # Emphasis may close after the name, and a link may point at a heading.
-    word = re.sub(r"(\.[a-z]+)#[\w%-]*$", r"\1", word.rstrip(".,;:*_"), flags=re.IGNORECASE)
-    if repository_url and word.lower().startswith(f"{repository_url.lower()}/"):
-        address = re.split(r"[?#]", word[len(repository_url) :])[0]
-        if numbered := re.match(r"/(?:pull|issues)/(\d+)", address):
-            word = f"#{numbered[1]}"
-        elif file := re.match(r"/(?:blob|tree)/[^/]+/(.+)", address):
-            word = unquote(file[1])
+    word = re.sub(r"(\.[a-z]+)#(?!\d+$)[\w%-]*$", r"\1", word.rstrip(".,;:*_"), flags=re.IGNORECASE)
+    server, repository = re.sub(rf"{_REPOSITORY}$", "", repository_url), ""
+    if server and (link := re.match(rf"{re.escape(server)}({_REPOSITORY})(/[^?#]*)", word, re.IGNORECASE)):
+        if numbered := re.match(r"/(?:pull|issues)/(\d+)", link[2]):
+            repository, word = link[1], f"#{numbered[1]}"
+        elif file := re.match(r"/(?:blob|tree)/[^/]+/(.+)", link[2]):
+            repository, word = link[1], unquote(file[1])
+    elif (short := re.fullmatch(rf"({_REPOSITORY})(?:(#\d+)|:(.+))", word)) and not is_document(short[1]):
+        repository, word = short[1], short[2] or short[3]
+    else:
+        word = re.sub(r"(?<=.)#\d+$", "", word)
+    return "" if (server + repository).lower() == repository_url.lower() else repository, word
+
+
+def _target(word: str) -> str:
     if PlanLine(word).number:
         return word
     name, paths = subject_of(word.removeprefix("./").lstrip("/"))

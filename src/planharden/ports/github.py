@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal, Protocol, Self
 
+from planharden.config.inheritance import SharedFiles
 from planharden.config.repository import SKIP_LABEL
 from planharden.plan.wayfinder import Issue
 from planharden.ports.repository import Origin
@@ -59,6 +60,13 @@ class Thread:
     @property
     def name(self) -> str:
         return f"{self.repository}#{self.number}"
+
+
+@dataclass(frozen=True)
+class RepositoryFacts:
+    name: str
+    id: int
+    is_private: bool
 
 
 @dataclass(frozen=True)
@@ -225,6 +233,18 @@ class ThreadReader(Protocol):
 
     def other(self, number: int) -> Self:
         """Another pull request or issue of the same repository."""
+
+    @property
+    def repository(self) -> str:
+        """With its owner."""
+
+    async def about(self) -> RepositoryFacts: ...
+
+    async def elsewhere(self, repository: str) -> Self | None:
+        """Another repository, to be read only. None if it cannot be seen. Whether it may be is the caller's to ask."""
+
+    async def shared(self, repository: str, path: str) -> SharedFiles | None:
+        """A configuration file there, and the critics. It may be as old as `limits.SHARED_CONFIG_SECONDS`."""
 
     async def thread(self) -> Thread: ...
 

@@ -56,10 +56,12 @@ def changed_plans(files: Sequence[ChangedFile], config: RepoConfig) -> list[str]
 
 
 def becomes_a_plan(file: ChangedFile, config: RepoConfig) -> bool:
-    """It is moved in from where nothing is reviewed, from among the finished plans, or from among the designs."""
+    """It is moved in from where nothing is reviewed, from among finished plans or designs, or from other settings."""
     was, now = file.previous_path, file.path
     if not (was and config.is_plan(now)):
         return False
+    if (config.overrides_of([was]), config.code_of([was])) != (config.overrides_of([now]), config.code_of([now])):
+        return True
     return (
         not config.is_plan(was) or is_finished(was) > is_finished(now) or config.is_design(was) > config.is_design(now)
     )

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Literal, TypeVar
 
 from planharden import limits
-from planharden.config.repository import CONFIG_PATH, RepoConfig, parse_config
+from planharden.config.inheritance import Asker, resolved_config
+from planharden.config.repository import CONFIG_PATH, RepoConfig
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.ports.github import ChangedFile, Comment, Thread, ThreadReader
@@ -61,9 +62,19 @@ async def read_snapshot(github: ThreadReader) -> ThreadSnapshot:
     return ThreadSnapshot(thread, config, problems, comments, inline, files, reviews)
 
 
+async def config_at(github: ThreadReader, revision: str) -> RepoConfig:
+    """With all that it inherits. Raises ConfigError or UnreadableError."""
+
+    async def is_private() -> bool:
+        return (await github.about()).is_private
+
+    own = await github.file(CONFIG_PATH, revision, limits.CONFIG_BYTES)
+    return await resolved_config(own, Asker(github.repository, is_private, github.shared))
+
+
 async def read_config(github: ThreadReader) -> tuple[RepoConfig, tuple[Problem, ...]]:
     try:
-        return parse_config(await github.file(CONFIG_PATH, "", limits.CONFIG_BYTES) or b""), ()
+        return await config_at(github, ""), ()
     except ConfigError as error:
         return RepoConfig(), error.problems
     except UnreadableError as error:

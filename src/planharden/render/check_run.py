@@ -16,7 +16,7 @@ REVIEWING = CheckState(None, "Reviewing the plan", "The critics are reading.")
 NO_PLAN = CheckState("success", "No plan to review", "This pull request adds or changes no plan.")
 
 
-def check_state(summary: Summary, fail_on: FailOn) -> CheckState:
+def check_state(summary: Summary) -> CheckState:
     summary = replace(summary, reports=[r for r in summary.reports if r.is_about_the_commit])
     if any(problem.path == CONFIG_PATH for problem in summary.problems):
         return CheckState("failure", f"{CONFIG_PATH} cannot be read", summary_text(summary))
@@ -32,9 +32,10 @@ def check_state(summary: Summary, fail_on: FailOn) -> CheckState:
     # Neither a narrowed panel nor one with a broken critic is the review that the repository asks for.
     short = bool(summary.problems) or any(report.narrowed for report in summary.reports)
     conclusion: Conclusion = "success" if verdict == "ready" and not short else "neutral"
-    if fails(verdict, fail_on) or (short and fail_on != "never"):
+    gated = [report for report in summary.reports if report.gate != "never"]
+    if any(fails(report.verdict, report.gate) or report.narrowed or summary.problems for report in gated):
         conclusion = "failure"
-    counts = phrases.tally(summary.reports, fail_on) if "" in holds else "not reviewed"
+    counts = phrases.tally(summary.reports) if "" in holds else "not reviewed"
     title = f"{phrases.VERDICT_NAMES[verdict]}: {counts}{' (not the full panel)' if short else ''}"
     data = bounded_json(summary.reports, limits.POSTED_BYTES - 5000)
     return CheckState(conclusion, title, summary_text(summary), f"{_FOR_AGENTS}\n\n{fenced([data], 'json')}")

@@ -5,9 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from planharden.config.repository import FailOn
 from planharden.findings.finding import Finding, Severity, State, rank
-from planharden.findings.report import Report, Verdict, blocks, worst_verdict
+from planharden.findings.report import Report, Verdict, worst_verdict
 from planharden.render import phrases
 from planharden.text.strings import shorten
 
@@ -60,14 +59,15 @@ class CompactReview(BaseModel):
         return self.model_dump_json(exclude_defaults=True)
 
 
-def compact(reports: Sequence[Report], fail_on: FailOn, most_characters: int | None = None) -> CompactReview:
+def compact(reports: Sequence[Report], most_characters: int | None = None) -> CompactReview:
     findings = sorted((finding for report in reports for finding in report.findings), key=rank)
+    counting = sorted(((f, report) for report in reports for f in report.counting), key=lambda pair: rank(pair[0]))
     whole = CompactReview(
         version=1,
         verdict=worst_verdict(report.verdict for report in reports),
-        counts=phrases.tally(reports, fail_on),
+        counts=phrases.tally(reports),
         notices=[shorten(notice, 400) for report in reports for notice in phrases.warnings(report)][:_MOST_NOTICES],
-        findings=[_open(finding, fail_on) for finding in findings if finding.counts],
+        findings=[_open(finding, report) for finding, report in counting],
         closed=[
             Closed(id=f.id, state=f.state, title=f.title, reason=f.settled.words if f.is_settled and f.settled else "")
             for f in findings
@@ -83,14 +83,14 @@ def compact(reports: Sequence[Report], fail_on: FailOn, most_characters: int | N
     return shown
 
 
-def _open(finding: Finding, fail_on: FailOn) -> CompactFinding:
+def _open(finding: Finding, report: Report) -> CompactFinding:
     edit, asks = finding.edit, finding.is_a_choice
     sides = " Or: ".join(vote.suggestion for vote in finding.votes) if finding.conflict else ""
     return CompactFinding(
         id=finding.id,
         severity=finding.severity,
         state=finding.state,
-        blocking=blocks(finding, fail_on),
+        blocking=report.is_blocked_by(finding),
         action="ask" if asks else "edit" if edit else "mend",
         title=finding.title,
         path=finding.path,

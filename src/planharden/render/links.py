@@ -1,7 +1,7 @@
 """Where findings link to. Every address is built here, from parts that GitHub gave us."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 from planharden.findings.comparison import Comparison
@@ -16,6 +16,13 @@ class Links:
 
     thread: Thread | None = None
 
+    def to(self, repository: str) -> "Links":
+        """Those of another repository on the same server. With no name, these."""
+        if not (self.thread and repository):
+            return self
+        address = self.thread.repository_url.removesuffix(self.thread.repository) + repository
+        return Links(replace(self.thread, repository_url=address, default_branch="HEAD"))
+
     def file(self, revision: str, path: str, start: int = 0, end: int = 0) -> str:
         if not self.thread:
             return ""
@@ -29,9 +36,10 @@ class Links:
 
     def in_plan(self, comparison: Comparison, path: str, start: int = 0, end: int = 0) -> str:
         """The version that a change was compared with."""
+        there, path = self.to(comparison.claim.repository), path.removeprefix(f"{comparison.claim.repository}:")
         if comparison.issue:
-            return self.ticket(f"#{comparison.issue}")
-        return self.file(comparison.revision, path, start, end) if comparison.revision else ""
+            return there.ticket(f"#{comparison.issue}")
+        return there.file(comparison.revision, path, start, end) if comparison.revision else ""
 
     def in_diff(self, item: Evidence) -> str:
         """GitHub names a file of the diff by the hash of its path, and a line by its side."""
@@ -45,6 +53,8 @@ class Links:
             return self.in_diff(item)
         if item.revision and item.path.rpartition("#")[2].isdigit():
             return self.ticket(item.path)
+        if report.about and not f"{item.path}/".startswith(f"{report.subject}/"):
+            return self.to(report.about).file("", item.path, item.line)
         is_issue = report.kind in ("map", "ticket") and ("#" in item.path or item.path in ("map", "ticket states"))
         return "" if is_issue else self.file(item.revision or report.revision, item.path, item.line)
 

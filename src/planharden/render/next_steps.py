@@ -4,9 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from planharden.config.repository import FailOn
 from planharden.findings.finding import Finding, rank
-from planharden.findings.report import Report, blocks
+from planharden.findings.report import Report
 
 # In the order in which they are listed, after those that block.
 Remedy = Literal["rethink", "suggestion", "patch", "edit", "decide", "mend", "code"]
@@ -20,16 +19,18 @@ class NextStep:
 
 
 def next_steps(
-    reports: Sequence[Report], fail_on: FailOn, suggested: Collection[str] = (), patched: Collection[str] = ()
+    reports: Sequence[Report], suggested: Collection[str] = (), patched: Collection[str] = ()
 ) -> list[NextStep]:
     """`suggested` and `patched` are the ids whose edits are on offer in those ways. Minor findings ask for nothing."""
     by_action: dict[Remedy, list[Finding]] = {action: [] for action in get_args(Remedy)}
+    blocking: set[Remedy] = set()
     for report in reports:
         due = [f for f in report.counting if f.rethink] or [f for f in report.counting if _asks_for_work(f)]
         for finding in due:
-            by_action[_action(finding, report, suggested, patched)].append(finding)
+            by_action[action := _action(finding, report, suggested, patched)].append(finding)
+            blocking |= {action} if report.is_blocked_by(finding) else set()
     steps = [
-        NextStep(action, tuple(sorted(findings, key=rank)), any(blocks(finding, fail_on) for finding in findings))
+        NextStep(action, tuple(sorted(findings, key=rank)), action in blocking)
         for action, findings in by_action.items()
         if findings
     ]

@@ -1,13 +1,14 @@
 """Phrases that the terminal, the comments and the check run share."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import astuple
 
-from planharden.config.repository import FailOn
+from planharden.config.repository import RepoConfig
 from planharden.findings.comparison import OUTCOMES, Comparison, Row
 from planharden.findings.edits.triage import open_decisions, write_up_of
 from planharden.findings.finding import Evidence, Finding, rank
-from planharden.findings.report import Report, RoundLog, Run, Status, Stop, Usage, Verdict, blocks
+from planharden.findings.report import Report, RoundLog, Run, Status, Stop, Usage, Verdict
 from planharden.render.escape import revealed
 from planharden.text.strings import counted, shorten
 
@@ -55,11 +56,11 @@ def grouped(findings: Sequence[Finding]) -> list[tuple[str, list[Finding]]]:
     return [(name, members) for name, members in groups if members]
 
 
-def tally(reports: Sequence[Report], fail_on: FailOn = "never") -> str:
+def tally(reports: Sequence[Report]) -> str:
     """Each finding is counted once, by what it asks of the author."""
     findings = [finding for report in reports for finding in report.findings]
-    blocking = [finding for finding in findings if blocks(finding, fail_on)]
-    rest = [finding for finding in findings if finding.counts and not blocks(finding, fail_on)]
+    blocking = [finding for report in reports for finding in report.findings if report.is_blocked_by(finding)]
+    rest = [finding for report in reports for finding in report.counting if not report.is_blocked_by(finding)]
     minor = sum(finding.is_minor for finding in rest)
     states = ["ruled on before" if finding.is_ruled_on else finding.state for finding in findings]
     premises = sum(len(report.breaks) for report in reports)
@@ -78,6 +79,26 @@ def _awaited(blocking: Sequence[Finding]) -> str:
     if accepted == len(blocking):
         return " (its fix is not committed yet)" if accepted == 1 else " (their fixes are not committed yet)"
     return f" ({accepted} with a fix that is not committed yet)" if accepted else ""
+
+
+def setting_origins(config: RepoConfig) -> list[tuple[str, str]]:
+    """Each setting as it holds, and each inherited critic, with where it came from."""
+    values, lines = config.model_dump(mode="json"), []
+    for name, origin in config.inherited.origins.items():
+        key, _, entry = name.partition(".")
+        value = "" if key not in values else f": {json.dumps(values[key][entry] if entry else values[key])}"
+        lines.append((name + value, origin))
+    critics = (path.partition(":") for path in config.inherited.critics)
+    return lines + [(f"critic {path.rpartition('/')[2]}", repository) for repository, _, path in critics]
+
+
+def overridden(config: RepoConfig, report: Report) -> list[tuple[str, str]]:
+    """What each override sets for this plan, with its patterns."""
+    return [
+        (", ".join(f"{key}: {json.dumps(value)}" for key, value in values.items()), ", ".join(each.paths))
+        for each in config.overrides_of(report.plan_paths)
+        if (values := each.model_dump(exclude={"paths"}, exclude_defaults=True))
+    ]
 
 
 def tag(finding: Finding, report: Report) -> str:

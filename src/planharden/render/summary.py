@@ -31,14 +31,22 @@ class Summary:
     suggested: Mapping[str, str] = field(default_factory=dict)
     offers: Mapping[str, Offer] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        gated = [replace(report, gate=self.config.for_plan(report.plan_paths).fail_on) for report in self.reports]
+        object.__setattr__(self, "reports", gated)
+
     @property
     def verdict(self) -> Verdict:
         return worst_verdict(report.verdict for report in self.reports)
 
     @property
+    def overridden(self) -> bool:
+        return any(self.config.overrides_of(report.plan_paths) for report in self.reports)
+
+    @property
     def steps(self) -> list[NextStep]:
         patched = {id_ for offer in self.offers.values() for id_ in offer.findings}
-        return next_steps(self.reports, self.config.fail_on, self.suggested, patched)
+        return next_steps(self.reports, self.suggested, patched)
 
 
 @dataclass(frozen=True)

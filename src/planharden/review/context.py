@@ -28,6 +28,10 @@ async def silence() -> Interrupted:
     return Interrupted()
 
 
+async def _not_from_here(repository: str) -> Revisions | str:
+    return f"the plan is about `{repository}`, so pass a checkout of that as --repo"
+
+
 @dataclass(frozen=True)
 class ReviewContext:
     setup: Setup
@@ -41,6 +45,11 @@ class ReviewContext:
     listen: Listen = silence
     # What the repository's other threads have dismissed. None where that cannot be known.
     rulings: Sequence[TeamRuling] | None = None
+    # Fetches another repository, by name. Raises InputError if that is not allowed.
+    open_other: Callable[[str], Awaitable[Revisions | str]] = _not_from_here
+    # For a plan about another repository: its name. `repository` is then that one, and `home` has the plan.
+    about: str = ""
+    home: Revisions | str | None = None
 
     @property
     def guards(self) -> Guards:
@@ -54,7 +63,7 @@ async def set_up(
     repository: Revisions | str,
     calls: ModelCalls | NotReviewed,
 ) -> ReviewContext:
-    """Reads the repository's critics and house rules, unless no critic may be called."""
+    """Reads the repository's critics, unless no critic may be called."""
     try:
         setup = Setup(config=config) if isinstance(calls, NotReviewed) else await read_setup(config, repository)
     except RepositoryError as error:

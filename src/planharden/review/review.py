@@ -16,16 +16,18 @@ from planharden.plan.subject import Subject
 from planharden.reading.designs import as_it_is_meant
 from planharden.review.context import ReviewContext
 from planharden.review.decision_records.load import load_records, under_decisions
+from planharden.review.for_a_plan import fitted_to, with_house_rules
 from planharden.review.request import ReviewRequest
 from planharden.review.run_checks import Checked, check
-from planharden.review.standing import asks_for_another_panel, panel_of, stands
+from planharden.review.standing import about_the_same_code, asks_for_another_panel, panel_of, stands
 from planharden.state.thread import INHERITED
 
 
 async def review(subject: Subject, context: ReviewContext, earlier: Report | None = None, label: str = "") -> Round:
     """Reviews a subject. Where the critics are held back or have nothing new to read, only the checks run."""
-    subject = as_it_is_meant(subject, context.setup.config)
+    subject, context = as_it_is_meant(subject, context.setup.config), await fitted_to(subject, context)
     earlier = await asyncio.to_thread(_caught_up, earlier, subject, context.request)
+    earlier = about_the_same_code(earlier, context)
     earlier = earlier if context.rulings is None else under_rulings(earlier, context.rulings)
     decisions = await load_records(subject, context, earlier)
     earlier = under_decisions(earlier, subject, decisions)
@@ -43,6 +45,7 @@ async def review(subject: Subject, context: ReviewContext, earlier: Report | Non
         from planharden.review.run_editor import run_editor
         from planharden.review.run_panel import run_panel
 
+        context = await with_house_rules(subject, context)
         inputs = await prepare(subject, context, calls.share(label), checked, earlier, decisions)
         panel = await run_panel(inputs)
         edited = await run_editor(panel, inputs)
@@ -75,6 +78,7 @@ def _finished(report: Report, subject: Subject, checked: Checked, context: Revie
         report,
         subject=subject.name,
         kind=subject.kind,
+        about=context.about,
         revision=subject.revision,
         findings=tuple(sorted(triaged(report.findings, subject, context.guards), key=rank)),
         texts={seen: texts for seen, texts in report.texts.items() if seen in needed}

@@ -37,9 +37,8 @@ async def check(subject: Subject, context: ReviewContext, earlier: Report) -> Ch
     unreadable = isinstance(repository, str)
     series: tuple[EarlierPlan, ...] = ()
     try:
-        series = (
-            () if isinstance(repository, str) else await unbuilt_before(subject, repository.head, context.setup.config)
-        )
+        if not isinstance(home := context.home or repository, str):
+            series = await unbuilt_before(subject, home.head, context.setup.config)
         files = repository if isinstance(repository, str) else await read_repo_files(subject, repository, is_about_it)
     except RepositoryError as error:
         files, unreadable = str(error), True

@@ -55,6 +55,13 @@ def asks_for_another_panel(earlier: Report, context: ReviewContext) -> bool:
     return configured != earlier.panel[0] or (knows_own and own != earlier.panel[1])
 
 
+def about_the_same_code(earlier: Report, context: ReviewContext) -> Report:
+    """What critics said against one repository clears nothing against another. Their findings stay."""
+    if earlier.about.lower() == context.about.lower() or not earlier.ledger:
+        return earlier
+    return replace(earlier, ledger=(), baseline="", base="", hold=None, run=None)
+
+
 def on_base(earlier: Report, subject: Subject, in_base: Subject | None) -> Report:
     """Lines that went unread because the base had them must be in the base still, or the plan is read afresh."""
     base = in_base.digest if in_base else ""
@@ -89,7 +96,8 @@ def _place(thread: Thread) -> str:
 
 
 def _configured(config: RepoConfig | None) -> str:
-    return _digest(config and config.model_dump_json(exclude_defaults=True))
+    inherited = sorted(config.inherited.critics.items()) if config else []
+    return _digest(config and config.model_dump_json(exclude_defaults=True), *inherited)
 
 
 def _lines(texts: dict[str, str]) -> set[str]:

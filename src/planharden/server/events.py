@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
-from planharden.config.repository import CONFIG_PATH, SKIP_LABEL, RepoConfig, plain_label
-from planharden.panel.own_critics import CRITICS_FOLDER
+from planharden import limits
+from planharden.config.inheritance import OWNERS_DEFAULTS
+from planharden.config.repository import CONFIG_PATH, CRITICS_FOLDER, SKIP_LABEL, RepoConfig, plain_label
 from planharden.plan.plan_line import plan_lines_in
-from planharden.ports.github import CHECK_NAME, CommentPlace
+from planharden.ports.github import CHECK_NAME, CommentPlace, RepositoryFacts
 from planharden.review.request import Reconfigured, ReviewRequest, text_digest
 from planharden.threads.commands.table import commands_in
 from planharden.threads.conversation.speech import is_a_courtesy, mentions_in, mentions_us
@@ -201,6 +202,12 @@ def job_for_pull(job: Job, number: int) -> Job:
     return {**job_for_map(job, number), "is_pull": True, "later": False, "reconfigured": reconfigured}
 
 
+def job_for_heir(job: Job, heir: RepositoryFacts) -> Job:
+    """It waits until no other worker can still have the old defaults."""
+    wait = limits.SHARED_CONFIG_SECONDS
+    return {**job, "repository": heir.name, "repository_id": heir.id, "passed_on": True, "wait": wait, "tries": 0}
+
+
 def job_to_recheck(job: Job, number: int) -> Job:
     return {**job_for_map(job, number), "is_pull": True, "later": False, "recheck": True}
 
@@ -246,7 +253,10 @@ def _reconfigures(push: dict[str, Any]) -> Reconfigured:
     paths = _paths(push, "added", "removed", "modified")
     if paths is None or any(path.startswith(CRITICS_FOLDER) for path in paths):
         return "critics"
-    return "config" if CONFIG_PATH in paths else ""
+    # Other repositories may extend any file of this one.
+    is_shared = push["repository"]["full_name"].endswith(f"/{OWNERS_DEFAULTS}")
+    shared = (path for path in paths if path.endswith((".yml", ".yaml")) and not path.startswith(".github/workflows/"))
+    return "config" if CONFIG_PATH in paths or (is_shared and any(shared)) else ""
 
 
 def _speaks_to_us(said: dict[str, Any], payload: dict[str, Any], app_name: str) -> bool:

@@ -41,8 +41,9 @@ class HeadCheck:
 
     async def leave_old_heads(self, state: ThreadState, work: Work) -> ThreadState:
         """Leaves no run pending on a commit that it has left, and none failing there on its account."""
-        fail_on = self.snapshot.config.fail_on
-        failed = {r.revision for r in state.reports if r.is_about_the_commit and fails(r.verdict, fail_on)}
+        fail_on = self.snapshot.config.strictest_gate
+        reports = Summary(reports=state.reports, config=self.snapshot.config).reports
+        failed = {r.revision for r in reports if r.is_about_the_commit and fails(r.verdict, r.gate)}
         closed = {self.snapshot.head} if state.reports and not self.snapshot.thread.is_open else set()
         left = ({state.checking} | failed | closed) - {"", self.snapshot.head if work.active else ""}
         if not (self._possible and left):
@@ -72,15 +73,15 @@ class HeadCheck:
         with unless_refused(403):
             self._runs = runs = await self.github.check_runs(self.snapshot.head)
             passes = bool(runs) and runs[0].state.conclusion in ("success", "neutral")
-            in_doubt = passes and self.snapshot.config.fail_on != "never" and work.may_change_the_verdict
+            in_doubt = passes and self.snapshot.config.strictest_gate != "never" and work.may_change_the_verdict
             if work.reviews and work.shows_progress and (in_doubt or not runs):
                 runs.insert(0, await self.github.write_check(self.snapshot.head, None, REVIEWING))
 
     async def complete(self, state: ThreadState, summary: Summary) -> ThreadState:
         if not self._possible:
             return state
-        head, fail_on = self.snapshot.head, self.snapshot.config.fail_on
-        own = check_state(summary, fail_on)
+        head, fail_on = self.snapshot.head, self.snapshot.config.strictest_gate
+        own = check_state(summary)
         with unless_refused(403):
             wanted = self._runs or own is not NO_PLAN or fail_on != "never"
             if wanted and not await self._show_shared(head, self._runs, own if self.snapshot.thread.is_open else None):
@@ -96,7 +97,7 @@ class HeadCheck:
         for _ in range(_TRIES_AT_A_SHARED_COMMIT if others else 0):
             verdicts = {other: await standing_verdict(self.github.other(other), self.store) for other in others}
             self.awaited = tuple(other for other in others if verdicts[other] is None)
-            worst = worst_of(verdicts | ({number: own} if own else {}), self.snapshot.config.fail_on)
+            worst = worst_of(verdicts | ({number: own} if own else {}), self.snapshot.config.strictest_gate)
             if worst == shown:
                 break
             runs[:], shown = await show_check(self.github, head, await self.github.check_runs(head), worst), worst
@@ -109,7 +110,7 @@ class HeadCheck:
             yield
         except GitHubError as error:
             if not error.transient and _is_pending(self._runs):
-                shown = unfinished(reply_text("failed"), self.snapshot.config.fail_on)
+                shown = unfinished(reply_text("failed"), self.snapshot.config.strictest_gate)
                 with unless_refused():
                     await show_check(self.github, self.snapshot.head, self._runs, shown)
             raise
@@ -128,14 +129,14 @@ async def close_failed(github: GitHub, thread: Thread, state: ThreadState, confi
     if not (thread.pull and github.can_check):
         return
     # A gate that may exist must not be passed.
-    shown = unfinished(reply_text("failed"), config.fail_on if config else "partial")
+    shown = unfinished(reply_text("failed"), config.strictest_gate if config else "partial")
     for head in sorted({state.checking, thread.pull.head} - {""}):
         with unless_refused():
             runs, present = await github.check_runs(head), head == thread.pull.head
             if runs:
                 due = _is_pending(runs) or (present and _is_outdated(runs[0], thread, state, config))
             else:
-                due = head == state.checking or bool(config and config.fail_on != "never")
+                due = head == state.checking or bool(config and config.strictest_gate != "never")
             if due:
                 await show_check(github, head, runs, shown)
 
@@ -152,7 +153,7 @@ def _is_outdated(run: CheckRun, thread: Thread, state: ThreadState, config: Repo
     if run.state.conclusion == "neutral" and (thread.skip_label or all(r.held_for == "skipped" for r in state.reports)):
         return not thread.skip_label
     if run.state.conclusion != "failure" and has_moved_on(state, thread, config):
-        return run.state.conclusion == "success" or config is None or config.fail_on != "never"
-    known = check_state(Summary(reports=state.reports, links=Links(thread)), config.fail_on if config else "never")
+        return run.state.conclusion == "success" or config is None or config.strictest_gate != "never"
+    known = check_state(Summary(reports=state.reports, links=Links(thread), config=config or RepoConfig()))
     order = ("failure", "neutral", "success")
     return run.state.conclusion in order[order.index(known.conclusion or "failure") + 1 :]

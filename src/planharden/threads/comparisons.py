@@ -7,6 +7,7 @@ from planharden.errors import InputError
 from planharden.findings import holds
 from planharden.findings.comparison import Comparison, report_name
 from planharden.findings.report import NotReviewed, Report, Round
+from planharden.plan.multi_file import paths_of_plan
 from planharden.plan.plan_line import PlanLine
 from planharden.render.comments import reply_text
 from planharden.review.services import Services
@@ -18,6 +19,7 @@ from planharden.threads.commands.verb import (
 from planharden.threads.decide import Work
 from planharden.verify.approved_plan import approved_plans
 from planharden.verify.compare import CodeChange, Comparer
+from planharden.verify.plans_elsewhere import approved_elsewhere
 
 # An update that something elsewhere prompted calls no model.
 _NOT_YET = NotReviewed("not-yet", "This diff has not been compared yet. Comment `/harden verify` if no result follows.")
@@ -36,16 +38,19 @@ async def compare_with_plans(
     waits = snapshot.config.confirm and not (request.confirmed or work.verifies)
     calls = work.hold or (holds.AWAITING_VERIFY if waits else _NOT_YET if request.recheck else tools.calls)
     retries = request.asked or work.verifies or not request.has_commands
-    comparer = Comparer(calls, services.policy.model, snapshot.config.language, retries)
     unlisted = max(0, pull.changed_files - len(snapshot.files))
     change = CodeChange(files=snapshot.files, head=pull.head, base=pull.base, unlisted=unlisted)
     records = await services.records.records(snapshot.scope, "merged", "built", "open") if services.records else []
     rounds: dict[str, Round] = {}
     replies = []
     for line, comment in list(work.plan_lines.items())[: limits.PLANS_PER_PULL]:
-        name = line.target
+        name = line.name
         try:
-            for approved in await approved_plans(tools.github, snapshot, records, line):
+            for approved in await (
+                approved_elsewhere(tools.github, snapshot, services.records, line)
+                if line.repository
+                else approved_plans(tools.github, snapshot, records, line)
+            ):
                 name = approved.plan.name
                 if name not in rounds:
                     if len(rounds) >= limits.PLANS_BUILT_PER_PULL:
@@ -53,6 +58,8 @@ async def compare_with_plans(
                     earlier = state.report(report_name(name))
                     if earlier and request.options.fresh:
                         earlier = replace(earlier, digest="")
+                    language = snapshot.config.for_plan(paths_of_plan(name)).language
+                    comparer = Comparer(calls, services.policy.model, language, retries)
                     rounds[name] = await comparer.compare(approved, line, change, earlier)
         except InputError as error:
             if comment:

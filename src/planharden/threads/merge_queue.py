@@ -27,12 +27,12 @@ class MergeGroup:
 
 async def check_group(github: GitHub, services: Services, group: MergeGroup) -> CheckState:
     """A plan that is in the group as it was reviewed costs no call. One that the merge changed is reviewed for that."""
-    fail_on, verdicts = (await read_config(github))[0].fail_on, {}
+    fail_on, verdicts = (await read_config(github))[0].strictest_gate, {}
     request = ReviewRequest(has_commands=True)
     for number in await _pulls_in(github, group):
         summary = await preview(github.other(number), services, request, at=group.head)
         request = replace(request, ahead=(*request.ahead, *summary.reports))
-        verdicts[number] = check_state(summary, fail_on)
+        verdicts[number] = check_state(summary)
     verdict = worst_of(verdicts, fail_on) if verdicts else unfinished(_UNKNOWN, fail_on)
     await _report(github, group, verdict)
     return verdict
@@ -42,7 +42,7 @@ async def abandon_group(github: GitHub, group: MergeGroup) -> None:
     """So that the queue need not wait for its time-out."""
     try:
         config, problems = await read_config(github)
-        fail_on = "partial" if problems else config.fail_on
+        fail_on = "partial" if problems else config.strictest_gate
     except GitHubError:
         fail_on = "partial"
     await _report(github, group, unfinished(_FAILED, fail_on))

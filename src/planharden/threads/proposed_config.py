@@ -3,13 +3,13 @@
 import asyncio
 
 from planharden import limits
-from planharden.config.repository import CONFIG_PATH, parse_config
+from planharden.config.repository import CONFIG_PATH
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
 from planharden.panel.critic import parse_critic
 from planharden.panel.own_critics import MOST_CRITICS, is_own_critic
 from planharden.ports.github import ThreadReader
-from planharden.reading.snapshot import ThreadSnapshot
+from planharden.reading.snapshot import ThreadSnapshot, config_at
 
 
 async def proposed_problems(github: ThreadReader, snapshot: ThreadSnapshot) -> list[Problem]:
@@ -21,11 +21,10 @@ async def proposed_problems(github: ThreadReader, snapshot: ThreadSnapshot) -> l
 
 async def _problems(github: ThreadReader, path: str, head: str) -> tuple[Problem, ...]:
     try:
-        data = await github.file(path, head, limits.CONFIG_BYTES) or b""
         if path == CONFIG_PATH:
-            parse_config(data)
+            await config_at(github, head)
         else:
-            parse_critic(path, data)
+            parse_critic(path, await github.file(path, head, limits.CONFIG_BYTES) or b"")
     except ConfigError as error:
         return error.problems
     except UnreadableError as error:

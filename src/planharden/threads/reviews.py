@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from planharden import limits
 from planharden.concurrently import all_of
+from planharden.config.repository import CRITICS_FOLDER
 from planharden.errors import UnreadableError
 from planharden.findings.report import NotReviewed, Report, Round
 from planharden.findings.settling.rulings import TeamRuling, in_force
 from planharden.findings.ticket_graph import chart_of
-from planharden.panel.own_critics import CRITICS_FOLDER
 from planharden.plan.subject import Subject
 from planharden.ports.github import ThreadReader
 from planharden.ports.store import ThreadStates
@@ -35,13 +35,13 @@ async def review_context(
 ) -> ReviewContext:
     """Fetches the repository, and reads what governs the review from it."""
     snapshot, calls = tools.snapshot, work.hold or tools.calls
-    context = await set_up(snapshot.config, services.policy, work.request, await tools.repository(), calls)
+    context = await set_up(snapshot.config, services.policy, work.request, await tools.repository(""), calls)
     setup = context.setup
     if isinstance(context.repository, str) and await _has_own_critics(github):
         notices = (*setup.notices, "The repository's own critics could not be fetched, and did not run.")
         setup = replace(setup, lacks_own_critics=True, notices=notices)
     related, rulings = RelatedIssues(github, snapshot, GRAMMAR), await _rulings(services, snapshot)
-    return replace(context, setup=setup, related=related, listen=listen, rulings=rulings)
+    return replace(context, setup=setup, related=related, listen=listen, rulings=rulings, open_other=tools.repository)
 
 
 async def _rulings(services: Services, snapshot: ThreadSnapshot) -> list[TeamRuling] | None:

@@ -211,7 +211,7 @@ async def _was_never_seen(github: GitHub, snapshot: ThreadSnapshot, state: Threa
 
 async def _head_has_moved(github: GitHub, snapshot: ThreadSnapshot, summary: Summary) -> bool:
     """The list of files is that of the newest head, so even "no plan" may be about another commit."""
-    if not (snapshot.thread.pull and (summary.reports or snapshot.config.fail_on != "never")):
+    if not (snapshot.thread.pull and (summary.reports or snapshot.config.strictest_gate != "never")):
         return False
     now = (await github.thread()).pull
     return now is not None and now.head != snapshot.head

@@ -33,7 +33,7 @@ async def standing_verdict(github: ThreadReader, store: ThreadStates) -> CheckSt
     if work.has_subject and not work.is_reviewed:
         return None
     summary = summary_of(snapshot, state if work.has_subject else ThreadState())
-    return check_state(replace(summary, proposed=await proposed_problems(github, snapshot)), snapshot.config.fail_on)
+    return check_state(replace(summary, proposed=await proposed_problems(github, snapshot)))
 
 
 def worst_of(verdicts: Mapping[int, CheckState | None], fail_on: FailOn) -> CheckState:

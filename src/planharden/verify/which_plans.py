@@ -23,7 +23,7 @@ def standing_plan_lines(snapshot: ThreadSnapshot, state: ThreadState) -> list[Pl
     builds = any(not belongs_to_a_plan(file.path, snapshot.config) for file in snapshot.files)
     described = plan_lines_in(snapshot.thread.body, snapshot.thread.repository_url) if builds else []
     paths = {subject_of(file.path)[0] for file in snapshot.files}
-    claims = [*commanded, *(claim for claim in described if paths != {claim.target})]
+    claims = [*commanded, *(claim for claim in described if paths != {claim.name})]
     if snapshot.thread.pull.fork:
         # Its author may not dismiss a finding, so deleting the line must not do that either.
         claims += [report.comparison.claim for report in state.reports if report.comparison and report.counting]
@@ -41,10 +41,11 @@ def commanded_plan_line(snapshot: ThreadSnapshot, words: str, standing: list[Pla
     if claim := read_plan_line(words, snapshot.thread.repository_url):
         return replace(claim, commanded=True)
     touched = {subject_of(file.path)[0] for file in snapshot.files if belongs_to_a_plan(file.path, snapshot.config)}
-    targets, steps = {claim.target for claim in standing} or touched, read_step_ranges(words)
+    targets = {PlanLine(each.target, repository=each.repository) for each in standing} or set(map(PlanLine, touched))
+    steps = read_step_ranges(words)
     if len(targets) != 1 or (words and not steps):
         raise InputError("Say which plan, as in `/harden verify docs/plans/x.md steps S1-S3` or `/harden verify #12`.")
-    return PlanLine(targets.pop(), steps, commanded=True)
+    return replace(targets.pop(), steps=steps, commanded=True)
 
 
 def only_ticked(snapshot: ThreadSnapshot, plan: str) -> bool:

@@ -135,7 +135,9 @@ class _Runner:
             # The verdict is the check run's to give: a red job would outlast the dismissal that turns that green.
             return RunOutcome(summary, int(bool(summary.reports and summary.problems)), updated.map)
         config, _ = await read_config(github)
-        return RunOutcome(summary, int(check_state(summary, config.fail_on).conclusion == "failure"), updated.map)
+        return RunOutcome(
+            summary, int(check_state(replace(summary, config=config)).conclusion == "failure"), updated.map
+        )
 
     async def _persist(self, job: Job, work: Callable[[GitHub], Awaitable[T]]) -> T:
         waits = list(WAITS)

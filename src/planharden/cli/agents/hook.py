@@ -15,10 +15,9 @@ from planharden import limits
 from planharden.cli.context import open_context, request_of
 from planharden.cli.local.reviewing import review_local
 from planharden.cli.targets import Local, root_of, target_of_text
-from planharden.config.repository import FailOn
 from planharden.errors import InputError, StoreError
 from planharden.findings.finding import Finding, rank
-from planharden.findings.report import Report, blocks
+from planharden.findings.report import Report
 from planharden.render import phrases
 from planharden.render.agent_prompt import agent_prompt
 from planharden.render.escape import printable
@@ -76,18 +75,18 @@ async def _respond(event: _Event) -> dict[str, Any]:
     async with asyncio.timeout(SECONDS), open_context() as cli:
         summary = await review_local(cli, event.target, request_of([]))
         [report] = summary.reports
-        due = _for_the_agent(report, summary.config.fail_on)
+        due = _for_the_agent(report)
         if await _may_send_back(cli.plans, event, bool(due)):
             return _sent_back(report, sorted(due, key=rank))
     return {"systemMessage": printable(_for_the_person(summary, bool(due)))[:_MOST_CHARACTERS]}
 
 
-def _for_the_agent(report: Report, fail_on: FailOn) -> list[Finding]:
+def _for_the_agent(report: Report) -> list[Finding]:
     """What the critics said of an earlier text may be mended by now, and only they could tell."""
     if report.verdict == "rethink" or (report.failures and not report.was_read):
         return []
     known = (finding for finding in report.counting if report.was_read or finding.by_check)
-    return [finding for finding in known if blocks(finding, fail_on) and not finding.is_a_choice]
+    return [finding for finding in known if report.is_blocked_by(finding) and not finding.is_a_choice]
 
 
 async def _may_send_back(files: PlanFiles, event: _Event, is_due: bool) -> bool:
@@ -128,8 +127,8 @@ def _sent_back(report: Report, due: list[Finding]) -> dict[str, Any]:
 
 
 def _for_the_person(summary: Summary, was_sent_back: bool) -> str:
-    [report], fail_on = summary.reports, summary.config.fail_on
-    tally = phrases.tally([report], fail_on)
+    [report] = summary.reports
+    tally = phrases.tally([report])
     if report.hold or not any(entry.answered for entry in report.ledger):
         why = report.hold.message if report.hold else f"The critics failed: {report.failures[0].detail}."
         lines = [

@@ -187,9 +187,7 @@ def run_mcp(root: Path, plan_folders: tuple[Path, ...], wait_seconds: float) -> 
 def _done(summary: Summary) -> ToolReply:
     has_no_key = any(report.held_for == "no-key" and not report.comparison for report in summary.reports)
     message = " ".join([*([_NO_KEY] if has_no_key else []), *map(str, summary.problems[:3])])
-    return ToolReply(
-        status="done", message=message, review=compact(summary.reports, summary.config.fail_on, _MOST_CHARACTERS)
-    )
+    return ToolReply(status="done", message=message, review=compact(summary.reports, _MOST_CHARACTERS))
 
 
 @contextmanager

@@ -62,7 +62,7 @@ async def settle_local(cli: CliContext, target: Local, command: Command, write: 
 def settling_context(cli: CliContext, target: Local, remembered: Remembered) -> SettlingContext:
     return SettlingContext(
         subjects={target.subject.name: target.subject},
-        repository=lambda: checkout_of(target),
+        repository=lambda _: checkout_of(target),
         calls=cli.services.calls(str(target.root), target.config.concurrency, remembered.state.generation),
         model=cli.services.policy.model,
     )

@@ -12,6 +12,7 @@ from typing import TypeVar
 import structlog
 
 from planharden import limits
+from planharden.config.inheritance import OWNERS_DEFAULTS
 from planharden.errors import LeaseLostError, StoreError
 from planharden.github.access import App
 from planharden.model.job_limits import JobLimits
@@ -25,6 +26,7 @@ from planharden.server.events import (
     Recheck,
     Removal,
     Review,
+    job_for_heir,
     job_for_map,
     job_for_pull,
     job_to_recheck,
@@ -125,7 +127,7 @@ class Worker:
     async def _after_a_push(self, job: Job) -> list[Job]:
         async def following(github: GitHub) -> list[Job]:
             every = await github.open_pulls() if job.get("reconfigured") else []
-            jobs = [job_for_pull(job, number) for number in every]
+            jobs = [job_for_pull(job, number) for number in every] + await self._for_the_heirs(job)
             try:
                 affected = await stale.affected_by_a_push(github, self.services, str(job["repository_id"]))
             except RepositoryError:
@@ -142,6 +144,16 @@ class Worker:
             return self._again(job, jobs, tries)
         log.info("pushed", affected=len(jobs))
         return jobs
+
+    async def _for_the_heirs(self, job: Job) -> list[Job]:
+        """A change of the owner's defaults is one of every repository's configuration."""
+        if not job.get("reconfigured") or job.get("passed_on"):
+            return []
+        self.app.shared[job["installation"]].forget(job["repository"])
+        if not job["repository"].endswith(f"/{OWNERS_DEFAULTS}"):
+            return []
+        heirs = await self.app.repositories(job["installation"])
+        return [job_for_heir(job, heir) for heir in heirs if heir.id != job["repository_id"]]
 
     async def _check_group(self, job: Job, group: MergeGroup) -> list[Job]:
         job_limits = JobLimits(job["installation"], time.monotonic() + self.job_seconds, 0, self._guard())

@@ -7,7 +7,7 @@ from planharden.config.options import Options
 from planharden.errors import InputError
 from planharden.findings.edits.triage import open_decisions
 from planharden.findings.report import Report
-from planharden.plan.multi_file import subject_of
+from planharden.plan.multi_file import paths_of_plan, subject_of
 from planharden.plan.subject import Subject
 from planharden.reading import plans
 from planharden.render.comments import reply_text
@@ -66,6 +66,6 @@ async def who_builds(pending: PendingCommand, state: ThreadState, context: Comma
         return Done(state, (reply_text("which_plan", verb="roster", names=[candidate.name for candidate in found]),))
     if not isinstance(subject := found[0].subject, Subject):
         raise InputError(subject.message)
-    repository = await context.repository()
+    repository = await context.repository(snapshot.config.code_of(paths_of_plan(subject.name)))
     head, trusted = (None, None) if isinstance(repository, str) else (repository.head, repository.trusted)
     return Done(state, (roster_markdown(await roster(subject, head, trusted)),))

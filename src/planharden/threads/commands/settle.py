@@ -75,7 +75,7 @@ async def settled_by(command: Command, by: str, report: Report, finding: Finding
         finding, places = states.dismiss(finding, by, command.text), handled_in(command.text)
         if places is None:
             return finding
-        return states.checked_reason(finding, await _where_handled(finding, places, subject, context))
+        return states.checked_reason(finding, await _where_handled(finding, places, subject, report.about, context))
     if report.comparison:
         raise InputError(f"{finding.id} is about the code. Push a change, or `/harden dismiss {finding.id} REASON`.")
     if subject is None:
@@ -106,9 +106,11 @@ async def dismiss_resolved(
     return replace(state, reports=reports, resolved=resolved)
 
 
-async def _where_handled(finding: Finding, places: list[str], subject: Subject | None, context: SettlingContext) -> str:
+async def _where_handled(
+    finding: Finding, places: list[str], subject: Subject | None, about: str, context: SettlingContext
+) -> str:
     """The model must quote the passage that handles it, and code must find that quote."""
-    if isinstance(context.calls, NotReviewed) or not (material := await _material(places, subject, context)):
+    if isinstance(context.calls, NotReviewed) or not (material := await _material(places, subject, about, context)):
         return ""
     try:
         request = confirmation_request(finding, material, context.model)
@@ -119,13 +121,13 @@ async def _where_handled(finding: Finding, places: list[str], subject: Subject |
     return next(quoted, "") if answer.handled else ""
 
 
-async def _material(places: list[str], subject: Subject | None, context: SettlingContext) -> dict[str, str]:
+async def _material(places: list[str], subject: Subject | None, about: str, context: SettlingContext) -> dict[str, str]:
     material = {
         anchor.key: "\n".join(document.lines[anchor.start_line - 1 : anchor.end_line])
         for place in places
         for document, anchor in (resolve(subject, place)[:1] if subject else [])
     }
-    if places and not material and not isinstance(repository := await context.repository(), str):
+    if places and not material and not isinstance(repository := await context.repository(about), str):
         try:
             material = await _files(places, repository)
         except (RepositoryError, UnreadableError):

@@ -67,7 +67,7 @@ async def _answered(pending: PendingCommand, state: ThreadState, context: Comman
     reports = reports[:_MOST_SUBJECTS]
     subjects = [context.subjects[report.subject] for report in reports if report.subject in context.subjects]
 
-    looking = await look_into(await context.repository(), subjects)
+    looking = await look_into(await context.repository(reports[0].about), subjects)
     findings = [finding for report in reports for finding in report.findings]
     remarks = await _remarks(comment, context)
     conversation = Conversation(findings, meant, remarks, is_asked=pending.manner != "reply")

@@ -76,6 +76,14 @@ def mint_token(call, installation):
     return json_response(data | ({"repositories": list(map(shapes.repository, repos))} if repos else {}), 201)
 
 
+@route("GET", "/installation/repositories")
+def list_repositories(call):
+    if call.caller.kind != "installation":
+        raise ApiError(403, "You must authenticate with an installation access token.")
+    repos = [shapes.repository(r) for r in call.github.repos.values() if r.installation == call.caller.installation]
+    return json_response({"total_count": len(repos), "repositories": repos})
+
+
 def _narrowed(call, installation):
     repos = [repo for repo in call.github.repos.values() if repo.installation == installation]
     by_id, by_name = {repo.id: repo for repo in repos}, {repo.name: repo for repo in repos}

@@ -1,0 +1,193 @@
+"""Three repositories: one on the shared defaults, a monorepo with overrides, and one that holds another's plans."""
+
+import pytest
+
+from planharden.config.repository import CONFIG_PATH, CRITICS_FOLDER
+from tests.harness.app import check, replies, sticky
+from tests.harness.plans import OWNERSHIP, PATH, PLAN, RESTYLE
+from tests.harness.script import assessment, calls_of, calls_to, outcome
+
+PRIVACY = "---\nname: privacy\ndescription: Personal data.\nactivation: always\n---\n\nAsk who may see it.\n"
+DEFAULTS = {CONFIG_PATH: "fail_on: needs-work\ncritics: {simplicity: false}\n", f"{CRITICS_FOLDER}privacy.md": PRIVACY}
+CODE = {"app/orders.py": "def load_order(id): ...\n"}
+MONOREPO = """\
+extends: .github
+critics: {scope-creep: true}
+overrides:
+  - paths: packages/payments/**
+    fail_on: partial
+    critics: {red-team: true}
+    language: German
+  - paths: [packages/lab/]
+    fail_on: never
+"""
+ABOUT_THE_SHOP = "extends: .github\nplans_about:\n  docs/plans/: acme/store\nreadable_by: acme/store\n"
+
+
+@pytest.fixture
+def shared(github):
+    return github.create_repo("acme/.github", files=DEFAULTS)
+
+
+@pytest.fixture
+def reviewed(app):
+    async def opened(repo, files=None, **more):
+        pull = repo.open_pull(files or {PATH: PLAN}, **more)
+        await app.settle()
+        return pull
+
+    return opened
+
+
+async def test_a_repository_with_no_configuration_takes_its_owners(app, shared, repo, reviewed, script, model, github):
+    script.finds("privacy", OWNERSHIP)
+    pull = await reviewed(repo)
+    assert (check(pull).conclusion, calls_to(model, "simplicity")) == ("failure", [])
+    assert '`fail_on: "needs-work"`, from `acme/.github:.github/planharden.yml`' in sticky(pull)
+    reads = len([each for each in github.requests if "/.github/contents" in each.path])
+    await reviewed(repo)
+    assert len([each for each in github.requests if "/.github/contents" in each.path]) == reads > 0
+    shared.commit({CONFIG_PATH: "critics: {simplicity: false}\n"})
+    await app.settle()
+    assert check(pull).conclusion == "neutral"
+
+
+async def test_overrides_go_by_each_plans_path(shared, github, reviewed, script, model):
+    mono = github.create_repo("acme/mono", files=CODE | {CONFIG_PATH: MONOREPO})
+    script.finds("scope-creep", RESTYLE)
+    usual = await reviewed(mono)
+    assert (check(usual).conclusion, calls_to(model, "red-team"), bool(calls_to(model, "privacy"))) == (
+        "neutral",
+        [],
+        True,
+    )
+    payments = await reviewed(mono, {"packages/payments/plans/x.md": PLAN})
+    assert (check(payments).title, check(payments).conclusion) == ("Partly ready: 1 blocking", "failure")
+    assert "Write in German" in calls_to(model, "red-team")[0].text and calls_to(model, "simplicity") == []
+    assert "as it matches `packages/payments/**`" in sticky(payments)
+    script.finds("security", OWNERSHIP)
+    lab = await reviewed(mono, {"packages/lab/plans/x.md": PLAN})
+    assert check(lab).conclusion == "neutral"
+    lab.merge()
+    moved = await reviewed(mono, {"packages/lab/plans/x.md": None, "packages/payments/plans/y.md": PLAN})
+    assert check(moved).conclusion == "failure"
+
+
+@pytest.mark.parametrize(
+    ("extends", "private", "said"),
+    [
+        ("missing", True, "no such repository, or planharden is not installed on it"),
+        (".github:other.yml", True, "has no such file"),
+        ("secret", True, "lacks `readable_by: [acme/mono]`"),
+        (".github", False, "it is private, and this repository is public"),
+        ("circle", True, "goes in a circle"),
+        (".github:broken.yml", True, "in acme/.github:broken.yml:1: unknown key"),
+    ],
+)
+async def test_an_extends_that_cannot_be_read_fails_every_check(
+    shared, github, reviewed, model, extends, private, said
+):
+    shared.commit({"broken.yml": "fail_in: never\n"})
+    github.create_repo("acme/secret", files={CONFIG_PATH: "launch_codes: 1\n"})
+    github.create_repo("acme/circle", files={CONFIG_PATH: "extends: circle\n"}, private=False)
+    mono = github.create_repo("acme/mono", files={CONFIG_PATH: f"drafts: true\nextends: {extends}\n"}, private=private)
+    pull = await reviewed(mono)
+    text = sticky(pull).replace("\\", "")
+    assert (check(pull).conclusion, model.calls, said in text, "launch" in text) == ("failure", [], True, False)
+    assert "planharden.yml:2" in text
+
+
+async def test_private_defaults_do_not_reach_a_public_repository(shared, github, reviewed, model):
+    pull = await reviewed(github.create_repo("acme/open", files=CODE, private=False))
+    assert ("were not used" in sticky(pull), calls_to(model, "privacy")) == (True, [])
+
+
+async def test_a_pull_request_cannot_bring_in_an_extends_that_would_break(repo, reviewed):
+    assert check(await reviewed(repo, {CONFIG_PATH: "extends: missing\n"})).conclusion == "failure"
+
+
+def two_repositories(github, allows="acme/specs", public_specs=False, installed=True):
+    store = CODE | {
+        CONFIG_PATH: f"fail_on: partial\nreadable_by: [{allows}]\n",
+        "app/AGENTS.md": "Money is in cents.\n",
+    }
+    store = github.create_repo("acme/store", files=store)
+    store.installation = store.installation if installed else None
+    config = ABOUT_THE_SHOP.replace("extends: .github", "fail_on: partial") if public_specs else ABOUT_THE_SHOP
+    return store, github.create_repo("acme/specs", files={CONFIG_PATH: config}, private=not public_specs)
+
+
+async def test_plans_apart_from_their_code_are_reviewed_against_it_and_compared_there(
+    app, shared, github, reviewed, script, model
+):
+    store, specs = two_repositories(github)
+    script.finds("security", OWNERSHIP | {"evidence": [{"path": "app/orders.py", "quote": "def load_order(id)"}]})
+    plan = await reviewed(specs, {PATH: PLAN + "\nReuse the existing `load_orders()` in `app/orders.py`.\n"})
+    assert all(text in calls_to(model, "lead")[0].text for text in ("def load_order", "Money is in cents"))
+    assert f"{store.url}/blob/HEAD/app/orders.py" in plan.review_comments[0].body
+    plan.merge()
+
+    script.verify = assessment(U2=outcome("missing", note="No refund."))
+    for line in (f"acme/specs#{plan.number}", plan.url, f"{specs.url}/blob/any-branch/{PATH}", f"acme/specs:{PATH}"):
+        build = await reviewed(store, {"app/orders.py": "def cancel(): ...\n"}, body=f"Plan: {line}")
+        assert (check(build).conclusion, f"{specs.url}/blob/" in sticky(build)) == ("failure", True), line
+        assert "No refund" in sticky(build)
+
+    specs.commit({CONFIG_PATH: "fail_on: never\n"})
+    calls = len(calls_of(model, "verify"))
+    refused = await reviewed(store, {"app/orders.py": "OTHER = 1\n"}, body=f"Plan: acme/specs#{plan.number}")
+    refused.comment(f"/harden verify acme/specs#{plan.number}")
+    await app.settle()
+    assert (check(refused).conclusion, len(calls_of(model, "verify"))) == ("failure", calls)
+    assert "readable_by: [acme/store]" in sticky(refused) + replies(refused)[0]
+
+
+@pytest.mark.parametrize(
+    ("lack", "said"),
+    [
+        ({"allows": "acme/other"}, "has not allowed this repository"),
+        ({"public_specs": True}, "is private and this repository is public"),
+        ({"installed": False}, "is not installed on it"),
+    ],
+)
+async def test_a_refusal_says_what_is_missing_and_nothing_is_read(shared, github, reviewed, model, lack, said):
+    _, specs = two_repositories(github, **lack)
+    pull = await reviewed(specs)
+    assert (check(pull).conclusion, said in sticky(pull), model.calls) == ("failure", True, [])
+
+
+def test_the_command_line_builds_on_the_same_and_says_where_from(cli, github, shared, repo):
+    cli.commit({CONFIG_PATH: "extends: .github\nmax_inline: 3\n", PATH: PLAN})
+    cli.git("remote", "add", "origin", f"{repo.url}.git")
+    cli.sign_in(github)
+    lines = cli("check-config").out.splitlines()
+    assert '  fail_on: "needs-work", from acme/.github:.github/planharden.yml' in lines
+    assert {"  max_inline: 3, from .github/planharden.yml", "  critic privacy.md, from acme/.github"} <= set(lines)
+    requests = len(github.requests)
+    ledger = cli("review", PATH, "--format", "json").report["ledger"]
+    assert ("privacy" in [entry["critic"] for entry in ledger], len(github.requests)) == (True, requests)
+    cli.write({CONFIG_PATH: "extends: missing\n"})
+    assert "no such repository" in cli("review", PATH).refusal
+
+
+async def test_house_rules_come_from_the_folders_that_the_plan_touches_nearest_first(repo, reviewed, model):
+    wanted = {
+        "app/AGENTS.md": "RULE-near. See @../docs/money.md, `@code.md` and @../.env",
+        "docs/money.md": "RULE-imported",
+        ".cursor/rules/python.mdc": "---\nglobs: *.{py,pyi},*.toml\nalwaysApply: false\n---\nRULE-cursor",
+        ".github/instructions/app.instructions.md": '---\napplyTo: "web/**,app/**"\n---\nRULE-copilot',
+        "AGENTS.md": "RULE-root",
+        "CLAUDE.md": "@AGENTS.md\n\nRULE-claude\n" + "More. " * 4000,
+        ".github/copilot-instructions.md": "RULE-last",
+    }
+    others = {"web/AGENTS.md": "RULE-no", "app/code.md": "RULE-no", ".env": "RULE-no"}
+    others |= {
+        ".cursor/rules/go.mdc": "---\nglobs: *.go\n---\nRULE-no",
+        ".claude/rules/a.md": "---\npaths:\n  - web/**\n---\nRULE-no",
+    }
+    repo.commit(wanted | others)
+    pull = await reviewed(repo)
+    rules = calls_to(model, "lead")[0].text.partition("<rules-")[2].partition("</rules-")[0]
+    found = [part.split()[0].strip(".") for part in rules.split("RULE-")[1:]]
+    assert found == ["near", "imported", "cursor", "copilot", "root", "claude"]
+    assert "characters of `CLAUDE.md`" in sticky(pull) and "rules in `.github/copilot-instructions.md`" in sticky(pull)
