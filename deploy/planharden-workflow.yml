@@ -6,6 +6,10 @@ on:
   # checks out or runs the pull request's code. Do not add one.
   pull_request_target:
     types: [opened, reopened, synchronize, ready_for_review, labeled, unlabeled, edited, closed]
+  # In a public repository GitHub blocks the trigger above unless an Actions policy allows it, so this one stands in
+  # for the repository's own branches. docs/actions.md says which of the two you can delete.
+  pull_request:
+    types: [opened, reopened, synchronize, ready_for_review, labeled, unlabeled, edited, closed]
   issues:
     types: [labeled, reopened, edited, closed]
   issue_comment:
@@ -27,8 +31,11 @@ jobs:
   # Not named planharden: that is the check run which carries the verdict.
   review:
     # A review or its comment on a fork gets no secrets and cannot post; the next run answers it.
+    # Nor does `pull_request` on a fork, or by Dependabot.
     if: >-
       github.event_name == 'pull_request_target'
+      || (github.event_name == 'pull_request' && !github.event.repository.private
+      && github.event.pull_request.head.repo.id == github.event.repository.id && github.actor != 'dependabot[bot]')
       || github.event_name == 'merge_group'
       || (github.event_name == 'push' && github.ref_name == github.event.repository.default_branch)
       || (github.event_name == 'issues' && github.event.issue.labels[0])
@@ -49,6 +56,7 @@ jobs:
       issues: write
       pull-requests: write
       checks: write
+      statuses: write
     outputs:
       map: ${{ steps.review.outputs.map }}
     steps:

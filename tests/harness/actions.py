@@ -19,6 +19,10 @@ def _configures(push):
     return any(fnmatch(path, pattern) for path in paths for pattern in TRIGGERS["push"]["paths"])
 
 
+def _is_from_a_branch(event):
+    return event["pull_request"]["head"]["repo"]["id"] == event["repository"]["id"]
+
+
 class Runner:
     def __init__(self, cli, github, repo):
         self.cli, self.github, self.repo = cli, github, repo
@@ -30,15 +34,16 @@ class Runner:
 
     def queued(self):
         """The events that the shipped workflow listens to. What its own token does starts nothing."""
-        events = [
-            ({"pull_request": "pull_request_target"}.get(d.event, d.event), d) for d in self.github.take_deliveries()
-        ]
+        # With no Actions policy, GitHub blocks `pull_request_target` in a public repository.
+        renamed = {"pull_request": "pull_request_target"} if self.repo.private else {}
+        events = [(renamed.get(d.event, d.event), d) for d in self.github.take_deliveries()]
         return [
             (name, {key: value for key, value in delivery.payload.items() if key != "installation"})
             for name, delivery in events
             if name in TRIGGERS
             and delivery.action in TRIGGERS[name].get("types", [None])
             and (name != "push" or _configures(delivery.payload))
+            and (name != "pull_request" or _is_from_a_branch(delivery.payload))
             and delivery.payload["sender"]["login"] != BOT
         ]
 

@@ -40,6 +40,41 @@ def test_a_pull_request_is_reviewed_once(runner, repo, script, model):
     assert (len(model.calls), [c.body for c in pull.comments + pull.review_comments]) == before
 
 
+def test_a_public_repository_reviews_its_branches_and_forks_on_request(runner, repo):
+    repo.private = False
+    repo.commit({CONFIG: "fail_on: needs-work\n"})
+    own = repo.open_pull({PATH: PLAN})
+    assert (runner.last().status, check(own).conclusion) == (0, "success")
+    for files in ({PATH: PLAN + "\nThat is all.\n"}, {"app/new.py": "A = 1\n"}):
+        fork = repo.open_pull(files, fork=True, author="stranger")
+        assert runner.queued() == []
+        fork.comment("/harden")
+        assert (runner.last().status, check(fork).conclusion) == (0, "success")
+
+
+def test_a_commit_status_follows_the_check_run(runner, github, repo, script):
+    usual_findings(script)
+    repo.commit({CONFIG: "fail_on: needs-work\n"})
+    pull = repo.open_pull({PATH: PLAN})
+    github.fail("POST", "/statuses/", skip=1)
+    runner.last()
+    pull.label("no-harden")
+    runner.last()
+    assert [status["state"] for status in repo.statuses] == ["pending", "failure", "success"]
+    assert repo.statuses[-1] == {
+        "context": "planharden",
+        "sha": pull.head,
+        "state": "success",
+        "description": "Review skipped",
+    }
+
+
+def test_a_workflow_that_may_not_write_statuses_keeps_its_check_run(runner, repo):
+    del runner.permissions["statuses"]
+    pull = repo.open_pull({PATH: PLAN})
+    assert (runner.last().status, check(pull).conclusion, repo.statuses) == (0, "success", [])
+
+
 @pytest.mark.parametrize("kind", ["draft", "fork"])
 def test_an_event_is_not_someone_asking(runner, repo, model, kind):
     pull = repo.open_pull({PATH: PLAN, CONFIG: "drafts: true\n"}, **{kind: True})
@@ -245,7 +280,7 @@ def test_a_badly_set_up_job_is_refused(runner, repo, event, arguments, variables
 def test_the_workflow_runs_nothing_from_an_event():
     steps = [step for job in WORKFLOW["jobs"].values() for step in job["steps"]]
     assert [step for step in steps if "uses" in step or "${{" in step["run"]] == []
-    assert (WORKFLOW["permissions"], "pull_request" in TRIGGERS) == ({}, False)
+    assert (WORKFLOW["permissions"], TRIGGERS["pull_request"]) == ({}, TRIGGERS["pull_request_target"])
 
 
 @pytest.mark.parametrize(("source", "said"), [("", "PLANHARDEN_SOURCE"), ("somewhere", "PLANHARDEN_SIGNING_KEY")])

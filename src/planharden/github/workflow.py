@@ -9,12 +9,37 @@ from planharden.github.access import login_of
 from planharden.github.api import Api, fixed, open_api
 from planharden.github.parse import Json
 from planharden.github.thread import Identity, RestThread
-from planharden.ports.github import Comment, GitHubError, InlineComment
+from planharden.ports.github import (
+    CHECK_NAME,
+    CheckRun,
+    CheckState,
+    Comment,
+    GitHubError,
+    InlineComment,
+    unless_refused,
+)
+from planharden.text.strings import shorten
 
 _SLUG = "github-actions"
+# A neutral check run passes a required check.
+_STATUSES = {None: "pending", "success": "success", "neutral": "success", "failure": "failure"}
+_DESCRIPTION_LENGTH = 140
 
 
-class SignedThread(RestThread):
+class WorkflowThread(RestThread):
+    """A job's check run joins the commit's oldest Actions suite, which a newer suite can hide. A status is in none."""
+
+    async def write_check(self, head: str, existing: CheckRun | None, state: CheckState) -> CheckRun:
+        """The status goes first, since a retry tells from the run whether both are written."""
+        description = shorten(state.title, _DESCRIPTION_LENGTH)
+        status = {"context": CHECK_NAME, "state": _STATUSES[state.conclusion], "description": description}
+        # Older copies of the workflow do not grant it.
+        with unless_refused(403):
+            await self._api.write("POST", f"{self._repo}/statuses/{head}", status, 201)
+        return await super().write_check(head, existing, state)
+
+
+class SignedThread(WorkflowThread):
     """Another workflow may repeat a stranger's text, so a marker is ours only with our signature on the next line.
 
     The flows never see that line. It covers the repository and the thread, so it cannot be carried to another.
@@ -82,7 +107,7 @@ class Workflow:
     def _open(self, number: int, identity: Identity) -> RestThread:
         if self._key:
             return SignedThread(self._api, identity, self._repository, number, self._key)
-        return RestThread(self._api, identity, self._repository, number, is_pull=None)
+        return WorkflowThread(self._api, identity, self._repository, number, is_pull=None)
 
     async def _may_post(self, path: str, invalid: Json) -> bool:
         """Nothing tells a token its permissions, but GitHub checks them before it finds a request invalid."""

@@ -85,6 +85,7 @@ class Credentials:
     def for_workflow(self, repo, **permissions):
         """A job's GITHUB_TOKEN. Actions is an App like another, so the fake takes its name."""
         self.github.slug = "github-actions"
+        self.github.permissions["statuses"] = "write"
         return self.for_installation(repo.installation, {"metadata": "read", **permissions}, [repo.id])
 
     def expire(self, installation=None):

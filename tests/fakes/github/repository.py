@@ -24,6 +24,7 @@ class Repository:
         self.roles = {"maintainer": "write"}
         self.conversations: dict[int, Conversation] = {}
         self.check_runs: list[CheckRun] = []
+        self.statuses: list[dict] = []
         self.queue = []
         self.messages: dict[str, str] = {}  # of the commits made through the API
 

@@ -1,4 +1,4 @@
-"""Check runs."""
+"""Check runs and commit statuses."""
 
 from functools import partial
 
@@ -123,3 +123,14 @@ def list_runs(call, ref):
         and query.get("app_id") in (None, str(call.github.app_id))
     ]
     return call.page(runs, partial(shapes.check_run, call.repo), key="check_runs")
+
+
+@route("POST", REPO + "/statuses/(?P<sha>[0-9a-f]{40})", needs="statuses")
+def create_status(call, sha):
+    if sha not in call.repo.store.commits:
+        raise ApiError(422, f"No commit found for SHA: {sha}")
+    field(call.json, "state", str, required=True, choices=("error", "failure", "pending", "success"))
+    if len(field(call.json, "description", str) or "") > 140:
+        raise invalid("description is too long (maximum is 140 characters)")
+    call.repo.statuses.append({"context": "default", **call.json, "sha": sha})
+    return json_response(call.repo.statuses[-1], 201)
