@@ -130,3 +130,11 @@ def test_an_issue_and_a_failed_fetch(cli, github, model, repo):
     assert "404: Not Found" in cli("review", "acme/shop#99").refusal
     assert model.calls == []
     assert cli("review", repo.open_issue(PLAN).url, "--format", "json").report["verdict"] == "ready"
+
+
+@pytest.mark.parametrize("text", [PLAN, "# Soon\n"])
+def test_code_scanning_can_take_the_sarif_of_the_free_checks(cli, text):
+    cli.commit({PATH: text})
+    [invocation] = cli("review", PATH, "--checks-only", "--format", "sarif").json["runs"][0]["invocations"]
+    assert invocation["executionSuccessful"]
+    assert "note" in [each["level"] for each in invocation["toolExecutionNotifications"]]

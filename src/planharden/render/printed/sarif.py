@@ -21,6 +21,7 @@ _CHECKS = {
     "secret": "The plan contains a credential",
     "open-question": "The plan leaves a question open",
 }
+_NOTHING_MORE_TO_DO = ("checks-only", "too-short")
 
 _Json = dict[str, Any]
 
@@ -33,7 +34,7 @@ def reports_sarif(reports: Sequence[Report]) -> str:
         for finding, fingerprint in zip(findings, _fingerprints(findings), strict=True)
     ]
     invocation = {
-        "executionSuccessful": all(report.complete for report in reports),
+        "executionSuccessful": not any(map(_errors, reports)),
         "toolExecutionNotifications": [each for report in reports for each in _notifications(report)],
     }
     run = {
@@ -132,9 +133,16 @@ def _message(text: str) -> _Json:
     return {"text": re.sub(r"\{\d+\}", r"{\g<0>}", text)}
 
 
+def _errors(report: Report) -> list[str]:
+    """With any, code scanning refuses the upload, and so keeps the alerts that this run could not look for."""
+    held = [report.hold.message] if report.hold and report.held_for not in _NOTHING_MORE_TO_DO else []
+    return held + [
+        f"The {entry.critic} critic gave no review: {entry.detail or entry.status}" for entry in report.failures
+    ]
+
+
 def _notifications(report: Report) -> Iterator[_Json]:
-    errors = [report.hold.message] if report.hold else []
-    errors += [f"The {entry.critic} critic gave no review: {entry.detail or entry.status}" for entry in report.failures]
-    for level, texts in (("error", errors), ("warning", notices(report))):
+    notes = [report.hold.message] if report.hold and report.held_for in _NOTHING_MORE_TO_DO else []
+    for level, texts in (("error", _errors(report)), ("warning", notices(report)), ("note", notes)):
         for text in texts:
             yield {"level": level, "message": _message(f"{report.subject}: {text}")}
