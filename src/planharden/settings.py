@@ -1,4 +1,4 @@
-"""The operator's settings, from the environment or .env. Nothing else reads the environment."""
+"""The operator's settings, from the environment or .env. Only network.py also reads the environment."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from planharden.errors import InputError
+from planharden.network import mend_environment
 from planharden.text.decode import decode_start
 
 
@@ -161,6 +162,12 @@ def host_plan_folders() -> tuple[Path, ...]:
     """Where coding agents keep the plans of their plan modes, outside the project."""
     claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
     return (claude / "plans").resolve(), (Path.home() / ".cursor/plans").resolve()
+
+
+def prepare_network(settings: Settings) -> None:
+    """Before any HTTP client is built. A run that needs no network is not stopped by a bad proxy."""
+    addresses = [value for name, value in settings if name.endswith("_url") and isinstance(value, str)]
+    mend_environment(os.environ, addresses)
 
 
 def process_environment() -> Mapping[str, str]:

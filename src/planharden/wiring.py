@@ -18,7 +18,7 @@ from planharden.panel.own_critics import Policy
 from planharden.ports.github import GitHub
 from planharden.ports.model import Adapter, ModelError, Progress, Reply, ReplyFormat, Request
 from planharden.review.services import Services
-from planharden.settings import ActionsJob, Settings, process_environment
+from planharden.settings import ActionsJob, Settings, prepare_network, process_environment
 from planharden.store.local_plans import PlanFiles
 from planharden.store.memory import Memory
 
@@ -103,6 +103,7 @@ def has_model(settings: Settings) -> bool:
 
 
 def require_provider(settings: Settings) -> None:
+    prepare_network(settings)
     provider_of(settings).check(settings)
 
 
@@ -236,6 +237,7 @@ def github_workflow(
 ) -> AbstractAsyncContextManager["Workflow"]:
     from planharden.github.workflow import open_workflow
 
+    prepare_network(settings)
     token, key = settings.github_token.get_secret_value(), actions.planharden_signing_key.get_secret_value().strip()
     return open_workflow(settings.github_api_url, token, repository, repository_id, key)
 
@@ -245,6 +247,7 @@ def github_thread(settings: Settings, repository: str, number: int) -> AbstractA
         raise InputError(f"Set GITHUB_TOKEN to read {repository}#{number}.")
     from planharden.github.access import thread_by_token
 
+    prepare_network(settings)
     return thread_by_token(settings.github_api_url, settings.github_token.get_secret_value(), repository, number)
 
 

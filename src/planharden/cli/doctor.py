@@ -9,13 +9,14 @@ from planharden.render.printed.terminal import inert_text
 from planharden.server.doctor.app import of_the_app
 from planharden.server.doctor.machine import of_this_machine
 from planharden.server.setup.credentials import for_doctor
-from planharden.settings import for_command_line
+from planharden.settings import for_command_line, prepare_network
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "bold red"}
 
 
 def run_doctor() -> int:
     settings = for_doctor(for_command_line())
+    prepare_network(settings)
     results = asyncio.run(of_the_app(settings)) + asyncio.run(of_this_machine(settings))
     table = Table.grid(padding=(0, 2))
     for is_short in (True, True, False):

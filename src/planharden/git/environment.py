@@ -61,6 +61,8 @@ def for_fetch(environment: Mapping[str, str], url: str, token: str) -> dict[str,
     # git gives curl its own idea of the bundle, which ignores the variable that the other adapters honour.
     if bundle := environment.get("SSL_CERT_FILE"):
         variables.setdefault("GIT_SSL_CAINFO", bundle)
+    elif folder := environment.get("SSL_CERT_DIR"):
+        variables.setdefault("GIT_SSL_CAPATH", folder)
     return variables
 
 

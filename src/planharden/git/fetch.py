@@ -19,6 +19,12 @@ NO_COMMIT = "the commit is no longer in the repository"
 NO_BRANCH = "the repository's default branch was not found"
 # git has one exit status for every failure. Whatever is not listed may be the cache's own fault.
 REMOTE_FAILURES = {
+    r"(?i)certificate (problem|verif)|SSL: .*certificate": (
+        "the git server's certificate was refused; if a private CA signed it, name that in `SSL_CERT_FILE`"
+    ),
+    r"(?i)(resolve|from|to|over|via|unsupported) proxy|CONNECT tunnel|error: 407|SOCKS5": (
+        "the proxy did not let git through; check `HTTPS_PROXY` and `NO_PROXY`"
+    ),
     r"not our ref|unadvertised object": NO_COMMIT,
     r"couldn't find remote ref|invalid refspec": NO_BRANCH,
     r"could not read Username|Authentication failed|error: 40[13]": "access to the repository was refused",

@@ -9,11 +9,13 @@ from functools import cache
 from typing import Any, TypeVar
 
 import httpx
+import httpx2
 from githubkit import GitHubCore
 from githubkit.auth import UnauthAuthStrategy
 from githubkit.cache import MemCacheStrategy
 from githubkit.exception import RequestError, RequestFailed
 
+from planharden.network import why_unreachable
 from planharden.ports.github import GitHubError
 
 # The version that reaches the most Enterprise Servers. Raw requests send none of their own.
@@ -21,6 +23,7 @@ _VERSION = {"X-GitHub-Api-Version": "2022-11-28"}
 _WAITS = (0.25, 1.0, 3.0)
 _SECONDARY_LIMIT_WAIT = 60.0
 _LACKS_PERMISSION = "not accessible by integration"
+THROTTLED = "was submitted too quickly"
 _T = TypeVar("_T")
 
 Token = Callable[[str], Awaitable[str]]
@@ -108,7 +111,8 @@ class Api:
             _require_method(error.response.raw_response, method)
             raise _refusal(error.response.raw_response) from None
         except RequestError as error:
-            raise GitHubError(f"GitHub could not be reached ({type(error.exc).__name__})", transient=True) from None
+            said = f"GitHub could not be reached ({type(error.exc).__name__})", why_unreachable(error.exc)
+            raise GitHubError("; ".join(filter(None, said)), transient=True) from None
         _require_method(response.raw_response, method)
         if response.status_code != 204 and "json" not in response.headers.get("content-type", ""):
             raise GitHubError("The answer is not JSON; is GITHUB_API_URL the API's address?", response.status_code)
@@ -119,7 +123,7 @@ async def or_none(request: Awaitable[_T], absent: tuple[int, ...] = (404, 410)) 
     try:
         return await request
     except GitHubError as error:
-        if error.status not in absent:
+        if error.transient or error.status not in absent:
             raise
         return None
 
@@ -152,8 +156,8 @@ async def open_api(base_url: str, token: Token | None = None, turn: WriteTurn = 
 
 @cache
 def _certificates() -> ssl.SSLContext:
-    """Loading them is most of the cost of a new client."""
-    return httpx.create_ssl_context()
+    """Loading them is most of the cost of a new client. httpx2 trusts the system's, as git does; httpx does not."""
+    return httpx2.create_ssl_context()
 
 
 def limit_wait(response: httpx.Response, limited: bool) -> float | None:
@@ -180,4 +184,6 @@ def _refusal(response: httpx.Response) -> GitHubError:
     status, wait = response.status_code, None
     if status in (403, 429):
         wait = limit_wait(response, status == 429 or "rate limit" in message.lower())
+    elif status == 422 and THROTTLED in message:
+        wait = limit_wait(response, limited=True)
     return GitHubError(f"GitHub answered {status}: {message}", status, status >= 500 or wait is not None, wait or 0)

@@ -15,7 +15,7 @@ from planharden.server.logs import configure_logging
 from planharden.server.routes import Site
 from planharden.server.runtime import Engine
 from planharden.server.setup.credentials import missing_credentials, names_an_app, with_stored
-from planharden.settings import Settings
+from planharden.settings import Settings, prepare_network
 
 log = structlog.get_logger()
 
@@ -25,6 +25,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
     # Each step of a database query gives up the GIL, and by default waits 5 ms to get it back from a busy review.
     sys.setswitchinterval(0.0002)
     site, complete = Site(settings), with_stored(settings)
+    prepare_network(complete)
     listener, engine = _listen(host, port), None
     if names_an_app(complete):
         if missing := ", ".join(missing_credentials(complete)):

@@ -4,7 +4,7 @@ import asyncio
 import fcntl
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -28,6 +28,7 @@ from planharden.store.housekeeping import Housekeeping
 log = structlog.get_logger()
 
 _PROBE_SECONDS = 3
+_RELOAD_SECONDS = 30
 
 
 class Engine:
@@ -46,9 +47,12 @@ class Engine:
         secret = settings.github_webhook_secret.get_secret_value()
         self.webhook = Webhook(secret, Intake(queue.enqueue).enqueue, settings.allowed_accounts, lambda: github.slug)
         self._probe: tuple[float, asyncio.Task[str]] | None = None
+        self._model_trouble = ""
 
     async def trouble(self) -> str:
-        """Why a job could not be stored now, if it could not. However often this is asked, it writes once a second."""
+        """Why a job could not be stored or run now. However often this is asked, it writes once a second."""
+        if self._model_trouble:
+            return self._model_trouble
         if self._probe is None or (self._probe[1].done() and time.monotonic() > self._probe[0] + 1):
             self._probe = time.monotonic(), asyncio.create_task(self._try_a_write())
         probe = self._probe[1]
@@ -71,12 +75,24 @@ class Engine:
 
     @asynccontextmanager
     async def _running(self) -> AsyncIterator[None]:
-        async with self._upkeep.running(), asyncio.TaskGroup() as background:
+        async with self._upkeep.running(), AsyncExitStack() as stack:
             if isinstance(self._services.model, wiring.LazyModel):
-                background.create_task(self._services.model.load())
+                stack.callback(asyncio.create_task(self._load(self._services.model)).cancel)
             else:
                 log.warning("ANTHROPIC_API_KEY is not set, so only the free checks will run")
             yield
+
+    async def _load(self, model: wiring.LazyModel) -> None:
+        """The queue runs on meanwhile, so that whoever waits for a review is told that it failed."""
+        while True:
+            try:
+                await model.load()
+                self._model_trouble = ""
+                return
+            except Exception as error:
+                self._model_trouble = f"The model's client cannot be built ({type(error).__name__}). The log says why."
+                log.exception("not ready", reason=self._model_trouble)
+            await asyncio.sleep(_RELOAD_SECONDS)
 
 
 def _alone_in(folder: Path) -> IO[str]:
