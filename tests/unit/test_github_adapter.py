@@ -89,7 +89,14 @@ async def test_committing_and_resolving_need_contents_write(github, pull):
         assert not thread.can_commit
 
 
-@pytest.mark.parametrize("fault", [{}, {"kind": "RATE_LIMITED", "headers": {"retry-after": 0}}])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {},
+        {"kind": "RATE_LIMITED", "headers": {"retry-after": 0}},
+        {"kind": "UNPROCESSABLE", "message": "was submitted too quickly", "headers": {"retry-after": 0}},
+    ],
+)
 async def test_queries_are_repeated_and_mutations_are_not(github, pull, fault):
     [comment] = remarks(pull, 1)
     async with as_app(pull) as thread:

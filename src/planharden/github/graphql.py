@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx
 
-from planharden.github.api import Api, limit_wait
+from planharden.github.api import THROTTLED, Api, limit_wait
 from planharden.github.parse import Json
 from planharden.ports.github import EditHistory, GitHubError, ReviewThread, Version
 
@@ -152,7 +152,7 @@ def _failure(errors: list[Json], response: httpx.Response) -> GitHubError:
     kinds = [error.get("type") or "" for error in errors]
     message = f"GitHub answered {kinds[0] or 'with an error'}: " + "; ".join(str(e.get("message")) for e in errors)
     # GitHub uses both spellings.
-    if "RATE_LIMITED" in kinds or "RATE_LIMIT" in kinds:
+    if "RATE_LIMITED" in kinds or "RATE_LIMIT" in kinds or THROTTLED in message:
         return GitHubError(message, 429, transient=True, wait=limit_wait(response, limited=True) or 0)
     # A timeout or a crash on GitHub's side can come with no type.
     if kinds[0] in ("INTERNAL", "SERVICE_UNAVAILABLE") or (not kinds[0] and "Something went wrong" in message):

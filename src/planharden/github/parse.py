@@ -44,6 +44,10 @@ def pull(item: Json) -> Pull:
     )
 
 
+def sub_issue_count(item: Json) -> int:
+    return int((item.get("sub_issues_summary") or {}).get("total") or 0)
+
+
 def check_run(run: Json) -> CheckRun:
     output = [run["output"].get(part) or "" for part in ("title", "summary", "text")]
     return CheckRun(run["id"], CheckState(run["conclusion"], *output), run.get("external_id") or "")

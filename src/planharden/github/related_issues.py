@@ -67,4 +67,5 @@ def _issue(item: parse.Json) -> Issue:
         is_open=item["state"] == "open",
         abandoned=item.get("state_reason") in ("not_planned", "duplicate"),
         blocker_count=(item.get("issue_dependencies_summary") or {}).get("total_blocked_by"),
+        sub_issue_count=parse.sub_issue_count(item),
     )

@@ -7,6 +7,7 @@ from typing import Self
 from urllib.parse import quote
 
 from planharden.config.inheritance import SharedFiles
+from planharden.errors import UnreadableError
 from planharden.github import graphql, parse
 from planharden.github.api import Api, Token, or_none
 from planharden.github.contents import Contents
@@ -127,6 +128,7 @@ class RestThread:
             barrier=self._barrier(item, repository),
             node=item.get("node_id") or "",
             updated=item.get("updated_at") or "",
+            sub_issue_count=parse.sub_issue_count(item),
         )
 
     def _barrier(self, item: Json, repository: Json) -> Barrier:
@@ -138,6 +140,9 @@ class RestThread:
         return "permission" if ("pull_requests" if self._is_pull else "issues") in self._identity.lacks else ""
 
     async def files(self) -> list[ChangedFile]:
+        listed = await or_none(self._api.pages(f"{self._repo}/pulls/{self._number}/files"), absent=(422,))
+        if listed is None:
+            raise UnreadableError(f"GitHub could not list the files of #{self._number}, as its diff is too large.")
         return [
             ChangedFile(
                 file["filename"],
@@ -149,7 +154,7 @@ class RestThread:
                 or (file["status"] == "added" and file.get("sha") != _EMPTY_BLOB),
                 patch=file.get("patch") or "",
             )
-            for file in await self._api.pages(f"{self._repo}/pulls/{self._number}/files")
+            for file in listed
         ]
 
     async def file(self, path: str, revision: str, limit: int) -> bytes | None:

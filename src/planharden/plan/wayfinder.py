@@ -46,6 +46,7 @@ class Issue:
     abandoned: bool = False
     # None where the server does not say.
     blocker_count: int | None = None
+    sub_issue_count: int = 0
 
     @property
     def reference(self) -> Reference:

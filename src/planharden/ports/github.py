@@ -52,6 +52,7 @@ class Thread:
     node: str = ""
     # When anything last happened on it.
     updated: str = ""
+    sub_issue_count: int = 0
 
     @property
     def skip_label(self) -> str:
@@ -248,7 +249,8 @@ class ThreadReader(Protocol):
 
     async def thread(self) -> Thread: ...
 
-    async def files(self) -> list[ChangedFile]: ...
+    async def files(self) -> list[ChangedFile]:
+        """Raises UnreadableError if GitHub gives up on the diff."""
 
     async def file(self, path: str, revision: str, limit: int) -> bytes | None:
         """None if there is no such file. An empty revision is the default branch."""

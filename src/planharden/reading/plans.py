@@ -26,6 +26,11 @@ _UNLISTED = NotReviewed(
     f"GitHub lists only {limits.FILES_PER_PULL:,} files of a pull request, and a plan may be among the rest. "
     "Split the pull request, or set the label `no-harden`.",
 )
+NO_FILE_LIST = NotReviewed(
+    "limit",
+    "GitHub could not list the files of this pull request, and a plan may be among them. "
+    "Comment `/harden` to try again, split the pull request, or set the label `no-harden`.",
+)
 _NOT_FOUND = NotReviewed("unreadable", "GitHub did not return this file. Comment `/harden` to try again.")
 _UNREAD_PART = "Mend or split the plan, or set the label `no-harden`."
 _OVER_LIMIT = NotReviewed(
@@ -104,6 +109,8 @@ async def plan_files(github: ThreadReader, snapshot: ThreadSnapshot, named: Sequ
     rest = [Candidate(name, "plan", _OVER_LIMIT) for name in wanted[limits.PLANS_PER_PULL :]]
     if snapshot.thread.pull and len(snapshot.files) >= limits.FILES_PER_PULL < snapshot.thread.pull.changed_files:
         rest.append(Candidate("files that GitHub does not list", "plan", _UNLISTED))
+    if snapshot.lacks_files:
+        rest.append(Candidate("files that GitHub does not list", "plan", NO_FILE_LIST))
     candidates = [item for item in found if item]
     return candidates + _changed_but_unread(candidates, snapshot.files) + rest
 

@@ -23,6 +23,8 @@ class RelatedIssues:
     grammar: Grammar
     # Something related was left out because it is private and this repository is not.
     withheld: bool = False
+    # A map has tickets that the token cannot see.
+    unseen: bool = False
     _recent: list[Issue] | None = None
     _public: dict[str, bool] = field(default_factory=dict)
     _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_READS_AT_ONCE))
@@ -37,6 +39,7 @@ class RelatedIssues:
             body=thread.body,
             labels=thread.labels,
             is_open=thread.is_open,
+            sub_issue_count=thread.sub_issue_count,
         )
 
     async def find_map(self) -> Issue | None:
@@ -67,11 +70,14 @@ class RelatedIssues:
     async def tickets_of(self, map_: Issue) -> list[Ticket]:
         """Without their blockers. A map under this one counts as a ticket."""
         found = {issue.reference: issue for issue in await self.github.issues.sub_issues(map_)}
+        self.unseen |= len(found) < map_.sub_issue_count
         for issue in await self._recent_issues():
             claims = issue.reference not in found and map_.reference in parents_named(issue)[:1]
             if claims and await self._label_counts(issue):
                 found[issue.reference] = issue
-        listed = await asyncio.gather(*(self.issue(r) for r in tasks_listed(map_)[:MOST_TICKETS] if r not in found))
+        tasks = [reference for reference in tasks_listed(map_)[:MOST_TICKETS] if reference not in found]
+        listed = await asyncio.gather(*map(self.issue, tasks))
+        self.unseen |= any(not issue and r[0] != self.own.reference[0] for r, issue in zip(tasks, listed, strict=True))
         found |= {issue.reference: issue for issue in listed if issue}
         issues = [found[reference] for reference in sorted(found) if reference != map_.reference]
         return [Ticket(_masked(i), i.name_in(self.own.repository)) for i in issues if await self._may_quote(i)]

@@ -28,6 +28,8 @@ class ThreadSnapshot:
     reviews: list[Comment] = field(default_factory=list)
     # The merge queue's commit, if the plans are to be read there and not at the head.
     queued_as: str = ""
+    # GitHub gave up on the diff, so `files` is empty whatever has changed.
+    lacks_files: bool = False
 
     @property
     def head(self) -> str:
@@ -56,10 +58,17 @@ async def read_snapshot(github: ThreadReader) -> ThreadSnapshot:
         read_config(github),
         github.comments(),
         of_pull(github.inline_comments),
-        of_pull(github.files),
+        _files(github, thread),
         of_pull(github.reviews),
     )
-    return ThreadSnapshot(thread, config, problems, comments, inline, files, reviews)
+    return ThreadSnapshot(thread, config, problems, comments, inline, files or [], reviews, lacks_files=files is None)
+
+
+async def _files(github: ThreadReader, thread: Thread) -> list[ChangedFile] | None:
+    try:
+        return await github.files() if thread.pull else []
+    except UnreadableError:
+        return None
 
 
 async def config_at(github: ThreadReader, revision: str) -> RepoConfig:

@@ -25,6 +25,7 @@ _RESOLUTION_LENGTH = 2000
 _MOST_RESOLUTIONS = 20
 _MAP_PARTS: tuple[Part, ...] = ("destination", "notes", "decisions", "out of scope")
 _WITHHELD = "Related issues in a private repository were left out, as this one is public."
+_UNSEEN = "Some of the map's tickets were left out: they are in another repository, which this review cannot read."
 
 
 async def assemble_map(related: RelatedIssues) -> Subject:
@@ -47,6 +48,7 @@ async def assemble_map(related: RelatedIssues) -> Subject:
         f"Only the last {_MOST_RESOLUTIONS} of {len(decided)} resolutions were read.": len(decided) > _MOST_RESOLUTIONS,
         f"The critics read the first {_RESOLUTION_LENGTH:,} characters of {counted(cut, 'long resolution')}.": cut,
         _WITHHELD: related.withheld,
+        _UNSEEN: related.unseen,
     }
     states = "\n".join(map(_state, tickets))
     context = WayfinderContext(
@@ -80,6 +82,7 @@ async def assemble_ticket(related: RelatedIssues, given_draft: str, quiet: bool,
         f"The resolution reviewed is {taken_from or 'the answer in the body'}." if draft or in_body else "",
         "" if map_ else "No map was found, so the ticket was reviewed alone.",
         _WITHHELD if related.withheld else "",
+        _UNSEEN if related.unseen else "",
     ]
     about = [
         (t.name, f"{t.issue.title} ({'open' if t.issue.is_open else 'closed'})\n{_question(t.issue)}") for t in siblings

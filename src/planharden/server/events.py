@@ -34,6 +34,8 @@ class Job(TypedDict):
     thread_resolved: NotRequired[bool]
     # Someone pressed Re-run on the check.
     rerun: NotRequired[bool]
+    # It is for no thread: all checks of this commit are to run again, and GitHub named no pull request, as for a fork.
+    suite: NotRequired[str]
     # It waits for the debounce window, so that a burst of changes is looked at once.
     later: NotRequired[bool]
     # Another issue's job queued it. It queues none itself, as maps may name each other as parents.
@@ -63,6 +65,11 @@ class Job(TypedDict):
 @dataclass(frozen=True)
 class Removal:
     repositories: list[int]
+
+
+@dataclass(frozen=True)
+class SuiteRerun:
+    head: str
 
 
 class Push:
@@ -140,7 +147,8 @@ def jobs_for(event: str, delivery: str, payload: dict[str, Any], app_name: str =
         head, ref, base = (str(payload["merge_group"][part]) for part in ("head_sha", "head_ref", "base_ref"))
         return [{**job, "group": [head, ref, base.removeprefix("refs/heads/")]}]
     if event.startswith("check_"):
-        return [{**job, "number": number, "is_pull": True, "rerun": True} for number in _pulls_checked(event, payload)]
+        jobs = [job_to_rerun(job, number) for number in _pulls_checked(event, payload)]
+        return jobs if jobs or event == "check_run" else [{**job, "suite": str(payload[event]["head_sha"])}]
     item = payload[_subject_key(event, payload["action"])]
     job["number"], job["is_pull"] = int(item["number"]), event.startswith("pull_request") or "pull_request" in item
     job["comment"] = int(payload[_SAID[event]]["id"]) if event in _SAID else 0
@@ -148,7 +156,7 @@ def jobs_for(event: str, delivery: str, payload: dict[str, Any], app_name: str =
     job["inline"] = event == "pull_request_review_comment"
     job["thread_resolved"] = event == "pull_request_review_thread"
     job["later"] = payload["action"] == "synchronize"
-    return [_about_an_issue(job, event, payload) if event in _ISSUE_EVENTS else job]
+    return [_about_an_issue(job, payload) if event in _ISSUE_EVENTS else job]
 
 
 def needs_acknowledging(job: Job) -> bool:
@@ -159,11 +167,13 @@ def place_of_comment(job: Job) -> CommentPlace:
     return "review" if job.get("in_review") else "inline" if job.get("inline") else "conversation"
 
 
-def task_of(job: Job, debounce: float) -> Removal | Push | MergeGroup | Review:
+def task_of(job: Job, debounce: float) -> Removal | Push | SuiteRerun | MergeGroup | Review:
     if "removed" in job:
         return Removal(job["removed"])
     if job.get("pushed"):
         return Push()
+    if "suite" in job:
+        return SuiteRerun(job["suite"])
     if "group" in job:
         return MergeGroup(*job["group"])
     kind, request = Recheck if job.get("recheck") else Review, request_for(job, debounce)
@@ -212,6 +222,10 @@ def job_to_recheck(job: Job, number: int) -> Job:
     return {**job_for_map(job, number), "is_pull": True, "later": False, "recheck": True}
 
 
+def job_to_rerun(job: Job, number: int) -> Job:
+    return {**job_for_map(job, number), "is_pull": True, "later": False, "passed_on": False, "rerun": True}
+
+
 def _pulls_checked(event: str, payload: dict[str, Any]) -> list[int]:
     """A run names the pull request that opened it, which for a fork GitHub does not list. A merge queue's names 0."""
     named = [int(payload[event]["external_id"])] if event == "check_run" else []
@@ -230,14 +244,17 @@ def _subject_key(event: str, action: str) -> str:
     )
 
 
-def _about_an_issue(job: Job, event: str, payload: dict[str, Any]) -> Job:
-    labelling = event == "issues" and payload["action"] == "labeled"
-    job["later"] = not labelling or plain_label(payload["label"]["name"]) in _TYPED_LABELS
-    if labelling or (event == "issues" and payload["action"] == "edited"):
-        job["label"] = payload["label"]["name"] if labelling else ""
-        job["voucher"] = payload["sender"]["login"]
+def _about_an_issue(job: Job, payload: dict[str, Any]) -> Job:
+    label = _optional(payload, "label", "name") if payload["action"] == "labeled" else ""
+    job["later"] = not label or plain_label(label) in _TYPED_LABELS
+    if (sender := _optional(payload, "sender", "login")) and (label or payload["action"] == "edited"):
+        job["label"], job["voucher"] = label, sender
         job["vouched"] = text_digest(payload["issue"]["title"], payload["issue"]["body"] or "")
     return job
+
+
+def _optional(payload: dict[str, Any], part: str, key: str) -> str:
+    return str((payload.get(part) or {}).get(key) or "")
 
 
 def _paths(push: dict[str, Any], *changes: str) -> list[str] | None:
@@ -275,7 +292,7 @@ def _matters(event: str, payload: dict[str, Any], app_name: str) -> bool:
     if event in _ISSUE_EVENTS:
         return bool(payload[_subject_key(event, payload["action"])].get("labels"))
     if event == "pull_request_review_thread":
-        return bool(payload["sender"]["type"] != "Bot")
+        return _optional(payload, "sender", "type") != "Bot"
     if event == "push":
         is_default = payload["ref"] == f"refs/heads/{payload['repository']['default_branch']}"
         return is_default and (_paths(payload, "added", "removed") != [] or bool(_reconfigures(payload)))
@@ -284,7 +301,8 @@ def _matters(event: str, payload: dict[str, Any], app_name: str) -> bool:
     if event == "check_run":
         return bool(payload["check_run"]["name"] == CHECK_NAME)
     if event == "pull_request" and payload["action"] in ("labeled", "unlabeled"):
-        return bool(payload["label"]["name"].casefold() == SKIP_LABEL)
+        # A label that was deleted is not named, and may have been ours.
+        return _optional(payload, "label", "name").casefold() in (SKIP_LABEL, "")
     if event == "pull_request" and payload["action"] == "edited":
         return "base" in payload.get("changes", {}) or _claims_changed(payload)
     return True

@@ -51,7 +51,8 @@ async def find_candidates(
     pasted = _pasted(sources[-1], has_other) if sources and snapshot.kind != "ticket" else []
     holder = sources[-1].id if pasted else state.pasted
     if snapshot.thread.pull:
-        return Candidates([*files, *pasted], named, state.vouched, holder)
+        hold = plans.NO_FILE_LIST if snapshot.lacks_files else None
+        return Candidates([*files, *pasted], named, state.vouched, holder, hold)
     only_paths = bool(reviews) and all(pending.command.paths for pending in reviews)
     known = resuming and any(report.kind not in ("plan", "pasted") for report in state.reports)
     asked = request.asked and (known or not (pasted or resuming or only_paths))

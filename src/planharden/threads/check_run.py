@@ -60,21 +60,18 @@ class HeadCheck:
 
     def noted(self, state: ThreadState, work: Work) -> ThreadState:
         """Saved before a run is opened, this lets whoever comes next complete it even if this process dies."""
-        return (
-            replace(state, checking=self.snapshot.head)
-            if self._possible and work.reviews and work.shows_progress
-            else state
-        )
+        return replace(state, checking=self.snapshot.head) if self._possible and _may_open_a_run(work) else state
 
     async def open(self, work: Work) -> None:
-        """GitHub cannot reopen a run, so a pass that is now in doubt is covered by a new one."""
+        """GitHub cannot reopen a run, so a new one covers a pass that is now in doubt, and answers Re-run."""
         if not (self._possible and work.active):
             return
         with unless_refused(403):
             self._runs = runs = await self.github.check_runs(self.snapshot.head)
             passes = bool(runs) and runs[0].state.conclusion in ("success", "neutral")
             in_doubt = passes and self.snapshot.config.strictest_gate != "never" and work.may_change_the_verdict
-            if work.reviews and work.shows_progress and (in_doubt or not runs):
+            asked_again = work.request.rerun and not _is_pending(runs)
+            if _may_open_a_run(work) and (in_doubt or asked_again or not runs):
                 runs.insert(0, await self.github.write_check(self.snapshot.head, None, REVIEWING))
 
     async def complete(self, state: ThreadState, summary: Summary) -> ThreadState:
@@ -139,6 +136,10 @@ async def close_failed(github: GitHub, thread: Thread, state: ThreadState, confi
                 due = head == state.checking or bool(config and config.strictest_gate != "never")
             if due:
                 await show_check(github, head, runs, shown)
+
+
+def _may_open_a_run(work: Work) -> bool:
+    return work.reviews and (work.shows_progress or (work.request.rerun and work.has_subject))
 
 
 def _is_pending(runs: Sequence[CheckRun]) -> bool:

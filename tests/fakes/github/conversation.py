@@ -48,6 +48,12 @@ class Conversation:
         self.announce_label("unlabeled", name, by)
 
     @locked
+    def lose_label(self, name, by="maintainer"):
+        """The label is deleted from the repository, so the event cannot name it."""
+        self.labels.remove(name)
+        self.announce("unlabeled", by)
+
+    @locked
     def edit(self, body=None, by=None, title=None):
         wanted = {"body": body, "title": title}
         changes = {

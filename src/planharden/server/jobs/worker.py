@@ -26,10 +26,12 @@ from planharden.server.events import (
     Recheck,
     Removal,
     Review,
+    SuiteRerun,
     job_for_heir,
     job_for_map,
     job_for_pull,
     job_to_recheck,
+    job_to_rerun,
     place_of_comment,
     task_of,
 )
@@ -95,6 +97,8 @@ class Worker:
                 return await self._forget(job, repositories)
             case Push():
                 return await self._after_a_push(job)
+            case SuiteRerun(head):
+                return await self._rerun_suite(job, head)
             case MergeGroup() as group:
                 return await self._check_group(job, group)
             case Review() as review:
@@ -154,6 +158,16 @@ class Worker:
             return []
         heirs = await self.app.repositories(job["installation"])
         return [job_for_heir(job, heir) for heir in heirs if heir.id != job["repository_id"]]
+
+    async def _rerun_suite(self, job: Job, head: str) -> list[Job]:
+        """Each of our runs names the pull request that opened it. A merge queue's names 0."""
+        if (tries := job.get("tries", 0)) >= GIVEN_UP:
+            return []
+        runs, tries = await self._persist(job, tries, self._guard(), lambda github: github.check_runs(head))
+        if isinstance(runs, _Failure):
+            return self._again(job, runs, tries)
+        numbers = {int(run.opened_for) for run in runs if run.opened_for.isdecimal()} - {0}
+        return [job_to_rerun(job, number) for number in sorted(numbers)]
 
     async def _check_group(self, job: Job, group: MergeGroup) -> list[Job]:
         job_limits = JobLimits(job["installation"], time.monotonic() + self.job_seconds, 0, self._guard())
