@@ -23,12 +23,16 @@ def _address(value: str) -> str:
     return value.rstrip("/")
 
 
-def _one_word(value: SecretStr) -> SecretStr:
+def _plain_word(value: str) -> str:
     # A host that starts the MCP server may pass on the name of a variable that is not set.
-    word = re.sub(r"^\$\{[\w:]+\}$", "", value.get_secret_value().strip())
+    word = re.sub(r"^\$\{[\w:]+\}$", "", value.strip())
     if not re.fullmatch(r"[!-~]*", word):
         raise ValueError("has a space, a line break or a character that no key has")
-    return SecretStr(word)
+    return word
+
+
+def _one_word(value: SecretStr) -> SecretStr:
+    return SecretStr(_plain_word(value.get_secret_value()))
 
 
 Address = Annotated[str, AfterValidator(_address)]
@@ -50,6 +54,8 @@ class Settings(BaseSettings):
     github_server_url: Address = "https://github.com"
     github_token: Key = _UNSET
     anthropic_api_key: Key = _UNSET
+    # For a key that belongs to no one workspace.
+    anthropic_workspace_id: Annotated[str, AfterValidator(_plain_word)] = ""
     anthropic_base_url: Address = "https://api.anthropic.com"
     # A name in wiring.PROVIDERS.
     planharden_provider: str = "anthropic"

@@ -53,7 +53,8 @@ class Provider:
 def _claude(settings: Settings, cloud: "Cloud | None" = None) -> Adapter:
     from planharden.claude.client import Claude
 
-    return Claude(settings.anthropic_api_key.get_secret_value(), settings.anthropic_base_url, cloud=cloud)
+    key = settings.anthropic_api_key.get_secret_value()
+    return Claude(key, settings.anthropic_base_url, cloud=cloud, workspace_id=settings.anthropic_workspace_id)
 
 
 def _bedrock(settings: Settings) -> Adapter:

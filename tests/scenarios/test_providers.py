@@ -80,6 +80,19 @@ async def test_the_probe_of_the_hosted_api_is_free(cli, model):
         assert (has_model(Settings()), await probe("claude-sonnet-5-6")) == (bool(key), "bad-key")
 
 
+@pytest.mark.parametrize(
+    ("given", "probed", "status"),
+    [("", "needs-workspace", 3), ("other", "needs-workspace", 3), ("wrkspc_1", "usable", 0)],
+)
+def test_a_key_of_no_one_workspace_needs_the_id(cli, model, given, probed, status):
+    model.workspace_id = "wrkspc_1"
+    cli.set(ANTHROPIC_WORKSPACE_ID=given)
+    cli.commit({PATH: PLAN, "app/orders.py": "ORDERS = {}\n"})
+    result = cli("review")
+    assert (result.status, "ANTHROPIC_WORKSPACE_ID" in result.out) == (status, status != 0)
+    assert asyncio.run(probe("claude-sonnet-5-6")) == probed
+
+
 @only("bedrock")
 def test_a_bedrock_api_key_goes_before_access_keys(cli, cloud):
     cli.set(AWS_BEARER_TOKEN_BEDROCK=TOKEN, AWS_ACCESS_KEY_ID="another-dummy")

@@ -52,12 +52,15 @@ class Claude:
         patience: Patience | None = None,
         http_client: httpx2.AsyncClient | None = None,
         cloud: Cloud | None = None,
+        workspace_id: str = "",
     ) -> None:
         """A cloud has credentials and an address of its own, so with one the first two arguments are not used."""
         self._patience = patience or Patience()
         self._search = _BASIC_WEB_SEARCH if isinstance(cloud, Vertex) else _WEB_SEARCH
         timeout = httpx2.Timeout(self._patience.silence, connect=10)
         options: dict[str, Any] = {"max_retries": 0, "timeout": timeout, "http_client": http_client}
+        if workspace_id and not cloud:
+            options["default_headers"] = {"anthropic-workspace-id": workspace_id}
         # With the key and the address both given, the SDK looks for no credential of its own.
         self._client: Client = (
             cloud.client(**options)

@@ -49,6 +49,8 @@ def of_error(error: Exception) -> Failure:
         return Failure("spend-limit")
     if status == 401 or (status == 403 and any(words in said for words in _BAD_KEY_WORDS)):
         return Failure("bad-key")
+    if "anthropic-workspace-id" in said or (status == 404 and "workspace" in said):
+        return Failure("needs-workspace")
     if status == 429 or error.type in _RATE_LIMIT_TYPES:
         return Failure("rate-limit", _OFTEN, _retry_after(error))
     if status >= 500 or status in (408, 409) or error.type in _TRANSIENT_TYPES:

@@ -19,7 +19,7 @@ from planharden.text.masking import masked, masked_json
 T = TypeVar("T")
 
 _CACHE_WAIT_SECONDS = 20
-_HOPELESS = ("bad-key", "spend-limit", "daily-budget")
+_HOPELESS = ("bad-key", "needs-workspace", "spend-limit", "daily-budget")
 
 
 @dataclass

@@ -120,6 +120,7 @@ MODEL_FAILURES = {
     "unknown-model": "the model service does not offer that model",
     "rejected": "the model service rejected the request",
     "bad-key": "the model key was not accepted; the operator must replace it",
+    "needs-workspace": "the model key needs a valid workspace id; the operator must set ANTHROPIC_WORKSPACE_ID",
     "spend-limit": "the model account's spend limit was reached",
     "daily-budget": "this installation's daily budget is used up; it resets at 00:00 UTC",
     "stopped": "the run was stopped",

@@ -51,6 +51,8 @@ class FakeModel:
         self.api_key = "dummy-model-key"
         # A placeholder for `http_client()`, which opens no socket. Nothing can listen on port 0.
         self.url = "http://127.0.0.1:0"
+        # Set, the key belongs to no one workspace, and every request must name this one.
+        self.workspace_id = None
         self.models = set(MODELS)
         self.respond = _emptiest_reply
         self.latency = 0.0
@@ -80,6 +82,9 @@ class FakeModel:
     async def _handle(self, method, path, headers, content):
         if headers.get("authorization") != f"Bearer {self.api_key}":
             return self._error(HttpError(401, message="invalid API key"))
+        if self.workspace_id and (named := headers.get("anthropic-workspace-id")) != self.workspace_id:
+            problem = "header must be a valid workspace ID." if named else "is required with an identity-linked API key"
+            return self._error(HttpError(400, message=f"anthropic-workspace-id {problem}"))
         try:
             body = json.loads(content or "{}")
         except ValueError:

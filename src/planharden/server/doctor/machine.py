@@ -19,6 +19,7 @@ from planharden.store.sql import reach
 _OLDEST_GIT = (2, 32)
 _MODEL_REMEDIES = {
     "bad-key": "Create a key with the provider, and set it as {key}.",
+    "needs-workspace": "Copy the id from the Console, under Settings, Workspaces, and set ANTHROPIC_WORKSPACE_ID.",
     "unknown-model": "Set {setting} to a model that this account may use.",
     "rejected": "Set {setting} to a model that this account may use.",
     "spend-limit": "Raise the limit, or add credit, with the provider.",
