@@ -75,6 +75,12 @@ def test_an_app_without_the_merge_queue_passes_and_is_told(doctor, github, accep
     assert (status, "merge_queues: read. Without merge_queues, a merge queue gets no check" in said) == (0, True), said
 
 
+def test_an_app_without_the_optional_events_passes_and_is_told(doctor, github):
+    github.events -= {"sub_issues", "issue_dependencies"}
+    status, said = doctor()
+    assert (status, "sub_issues, issue_dependencies. A map is not updated" in said) == (0, True), said
+
+
 @pytest.mark.parametrize(
     ("fault", "words"),
     [
@@ -123,6 +129,13 @@ def test_an_env_file_cannot_redirect_the_apps_key(doctor, github, tmp_path, monk
     (tmp_path / ".env").write_text(f"GITHUB_API_URL={github.api_url}\n")
     monkeypatch.chdir(tmp_path)
     assert doctor(GITHUB_API_URL="", **unset) == (2, "")
+
+
+@pytest.mark.parametrize(("key", "workspace"), [("", "wrkspc_1"), ("another", "")])
+def test_the_stored_workspace_goes_only_with_the_stored_key(tmp_path, key, workspace):
+    write_stored(tmp_path, anthropic_api_key="stored", anthropic_workspace_id="wrkspc_1")
+    settings = Settings(planharden_data_dir=tmp_path / "data", **({"anthropic_api_key": key} if key else {}))
+    assert with_stored(settings).anthropic_workspace_id == workspace
 
 
 def test_the_stored_file_cannot_say_where_the_model_key_goes(model, tmp_path):

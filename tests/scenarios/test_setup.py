@@ -1,6 +1,5 @@
 """From a server with no credentials to a first review."""
 
-import html
 import json
 import re
 import stat
@@ -14,30 +13,13 @@ from tests.harness.app import check, shown
 from tests.harness.browser import check_looks
 from tests.harness.plans import PATH, PLAN, usual_findings
 from tests.harness.server import Server, eventually, finished
-
-NOTHING = dict.fromkeys(
-    ("GITHUB_APP_ID", "GITHUB_PRIVATE_KEY", "GITHUB_WEBHOOK_SECRET", "GITHUB_API_URL", "GITHUB_SERVER_URL"), ""
-) | {"ANTHROPIC_API_KEY": ""}
+from tests.harness.setup import NOTHING, create_on_github, get, leave_for_github, submit
 
 
 @pytest.fixture
 def server(github, model, script, tmp_path):
     with Server(github, model, tmp_path, **NOTHING) as running:
         yield running
-
-
-def submit(server, github, **changes):
-    answers = {"token": server.link.partition("=")[2], "public_url": server.url, "server_url": github.server_url}
-    return httpx.post(f"{server.url}/setup", data=answers | changes)
-
-
-def create_on_github(github, confirmation):
-    """Gives the address to which GitHub sends the browser back."""
-    action, manifest = (html.unescape(each) for each in re.findall(r'(?:action|value)="([^"]*)"', confirmation.text))
-    assert httpx.post(action, data={"manifest": manifest}).status_code == 200
-    return httpx.post(f"{github.server_url}/settings/apps", data={"state": action.partition("=")[2]}).headers[
-        "location"
-    ]
 
 
 def test_a_person_sets_it_up_in_a_browser_and_gets_a_review(server, github, model, script, repo, open_page):
@@ -66,7 +48,7 @@ def test_a_person_sets_it_up_in_a_browser_and_gets_a_review(server, github, mode
         check_looks(page, "setup-done")
         page.get_by_role("link", name="Install on a repository").click()
         page.get_by_role("button", name="Install").click()
-        assert page.goto(server.link).status == 404
+        assert page.goto(f"{server.url}/setup?token=guess").status == 404
 
     pull = repo.open_pull({PATH: PLAN})
     eventually(lambda: finished(pull))
@@ -83,7 +65,7 @@ def test_it_lasts_through_a_restart_even_if_github_chose_no_secret(server, githu
     assert [httpx.get(f"{server.url}/{route}").status_code for route in ("healthz", "readyz")] == [200, 503]
     assert httpx.post(server.webhook).status_code == 503
     back = create_on_github(github, submit(server, github, may_commit="on"))
-    assert [httpx.get(back).status_code for _ in range(2)] == [200, 404]
+    assert get(back).status_code == 200
     assert (github.registration.owner, github.permissions["contents"], len(github.webhook_secret)) == (
         None,
         "write",
@@ -99,13 +81,20 @@ def test_it_lasts_through_a_restart_even_if_github_chose_no_secret(server, githu
 
 
 def test_it_needs_the_token_and_its_own_state_and_outlasts_an_error(server, github, model):
-    assert [httpx.get(f"{server.url}/setup{query}").status_code for query in ("", "?token=", "?token=é")] == [403] * 3
+    for path in ("setup", "setup/confirm", "setup/done"):
+        assert [get(f"{server.url}/{path}{query}").status_code for query in ("", "?token=", "?token=é")] == [403] * 3
+    assert httpx.post(f"{server.url}/setup/confirm").status_code == 403
     assert submit(server, github, token="guess", key=model.api_key).status_code == 403
     back = create_on_github(github, submit(server, github))
     assert httpx.get(re.sub("state=.*", "state=guess", back)).status_code == 403
     assert json.loads((server.folder / "data/credentials.json").read_text()) == {}
     github.fail("POST", "/conversions")
-    assert [httpx.get(back).status_code for _ in range(2)] == [502, 200]
+    assert [get(back).status_code for _ in range(2)] == [502, 200]
+    stored = (server.folder / "data/credentials.json").read_text()
+    for path in ("setup", "setup/confirm", "setup/done", "setup/created"):
+        assert get(f"{server.url}/{path}?token=guess&state=guess&code=a").status_code == 404
+    assert "is running" in submit(server, github, key=model.api_key).text
+    assert (server.folder / "data/credentials.json").read_text() == stored
 
 
 def test_each_wrong_answer_is_named_and_shown_as_text(server, github):
@@ -114,12 +103,68 @@ def test_each_wrong_answer_is_named_and_shown_as_text(server, github):
         {"public_url": "http://a:port"},
         {"public_url": "https://:80"},
         {"public_url": "http://192.168.1.5:8000", "server_url": "https://github.com"},
+        {"public_url": "https:/plans.example"},
+        {"public_url": "https//plans.example"},
+        {"public_url": "https://plans..example"},
+        {"public_url": "https://github.com/acme"},
+        {"public_url": f"{github.server_url}/acme"},
+        {"public_url": "https://plans.example/setup"},
+        {"public_url": "https://plans.example/tools/setup?token=a"},
+        {"public_url": "sk-ant-dummy"},
+        {"workspace": "sk-ant-dummy"},
         {"owner": "a/b"},
         {"key": "two words"},
         {"server_url": "https://github.com/acme"},
     ):
         answer = submit(server, github, **wrong)
-        assert (answer.status_code, answer.text.count('role="alert"'), "<script>" in answer.text) == (400, 1, False)
+        assert (answer.url.path, answer.text.count('role="alert"')) == ("/setup", 1), wrong
+        assert not re.search("<script>|sk-ant-", answer.text)
+    for right in ("plans.example", "https://setup.example/setups/", "http://[2001:db8::1]:8000/webhook"):
+        assert submit(server, github, public_url=right).url.path == "/setup/confirm", right
+
+
+def test_a_key_that_could_not_be_checked_is_stored_with_a_warning_and_can_be_removed(github, model, tmp_path):
+    with Server(github, model, tmp_path, **NOTHING, PLANHARDEN_MODEL="none") as server:
+        assert "The key is stored, but could not be checked" in submit(server, github, key=model.api_key).text
+        assert "There is no model key" in submit(server, github, forget_key="on").text
+        assert model.api_key not in (tmp_path / "data/credentials.json").read_text()
+        back = create_on_github(github, submit(server, github, key=model.api_key))
+        assert "could not be checked: the model service does not offer that model" in get(back).text
+
+
+def test_a_key_from_the_settings_is_not_asked_for_but_is_checked(github, model, tmp_path):
+    model.workspace_id = "wrkspc_1"
+    with Server(github, model, tmp_path, **NOTHING | {"ANTHROPIC_API_KEY": model.api_key}) as server:
+        assert 'name="key"' not in get(server.link).text
+        assert "set ANTHROPIC_WORKSPACE_ID" in submit(server, github).text
+
+
+def test_another_provider_is_named_and_given_no_typed_key(github, model, tmp_path):
+    bedrock = {"PLANHARDEN_PROVIDER": "bedrock", "AWS_REGION": "eu-west-1", "ANTHROPIC_BEDROCK_BASE_URL": model.url}
+    with Server(github, model, tmp_path, **NOTHING, **bedrock, AWS_BEARER_TOKEN_BEDROCK="dummy") as server:
+        for page in (get(server.link), submit(server, github, key="typed")):
+            assert ("<code>bedrock</code>" in page.text, "Anthropic" in page.text) == (True, False)
+        assert json.loads((tmp_path / "data/credentials.json").read_text()) == {}
+
+
+def test_a_provider_that_cannot_work_is_refused_before_an_app_is_made(github, model, tmp_path):
+    with pytest.raises(AssertionError, match="needs a valid AWS_REGION"):
+        Server(github, model, tmp_path, **NOTHING, PLANHARDEN_PROVIDER="bedrock").start()
+
+
+def test_a_second_app_made_under_another_name_is_pointed_out(server, github):
+    confirmation = submit(server, github)
+    back = create_on_github(github, confirmation)
+    assert get(back).status_code == 200
+    state = httpx.URL(back).params["state"]
+    second = httpx.post(f"{github.server_url}/settings/apps", data={"state": state, "name": "other"})
+    assert "GitHub has created a second App" in get(second.headers["location"]).text
+
+
+def test_a_folder_that_cannot_hold_secrets_stops_it_before_github(server, github):
+    (server.folder / "data/credentials.new").mkdir()
+    answer = submit(server, github, owner="acme-inc")
+    assert (answer.url.path, "cannot be stored" in answer.text, "acme-inc" in answer.text) == ("/setup", True, True)
 
 
 @pytest.mark.parametrize(
@@ -136,13 +181,14 @@ def test_the_api_is_found_from_the_sites_address(site, api):
 
 @pytest.mark.parametrize("blocked", ["credentials.new", "planharden.sqlite"])
 def test_an_app_that_could_not_be_stored_or_started_is_not_lost(server, github, blocked):
-    back = create_on_github(github, submit(server, github))
+    confirmation = submit(server, github)
+    back = create_on_github(github, confirmation)
     obstacle = server.folder / "data" / blocked
     obstacle.unlink(missing_ok=True)
     obstacle.mkdir()
-    assert [httpx.get(back, timeout=60).status_code for _ in range(2)] == [500, 500]
+    assert [get(back).status_code, leave_for_github(confirmation).status_code] == [500, 500]
     obstacle.rmdir()
-    assert "Install on a repository" in httpx.get(back, timeout=60).text
+    assert "Install on a repository" in get(back).text
     assert httpx.get(f"{server.url}/readyz").status_code == 200
 
 

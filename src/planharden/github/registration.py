@@ -10,12 +10,16 @@ import yaml
 from planharden import resources
 from planharden.github.api import Api, open_api
 
+# Enterprise Server may lack them, and one event that GitHub does not know has it refuse the whole manifest.
+OPTIONAL_EVENTS = ("sub_issues", "issue_dependencies")
+
 
 @dataclass(frozen=True)
 class Created:
     id: str
     name: str
-    url: str
+    install_url: str
+    events: tuple[str, ...]
     private_key: str = field(repr=False)
     webhook_secret: str = field(repr=False)
     # False if GitHub chose no secret, and has yet to be told ours.
@@ -26,16 +30,20 @@ def wanted() -> dict[str, Any]:
     return dict(yaml.safe_load(resources.MANIFEST.read_text(encoding="utf-8")))
 
 
-def manifest(public_url: str, redirect_url: str, owner: str, may_commit: bool) -> dict[str, Any]:
+def manifest(public_url: str, redirect_url: str, suffix: str, may_commit: bool) -> dict[str, Any]:
     base = wanted()
     return base | {
         # A name is unique across GitHub, and has at most 34 characters.
-        "name": f"{base['name']}-{owner or secrets.token_hex(3)}"[:34].rstrip("-"),
+        "name": f"{base['name']}-{suffix}"[:34].rstrip("-"),
         "url": public_url,
         "hook_attributes": {"url": f"{public_url}/webhook", "active": True},
         "redirect_url": redirect_url,
         "default_permissions": base["default_permissions"] | ({"contents": "write"} if may_commit else {}),
     }
+
+
+def without_optional_events(manifest: dict[str, Any]) -> dict[str, Any]:
+    return manifest | {"default_events": [each for each in manifest["default_events"] if each not in OPTIONAL_EVENTS]}
 
 
 def creation_url(server_url: str, owner: str, state: str) -> str:
@@ -54,7 +62,13 @@ async def convert(api_url: str, code: str) -> Created:
         app = await api.write("POST", f"/app-manifests/{quote(code, safe='')}/conversions", {}, 201)
     secret = app.get("webhook_secret")
     return Created(
-        str(app["id"]), app["name"], app["html_url"], app["pem"], secret or secrets.token_hex(32), bool(secret)
+        id=str(app["id"]),
+        name=app["name"],
+        install_url=f"{app['html_url']}/installations/new",
+        events=tuple(app.get("events") or ()),
+        private_key=app["pem"],
+        webhook_secret=secret or secrets.token_hex(32),
+        has_secret=bool(secret),
     )
 
 

@@ -28,8 +28,7 @@ class Site:
             Route("/healthz", _alive),
             Route("/readyz", self._ready),
             Route("/metrics", self._measures),
-            Route("/setup", self.setup.form, methods=["GET", "POST"]),
-            Route("/setup/created", self.setup.created),
+            *self.setup.routes,
             *self._dashboard.routes,
         ]
 

@@ -11,7 +11,7 @@ from planharden import wiring
 from planharden.errors import InputError
 from planharden.github.api import Api
 from planharden.github.deliveries import deliveries_since
-from planharden.github.registration import wanted
+from planharden.github.registration import OPTIONAL_EVENTS, wanted
 from planharden.ports.github import GitHubError
 from planharden.server.doctor.machine import Result
 from planharden.server.setup.credentials import missing_credentials, names_an_app
@@ -20,8 +20,6 @@ from planharden.server.webhook import signature_of
 from planharden.settings import Settings
 
 _LEVELS = ("", "read", "write", "admin")
-# Enterprise Server may lack them. Without them, a map is not updated when a ticket is linked to it.
-_OPTIONAL_EVENTS = {"sub_issues", "issue_dependencies"}
 # An App that was made before they were asked for goes on working without them.
 _LATER_EVENTS = {"merge_group": "a merge queue gets no check", "pull_request_review": "a command in a review waits"}
 _LATER_PERMISSIONS = {"merge_queues": _LATER_EVENTS["merge_group"]}
@@ -76,7 +74,10 @@ def _asked(known: dict[str, Any]) -> list[Result]:
     if unheard := [event for event in wanted()["default_events"] if event not in known["events"]]:
         found, remedy = f"Not subscribed to: {', '.join(unheard)}.", f"Tick them {where}."
         found += "".join(f" Without {name}, {_LATER_EVENTS[name]}." for name in unheard if name in _LATER_EVENTS)
-        is_slight = _OPTIONAL_EVENTS.union(_LATER_EVENTS).issuperset(unheard)
+        if set(unheard).intersection(OPTIONAL_EVENTS):
+            found += " A map is not updated when a ticket is linked to it or blocked, but at its next event."
+            remedy = f"Tick those that GitHub offers, {where}."
+        is_slight = {*OPTIONAL_EVENTS, *_LATER_EVENTS}.issuperset(unheard)
         events = Result("note" if is_slight else "FAIL", "Events", found, remedy)
     return [permissions, events]
 

@@ -10,6 +10,7 @@ from planharden.errors import InputError
 from planharden.settings import Settings, process_environment
 
 _FILE = "credentials.json"
+_OF_THE_KEY = ("anthropic_api_key", "anthropic_workspace_id")
 _OF_THE_APP = ("github_app_id", "github_private_key", "github_webhook_secret", "github_server_url", "github_api_url")
 
 
@@ -31,10 +32,10 @@ def missing_credentials(settings: Settings) -> list[str]:
 
 
 def with_stored(settings: Settings) -> Settings:
-    """The environment wins. If it names an App, nothing of the stored App is mixed in."""
+    """The environment wins. If it names an App, or a key, nothing of the stored one is mixed in."""
     given = {name: getattr(settings, name) for name in settings.model_fields_set}
     # No other setting is taken from the file, as a checkout's .env can say which folder holds it.
-    wanted = ("anthropic_api_key", *(() if names_an_app(settings) else _OF_THE_APP))
+    wanted = (*(() if settings.anthropic_api_key else _OF_THE_KEY), *(() if names_an_app(settings) else _OF_THE_APP))
     stored = {name: value for name, value in _read(credentials_path(settings)).items() if name in wanted}
     try:
         return Settings(**(stored | given)) if stored else settings  # type: ignore[arg-type]
@@ -56,6 +57,15 @@ def for_doctor(settings: Settings) -> Settings:
         if key_is_from_elsewhere and is_new and not environment.get(name.upper()):
             raise InputError(f"{name.upper()} comes from .env but its key does not. Set it in the environment.")
     return complete
+
+
+def read_stored(settings: Settings) -> dict[str, str]:
+    return _read(credentials_path(settings))
+
+
+def store_key(settings: Settings, key: str, workspace: str) -> None:
+    values = {"anthropic_api_key": key, "anthropic_workspace_id": workspace}
+    store(settings, **values, anthropic_key_for=settings.anthropic_base_url)
 
 
 def store(settings: Settings, **values: str) -> None:

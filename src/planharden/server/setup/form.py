@@ -2,14 +2,13 @@
 
 import ipaddress
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from pydantic import SecretStr
-
-from planharden import wiring
-from planharden.ports.model import ModelError
-from planharden.settings import Settings
+_OWN_PAGE = re.compile(r"https?://[^/]+(?:/[^/]+)*?(/(?:setup|dashboard|healthz|readyz|metrics))(?:[/?#].*)?")
+_SHOWN = ("public_url", "server_url", "owner", "workspace")
+_GITHUB = re.compile(r"(.+\.)?(github|ghe)\.com")
 
 
 @dataclass(frozen=True)
@@ -18,6 +17,8 @@ class Answers:
     server_url: str = ""
     owner: str = ""
     may_commit: bool = False
+    workspace: str = ""
+    forget_key: bool = False
     key: str = field(default="", repr=False)
     token: str = field(default="", repr=False)
 
@@ -29,50 +30,57 @@ class Answers:
             server_url=_address(given.get("server_url", "")).removesuffix("/api/v3") or "https://github.com",
             owner=given.get("owner", "").removeprefix("@"),
             may_commit="may_commit" in given,
+            workspace=given.get("workspace", ""),
+            forget_key="forget_key" in given,
             key=given.get("key", ""),
             token=given.get("token", ""),
         )
 
+    def to_show(self) -> "Answers":
+        """Without the key, even if it was pasted into another field."""
+        emptied: dict[str, Any] = dict.fromkeys(("key", "token", *self.holding_a_key()), "")
+        return replace(self, **emptied)
 
-async def mistakes(answers: Answers, settings: Settings) -> dict[str, str]:
+    def holding_a_key(self) -> list[str]:
+        return [name for name in _SHOWN if "sk-ant-" in getattr(self, name)]
+
+
+def mistakes(answers: Answers, is_server_fixed: bool) -> dict[str, str]:
     """By the name of the field."""
-    found = {}
-    if not _is_address(answers.server_url) or urlsplit(answers.server_url).path:
+    found, server_url = {}, answers.server_url
+    if not is_server_fixed and (not _is_address(server_url) or urlsplit(server_url).path):
         found["server_url"] = "Give the address of the server alone, such as https://github.example.com."
-    if not _is_address(answers.public_url):
-        found["public_url"] = "Give an address such as https://planharden.example.com."
-    elif "server_url" not in found and out_of_reach(answers.public_url, answers.server_url):
-        found["public_url"] = "GitHub cannot reach this address, which is your own machine's. Use a tunnel's."
-    elif "server_url" not in found and is_private_to(answers.public_url, answers.server_url):
-        found["public_url"] = "GitHub cannot reach this address, which is on a private network. Use a tunnel's."
+    if wrong := _wrong_with(answers.public_url, "" if found else server_url):
+        found["public_url"] = wrong
     if not re.fullmatch(r"([A-Za-z0-9][\w-]{0,38})?", answers.owner, re.ASCII):
         found["owner"] = "Give the organisation's name as it stands in its address, such as acme."
-    if answers.key and not await _is_accepted(answers.key, settings):
-        found["key"] = "The model service did not accept this key."
-    return found
+    return found | dict.fromkeys(answers.holding_a_key(), "This held a model key, which has a field of its own.")
 
 
-async def _is_accepted(key: str, settings: Settings) -> bool:
-    """A service that cannot be reached now says nothing against the key."""
-    if not re.fullmatch(r"[!-~]+", key):
-        return False
-    model = wiring.LazyModel(settings.model_copy(update={"anthropic_api_key": SecretStr(key)}))
-    try:
-        await model.probe(settings.planharden_model)
-    except ModelError as error:
-        return error.kind != "bad-key"
-    finally:
-        await model.close()
-    return True
+def _wrong_with(public_url: str, server_url: str) -> str:
+    if page := _OWN_PAGE.fullmatch(public_url):
+        return f"This is one of the server's pages. End the address before {page[1]}."
+    if not _is_address(public_url):
+        return "Give an address such as https://planharden.example.com."
+    parts = urlsplit(public_url.lower())
+    if parts.netloc == urlsplit(server_url.lower()).netloc or _GITHUB.fullmatch(parts.hostname or ""):
+        return "This is GitHub's address. Give the one at which planharden runs."
+    if server_url and out_of_reach(public_url, server_url):
+        return "GitHub cannot reach this address, which is your own machine's. Use a tunnel's."
+    if is_private_to(public_url, server_url):
+        return "GitHub cannot reach this address, which is on a private network. Use a tunnel's."
+    return ""
 
 
 def _address(typed: str) -> str:
-    return (typed if "://" in typed or not typed else f"https://{typed}").rstrip("/")
+    """A mistyped scheme is left as it is, to be refused."""
+    has_scheme = "://" in typed or re.match(r"https?[:/]", typed)
+    return (typed if has_scheme or not typed else f"https://{typed}").rstrip("/")
 
 
 def _is_address(url: str) -> bool:
     try:
-        is_plain = re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./~-]*)?", url, re.ASCII)
+        is_plain = re.fullmatch(r"https?://([\w-]+(\.[\w-]+)*\.?|\[[\w.:]+\])(:\d+)?(/[\w.~-]+)*", url, re.ASCII)
         return bool(is_plain and urlsplit(url).hostname) and urlsplit(url).port != 0
     except ValueError:
         return False
