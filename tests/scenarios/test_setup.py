@@ -49,6 +49,7 @@ def test_a_person_sets_it_up_in_a_browser_and_gets_a_review(server, github, mode
         page.get_by_role("link", name="Install on a repository").click()
         page.get_by_role("button", name="Install").click()
         assert page.goto(f"{server.url}/setup?token=guess").status == 404
+        check_looks(page, "setup-closed")
 
     pull = repo.open_pull({PATH: PLAN})
     eventually(lambda: finished(pull))

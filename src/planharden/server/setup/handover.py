@@ -28,7 +28,7 @@ class Received:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LastPage:
     """What the last page says. It is stored, as that page has the operator restart the server."""
 
     name: str
@@ -71,12 +71,12 @@ async def put_to_work(settings: Settings, received: Received, token: str, start:
     return problem
 
 
-def outcome_for(settings: Settings, token: str) -> Outcome | None:
+def last_page_for(settings: Settings, token: str) -> LastPage | None:
     """Only for the link by which the App in use was set up."""
     stored = {} if credentials.names_an_app(settings) else credentials.read_stored(settings)
     if not hmac.compare_digest(stored.get("setup_token_sha256", ""), _digest(token)):
         return None
-    return Outcome(stored["setup_app_name"], stored["setup_install_url"], stored["setup_lacking_events"].split())
+    return LastPage(stored["setup_app_name"], stored["setup_install_url"], stored["setup_lacking_events"].split())
 
 
 def _digest(token: str) -> str:

@@ -164,11 +164,11 @@ class SetupPage:
         token = request.query_params.get("token", "")
         if not self._done:
             return self._detour(token) or _to("/setup", token=token)
-        if not (outcome := handover.outcome_for(self._settings, token)):
+        if not (facts := handover.last_page_for(self._settings, token)):
             return _gone()
         return page(
             "setup_done",
-            app=outcome,
+            app=facts,
             problem=self._problem,
             model=self._key.status(),
             has_dashboard=bool(self._settings.planharden_dashboard_password),
@@ -178,7 +178,7 @@ class SetupPage:
     def _detour(self, token: str) -> Response | None:
         """Where a request goes instead, unless it has the token and there is no App yet."""
         if self._done:
-            return _to("/setup/done", token=token) if handover.outcome_for(self._settings, token) else _gone()
+            return _to("/setup/done", token=token) if handover.last_page_for(self._settings, token) else _gone()
         if not _same(self.token, token):
             advice = "Open the link that the server printed when it last started. It changes at every start."
             return notice(403, "This page needs its link", advice)
