@@ -78,6 +78,7 @@ def test_findings_needs_no_key_and_says_when_the_text_is_newer(cli, reviewed, mo
     cli.write({PATH: PLAN.replace(first["edit"]["old"], first["edit"]["new"]) + "- Returns.\n"})
     prompt = cli("findings", PATH, "--format", "prompt").out
     assert ("have not read this text" in prompt, "F1 (" in prompt, "F2 (high)" in prompt) == (True, False, True)
+    assert "no critic has rechecked it" in prompt
     assert model.calls == []
 
 

@@ -45,6 +45,7 @@ def _described(finding: Finding, report: Report) -> Iterator[str]:
     place = ", ".join(filter(None, (finding.path, phrases.lines(finding), finding.place_name)))
     fields = [
         ("Place", place),
+        ("Note", phrases.staleness(finding, report)),
         ("Quote", "" if finding.edit else finding.quote),
         ("Problem", finding.conflict or finding.explanation),
         *(("Evidence", ": ".join(filter(None, (phrases.place(item), item.quote)))) for item in finding.evidence),

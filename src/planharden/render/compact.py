@@ -27,6 +27,7 @@ class CompactFinding(BaseModel):
     action: Literal["edit", "mend", "ask"] = Field(
         description="edit: make its edit. mend: follow its fix. ask: a person must decide, so change nothing yet."
     )
+    note: str = ""
     title: str
     path: str
     line: int
@@ -92,6 +93,7 @@ def _open(finding: Finding, report: Report) -> CompactFinding:
         state=finding.state,
         blocking=report.is_blocked_by(finding),
         action="ask" if asks else "edit" if edit else "mend",
+        note=phrases.staleness(finding, report),
         title=finding.title,
         path=finding.path,
         line=finding.start_line,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 from planharden.config.repository import RepoConfig
+from planharden.findings.across_pushes.match import awaits_recheck
 from planharden.findings.comparison import OUTCOMES, Comparison, Row
 from planharden.findings.edits.triage import open_decisions, write_up_of
 from planharden.findings.finding import Evidence, Finding, rank
@@ -108,6 +109,13 @@ def tag(finding: Finding, report: Report) -> str:
     return "put off" if finding.state == "skipped" else "new" if finding.round == report.round > 1 else ""
 
 
+def staleness(finding: Finding, report: Report) -> str:
+    is_old = not report.complete and not report.comparison and awaits_recheck(finding, report.digest)
+    return (
+        "It was found in an earlier text, and no critic has rechecked it. It may be mended already." if is_old else ""
+    )
+
+
 def notices(report: Report) -> list[str]:
     """A report's own notices, and what must not be missed in the folded lists."""
     unverified = sum(drop.severity in ("critical", "high") and drop.reason in _UNVERIFIED for drop in report.dropped)
@@ -121,7 +129,7 @@ def notices(report: Report) -> list[str]:
         f"{counted(unverified, 'must-address finding')} did not pass verification; see Dropped." if unverified else "",
         "The panel was narrowed, so this is not a full review." if report.narrowed and not report.hold else "",
         *(
-            f"This review was answered by {agent}, on this machine. It does not count for the App's check."
+            f"This review was answered by {agent}, on this machine. It does not count for the check on a pull request."
             for agent in report.agents
         ),
         *report.assembly,

@@ -20,12 +20,15 @@ CHECKS_ONLY = NotReviewed("checks-only", "Only the free checks ran. Leave out `-
 UNREAD = NotReviewed(
     "not-yet", "The critics have not read this text. Run `planharden review`, or with no model key `planharden briefs`."
 )
+_OR_BY_BRIEFS = "Or have your coding agent review it with its own model: `planharden briefs`."
 
 
 async def review_local(cli: CliContext, target: Local, request: ReviewRequest, label: str = "") -> Summary:
     async with remembering(cli.plans, target) as remembered:
         report, context = await next_round(cli, target, remembered, request, label)
         remembered.save()
+    if report.hold and report.hold.reason == "no-key" and target.key:
+        report = replace(report, hold=replace(report.hold, message=f"{report.hold.message} {_OR_BY_BRIEFS}"))
     return Summary(reports=[report], problems=context.setup.problems, config=target.config)
 
 
