@@ -201,6 +201,11 @@ def test_wording_with_an_innocent_reading_raises_nothing(text):
     assert said(text) == []
 
 
+def test_a_condition_in_a_later_clause_is_no_doubt_about_the_name():
+    assert len(said("Call the existing `price_basket()`, and answer 404 if there is none.")) == 1
+    assert said("Call the existing `price_basket()`, and `price_rows()` too if they exist.") == []
+
+
 def test_a_shortened_path_and_a_file_that_the_code_writes_are_not_missing():
     head = SHOP | {"packages/core/src/auth.py": "", "src/install.py": "write('compat_shim.py')"}
     assert said("See `core/auth.py`.", "The existing `compat_shim.py` stays.", head=head) == []

@@ -37,7 +37,8 @@ _DOUBTFUL_BEFORE = re.compile(
     r"|\b(?:e\.g|for example|such as|something like|assuming|hypothetical|imagine|suppose)\b[^;]*$"
 )
 _DOUBTFUL_AFTER = re.compile(
-    r"^[^;]{0,60}?\b(?:or (?:similar|equivalent|wherever|whatever|add|create|install)|tbd"
+    r"^(?:(?!, (?:and|then) (?![§¶¤]))[^;]){0,60}?"
+    r"\b(?:or (?:similar|equivalent|wherever|whatever|add|create|install)|tbd"
     r"|(?:if|when|where) (?:it |they |one |that |still |not )*(?:is |are )?"
     r"(?:exists?|present|available|needed|necessary|applicable|any|defined|there|installed|missing|absent|unused))\b"
     r"|^[^;,§¶¤]{0,16}\b(?:may|might|likely|probably)\b|^\)? ?(?:or |\?)"
