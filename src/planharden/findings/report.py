@@ -40,6 +40,8 @@ class LedgerEntry:
     # The keys of the decision records that it had read by then.
     records: tuple[str, ...] = ()
     code: Exclusion = ""
+    # Why it failed: the kind of the ModelError, or "git".
+    failure: str = ""
 
     @property
     def answered(self) -> bool:

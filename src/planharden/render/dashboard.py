@@ -1,5 +1,6 @@
 """The shapes that the dashboard draws: bars of spending, and a plan's lines with their findings."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -19,7 +20,20 @@ class Chart:
 
     @property
     def top(self) -> float:
-        return max(self.budget, *(dollars for _, dollars in self.days)) * 1.12 or 1.0
+        """A budget far above the spending is left off, as it would flatten every bar."""
+        most = max(0.05, *(dollars for _, dollars in self.days))
+        return (max(most, self.budget) if self.budget <= 3 * most else most) * 1.12
+
+    @property
+    def ticks(self) -> list[float]:
+        """Round amounts, at most five of them."""
+        power = 10 ** math.floor(math.log10(self.top / 5))
+        step = next(power * times for times in (1, 2, 5, 10) if self.top / (power * times) <= 5)
+        return [step * n for n in range(int(self.top / step) + 1)]
+
+    @property
+    def today(self) -> float:
+        return self.days[-1][1]
 
     @property
     def total(self) -> float:

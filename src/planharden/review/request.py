@@ -24,7 +24,7 @@ class ReviewRequest:
     # Something outside the thread has changed. Only code looks at it, and only the summary is brought up to date.
     recheck: bool = False
     reconfigured: Reconfigured = ""
-    # Someone pressed the check's Re-run button, which takes write permission.
+    # Someone pressed the check's Re-run button, which takes write permission, or Run again on the dashboard.
     rerun: bool = False
     # In a merge queue, the reports of the pull requests before this one.
     ahead: tuple[Report, ...] = ()

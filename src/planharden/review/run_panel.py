@@ -173,7 +173,8 @@ def _entry(choice: Selection, panel: PanelResult, inputs: RoundInput) -> LedgerE
         return entry
     entry = replace(entry, model=result.bundle.model)
     if result.answer is None:
-        return replace(entry, status="malformed" if result.failure == "malformed" else "failed", detail=result.why)
+        entry = replace(entry, detail=result.why, failure=result.failure)
+        return replace(entry, status="malformed" if result.failure == "malformed" else "failed")
     raised: list[Claim | Stance] = [*result.answer.findings, *result.answer.seconded]
     if any(author_of(each, result.bundle.names) == name for each in raised):
         return LedgerEntry(name, "ran", entry.model, entry.reason, **seen)

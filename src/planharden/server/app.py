@@ -50,6 +50,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
             site.stop()
 
     app = Starlette(routes=site.routes, lifespan=lifespan, max_body_size=limits.WEBHOOK_BYTES)
+    app.add_exception_handler(404, site.not_found)
     config = uvicorn.Config(app, log_config=None, access_log=False, lifespan="on", timeout_graceful_shutdown=5)
     uvicorn.Server(config).run([listener])
 

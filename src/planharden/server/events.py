@@ -32,7 +32,7 @@ class Job(TypedDict):
     # It is the body of a review.
     in_review: NotRequired[bool]
     thread_resolved: NotRequired[bool]
-    # Someone pressed Re-run on the check.
+    # Someone pressed Re-run on the check, or Run again on the dashboard.
     rerun: NotRequired[bool]
     # It is for no thread: all checks of this commit are to run again, and GitHub named no pull request, as for a fork.
     suite: NotRequired[str]
@@ -121,6 +121,7 @@ _COMMITS_LISTED = 20
 _LINK_WAIT = 3
 # The events that bring commands, and the part of the payload that holds them.
 _SAID = {"issue_comment": "comment", "pull_request_review_comment": "comment", "pull_request_review": "review"}
+_CARRIED_OVER = ("voucher", "vouched", "label", "thread_resolved", "recheck")
 _ISSUE_EVENTS = ("issues", "sub_issues", "issue_dependencies")
 # The receiver cannot know a repository's own labels, so only the usual ones wait.
 _TYPED_LABELS = set(RepoConfig().ticket_labels) - set(RepoConfig().labels)

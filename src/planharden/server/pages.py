@@ -1,5 +1,6 @@
 """HTML pages. They hold no script and load nothing, and every value in them is escaped."""
 
+import re
 from functools import cache
 
 from jinja2 import Environment
@@ -32,6 +33,12 @@ def _finalize(value: object) -> str:
     return value if isinstance(value, Markup) else escape.revealed(str(value))
 
 
+def _with_code(text: str) -> Markup:
+    """What stands between backticks is set as code. Nothing else is markup."""
+    parts = re.split(r"`([^`\n]+)`", escape.revealed(text))
+    return Markup("").join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts))
+
+
 def _duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 59.95 else "{} min {} s".format(*divmod(round(seconds), 60))
 
@@ -39,6 +46,6 @@ def _duration(seconds: float) -> str:
 @cache
 def _environment() -> Environment:
     environment = templates_in("pages", _finalize)
-    environment.filters.update(counted=counted, dollars=phrases.dollars, duration=_duration)
+    environment.filters.update(counted=counted, dollars=phrases.dollars, duration=_duration, with_code=_with_code)
     environment.globals.update(words=phrases)
     return environment

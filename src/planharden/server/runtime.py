@@ -45,7 +45,8 @@ class Engine:
         queue = Queue(queue_url, Worker(github, self._services, self._store, debounce, lease, history=history))
         self._upkeep = Upkeep(github, queue, self._store, wiring.git_cache(settings), lease, metrics, interval)
         secret = settings.github_webhook_secret.get_secret_value()
-        self.webhook = Webhook(secret, Intake(queue.enqueue).enqueue, settings.allowed_accounts, lambda: github.slug)
+        self.enqueue = Intake(queue.enqueue).enqueue
+        self.webhook = Webhook(secret, self.enqueue, settings.allowed_accounts, lambda: github.slug)
         self._probe: tuple[float, asyncio.Task[str]] | None = None
         self._model_trouble = ""
 

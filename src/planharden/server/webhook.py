@@ -53,7 +53,7 @@ class Webhook:
             return PlainTextResponse(f"This is not a GitHub App's {event} payload.", 400)
         if not jobs:
             return PlainTextResponse("Ignored.")
-        if not all(map(self._is_served, jobs)):
+        if not all(map(self.is_served, jobs)):
             return PlainTextResponse("Ignored: the operator does not serve this account.")
         try:
             for job in jobs:
@@ -63,5 +63,5 @@ class Webhook:
             return PlainTextResponse("The job could not be stored. Redeliver this event.", 503)
         return PlainTextResponse("Queued.", 202)
 
-    def _is_served(self, job: Job) -> bool:
+    def is_served(self, job: Job) -> bool:
         return not self._accounts or "removed" in job or job["repository"].partition("/")[0].lower() in self._accounts

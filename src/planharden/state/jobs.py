@@ -2,8 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from planharden.findings.report import Report, Usage
+
+# What is to become of a failure: it awaits the operator, its own next try, or the job that the operator asked for.
+Attention = Literal["", "failed", "retrying", "queued"]
+# In place of a verdict, once a thread has nothing left to review.
+NO_PLAN = "no-plan"
 
 
 @dataclass(frozen=True)
@@ -35,9 +41,15 @@ class JobRun:
     seconds: float
     dollars: float
     title: str = ""
-    # A review has a verdict, and a job that failed has the reason.
+    # A review has a verdict, and a job that failed has the reason. A review that failed in part has both.
     verdict: str = ""
     failure: str = ""
+    # The code of the failure, or else of the hold.
+    cause: str = ""
+    # Only a thread's newest run has any.
+    attention: Attention = ""
+    # For a job that failed: what its event said that GitHub cannot be asked for, as JSON.
+    event: str = ""
     tally: str = ""
     # A digest of what was shown, by which a job that changed nothing is told.
     shown: str = ""
@@ -50,3 +62,8 @@ class Score:
     fixed: int = 0
     dismissed: int = 0
     dollars: float = 0.0
+
+    @property
+    def share(self) -> float:
+        """How much of what it raised was dismissed."""
+        return self.dismissed / self.raised if self.raised else 0.0

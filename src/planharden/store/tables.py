@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, Date, DateTime, Double, Index, MetaData, String, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Date, DateTime, Double, Index, MetaData, String, Table, Text, false
 
 metadata = MetaData()
 
@@ -67,7 +67,11 @@ runs = Table(
     Column("started_at", DateTime(timezone=True), nullable=False, index=True),
     *(Column(name, Double, nullable=False) for name in ("seconds", "dollars")),
     *(Column(name, Text, nullable=False) for name in ("delivery", "title", "verdict", "failure", "tally", "shown")),
+    *(Column(name, Text, nullable=False, server_default="") for name in ("cause", "attention", "event")),
+    Column("is_newest", Boolean, nullable=False, server_default=false()),
     Index("ix_runs_thread", "scope", "number"),
+    Index("ix_runs_newest", "is_newest", "started_at"),
+    Index("ix_runs_attention", "attention"),
 )
 
 scores = Table(

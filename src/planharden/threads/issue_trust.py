@@ -41,12 +41,14 @@ async def issue_subject(
             return IssueSubject(candidate, holds.EDITED, vouched)
         return IssueSubject(candidate, None, digest)
     labels = await _labels_that_count(github, snapshot)
-    if not (labels or known):
+    # The operator runs it again, on a text that someone has already asked about.
+    resumed = request.rerun and digest == vouched
+    if not (labels or known or resumed):
         return IssueSubject(vouched=vouched)
     by_event = request.voucher if request.vouched == digest and request.label in ("", *labels) else ""
     trusted = digest == vouched or await may_label(github, thread.author) or await may_label(github, by_event)
-    quiet = not known and not any(map(snapshot.config.always_answers, labels))
-    hold = None if labels and trusted else holds.EDITED
+    quiet = not known and bool(labels) and not any(map(snapshot.config.always_answers, labels))
+    hold = None if resumed or (labels and trusted) else holds.EDITED
     return IssueSubject(await _candidate(github, snapshot, request, quiet), hold, vouched if hold else digest)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from planharden.config.repository import RepoConfig
 from planharden.errors import InputError
+from planharden.findings.report import Report
 from planharden.findings.settling.rulings import rulings_in
 from planharden.open_plans.check import check_open_plans
 from planharden.open_plans.records import conclude
@@ -65,6 +66,8 @@ class Updated:
     unfinished: bool = False
     # The pull requests with the same head, whose review its check waits for.
     awaited: tuple[int, ...] = ()
+    # The reports of plans that have left the pull request, whose findings still count in their critics' records.
+    shelved: tuple[Report, ...] = ()
 
 
 async def update_thread(github: GitHub, services: Services, request: ReviewRequest) -> Updated:
@@ -85,7 +88,7 @@ async def _update(github: GitHub, services: Services, request: ReviewRequest) ->
     work = await decide(github, snapshot, state, commands, request)
     if request.recheck and not (work.subjects and has_same_texts(state, work)):
         # The job for the push that changed them is still to come, and will look at everything.
-        return Updated(summary_of(snapshot, state))
+        return Updated(summary_of(snapshot, state), shelved=state.shelved)
     if request.reconfigured and await _was_never_seen(github, snapshot, state, work):
         return Updated(summary_of(snapshot, state))
 
@@ -118,7 +121,8 @@ async def _update(github: GitHub, services: Services, request: ReviewRequest) ->
             await services.rulings.keep_rulings(snapshot.scope, thread.number, rulings)
 
         others = await conclude(services.records, snapshot, state)
-        return Updated(summary, await _map_to_update(github, snapshot, work), others, unfinished, check.awaited)
+        map_number = await _map_to_update(github, snapshot, work)
+        return Updated(summary, map_number, others, unfinished, check.awaited, state.shelved)
 
 
 async def _work(

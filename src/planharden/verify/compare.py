@@ -168,7 +168,7 @@ async def _answer(calls: ModelCalls, name: str, reading: ChunkReading, request: 
         return (await calls.converse(name, request, partial(read_assessment, reading.items)))[0]
     except ModelError as error:
         status: Status = "malformed" if error.kind == "malformed" else "failed"
-        return LedgerEntry(VERIFY, status, request.model, detail=str(error))
+        return LedgerEntry(VERIFY, status, request.model, detail=str(error), failure=error.kind)
 
 
 def _assess(

@@ -32,8 +32,9 @@ def with_records(
 
 def lacking_records(choices: Sequence[Selection], decisions: RelevantRecords) -> list[LedgerEntry]:
     """Gives the critic's failure, where its records could not be fetched."""
+    detail = "the decision records could not be fetched"
     return [
-        LedgerEntry(choice.critic.name, "failed", choice.model, detail="the decision records could not be fetched")
+        LedgerEntry(choice.critic.name, "failed", choice.model, detail=detail, failure="git")
         for choice in choices
         if choice.chosen and choice.critic.activation == "records" and decisions.unreadable
     ]

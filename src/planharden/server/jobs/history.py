@@ -15,13 +15,14 @@ from planharden.model.budget import cost
 from planharden.model.job_limits import JobLimits
 from planharden.model.prices import priced
 from planharden.render import phrases
+from planharden.render.causes import cause_of
 from planharden.render.escape import printable
-from planharden.render.summary import Summary
-from planharden.server.events import Job
+from planharden.server.events import Job, carried_over, job_to_run_again
 from planharden.server.metrics import Metrics
-from planharden.state.jobs import Call, Details, JobRun, Score
+from planharden.state.jobs import NO_PLAN, Attention, Call, Details, JobRun, Score
 from planharden.store.history import History
 from planharden.text.masking import masked
+from planharden.threads.update import Updated
 
 log = structlog.get_logger()
 # Calls that are no critic's own.
@@ -35,39 +36,61 @@ class JobHistory:
     # Each review's plan and findings are copied only for a dashboard that someone can open.
     keeps_details: bool
 
-    async def reviewed(self, job: Job, summary: Summary, job_limits: JobLimits) -> None:
+    async def reviewed(self, job: Job, updated: Updated, job_limits: JobLimits) -> None:
+        summary, thread = updated.summary, updated.summary.links.thread
         reports = [replace(r, texts={r.digest: r.texts.get(r.digest, {})}) for r in summary.reports]
         state = [(r.digest, r.verdict, [(f.id, f.state) for f in r.findings]) for r in reports]
+        cause, failure = cause_of(reports)
+        attention: Attention = "retrying" if updated.unfinished else "failed"
         run = replace(
             _run(job, job_limits),
-            title=_fit(summary.links.thread.title) if summary.links.thread else "",
-            verdict=summary.verdict,
-            tally=phrases.tally(reports),
+            title=_fit(thread.title) if thread else "",
+            verdict=summary.verdict if reports else NO_PLAN,
+            failure=_fit(failure),
+            cause=cause,
+            attention=attention if failure and thread and thread.is_open else "",
+            tally=phrases.tally(reports) if reports else "",
             shown=hashlib.sha256(repr(state).encode()).hexdigest()[:16],
         )
-        if reports or job_limits.calls:
-            await self._add(run, Details(tuple(reports), tuple(job_limits.calls)))
+        await self._add(job, run, Details(tuple(reports), tuple(job_limits.calls)), updated.shelved)
 
-    async def failed(self, job: Job, reason: str, job_limits: JobLimits, for_good: bool) -> None:
+    async def failed(self, job: Job, cause: str, reason: str, job_limits: JobLimits, for_good: bool) -> None:
         self.metrics.failed_jobs.inc(for_good)
-        run = replace(_run(job, job_limits), failure=_fit(reason) + ("" if for_good else " (It will be tried again.)"))
-        await self._add(run, Details(calls=tuple(job_limits.calls)))
+        run = replace(_run(job, job_limits), failure=_fit(reason), cause=cause, event=carried_over(job))
+        run = replace(run, attention="failed" if for_good else "retrying")
+        await self._add(job, run, Details(calls=tuple(job_limits.calls)))
 
-    async def _add(self, run: JobRun, details: Details) -> None:
+    async def _add(self, job: Job, run: JobRun, details: Details, shelved: Sequence[Report] = ()) -> None:
         self.metrics.called(details.calls)
         try:
-            if run.verdict and not details.calls and run.shown == await self.history.last_shown(run.scope, run.number):
+            last = await self.history.newest(run.scope, run.number)
+            if job.get("recheck") and last and _is_owed_more_than_a_recheck(last) and not details.calls:
                 return
-            if run.verdict:
+            if run.verdict and not details.calls and not _is_news(run, last):
+                # What the operator has cleared comes back only when the thread is really tried again.
+                if last and last.attention != run.attention and (last.attention or not job.get("recheck")):
+                    await self.history.mark([last.id], run.attention)
+                return
+            if details.reports:
                 self.metrics.review_seconds.labels(run.verdict).observe(run.seconds)
             for entry in (entry for report in details.reports for entry in report.failures):
                 self.metrics.critic_failures.labels(entry.critic).inc()
             await self.history.add(
-                run, details if self.keeps_details else None, score_critics(details.reports, details.calls)
+                replace(run, title=run.title or (last.title if last else "")),
+                details if self.keeps_details else None,
+                score_critics([*details.reports, *shelved], details.calls),
             )
         except Exception:
             # The review has been posted, and must not be repeated for the sake of its record.
             log.exception("not recorded")
+
+
+def _is_news(run: JobRun, last: JobRun | None) -> bool:
+    return (run.shown, run.cause) != (last.shown, last.cause) if last else run.verdict != NO_PLAN
+
+
+def _is_owed_more_than_a_recheck(last: JobRun) -> bool:
+    return not last.verdict and not job_to_run_again(last).get("recheck")
 
 
 def _run(job: Job, job_limits: JobLimits) -> JobRun:

@@ -61,6 +61,8 @@ _CRASHING = "The process died each time that it ran this job."
 @dataclass(frozen=True)
 class _Failure:
     reason: str
+    # One of the codes in render/causes.py.
+    cause: str
     transient: bool = False
     wait: float = 0
     uninstalled: bool = False
@@ -107,7 +109,7 @@ class Worker:
     async def _review(self, job: Job, review: Review) -> list[Job]:
         job_limits = JobLimits(job["installation"], time.monotonic() + self.job_seconds, review.spent, self._guard())
         if (tries := job.get("tries", 0)) >= GIVEN_UP:
-            return await self._after(job, review, _Failure(_CRASHING), tries, job_limits)
+            return await self._after(job, review, _Failure(_CRASHING, "crash"), tries, job_limits)
         services, may_continue = self.services.within(job_limits), review.continues < _CONTINUATIONS
         request = replace(review.request, may_continue=may_continue)
         updated, tries = await self._persist(
@@ -117,7 +119,7 @@ class Worker:
             return await self._after({**job, "spent": job_limits.spent}, review, updated, tries, job_limits)
         summary = updated.summary
         if self.history:
-            await self.history.reviewed(job, summary, job_limits)
+            await self.history.reviewed(job, updated, job_limits)
         verdict = summary.verdict if summary.reports else "no plan"
         log.info("looked", verdict=verdict, seconds=round(time.monotonic() - job_limits.began, 2))
         if updated.unfinished:
@@ -198,7 +200,7 @@ class Worker:
             return await self._forget(job, [job["repository_id"]])
         again = self._again(job, failure, tries)
         if self.history:
-            await self.history.failed(job, failure.reason, job_limits, for_good=not again)
+            await self.history.failed(job, failure.cause, failure.reason, job_limits, for_good=not again)
         if again or isinstance(review, Recheck):
             return again
         told, _ = await self._persist(
@@ -255,20 +257,26 @@ def _name_in_log(job: Job) -> None:
     structlog.contextvars.bind_contextvars(delivery=job["delivery"], repository=job["repository"], number=job["number"])
 
 
+def _cause_of(error: GitHubError) -> str:
+    if error.transient:
+        return "github-limit" if error.status in (403, 429) else "github-down"
+    return "github-access" if error.status in (401, 403) else "github-refused"
+
+
 def _as_failure(error: Exception, settling: float = 0) -> _Failure:
     match error:
         case NotInstalledError():
-            return _Failure(str(error), uninstalled=True)
+            return _Failure(str(error), "github-access", uninstalled=True)
         case GitHubError():
             least = 0 if 400 <= error.status < 500 else settling
-            failure = _Failure(str(error), error.transient, min(max(error.wait, least), 2 * _HOUR))
+            failure = _Failure(str(error), _cause_of(error), error.transient, min(max(error.wait, least), 2 * _HOUR))
         case StoreError() | RepositoryError():
-            failure = _Failure(str(error), transient=True)
+            failure = _Failure(str(error), "database" if isinstance(error, StoreError) else "git", transient=True)
         case LeaseLostError():
             # Long enough to go back to the queue, which alone knows whose turn it is.
-            failure = _Failure("The worker's lease had lapsed.", transient=True, wait=_LONGEST_SLEEP + 1)
+            failure = _Failure("The worker's lease had lapsed.", "database", transient=True, wait=_LONGEST_SLEEP + 1)
         case _:
             log.error("try failed", exc_info=error)
-            return _Failure(f"{type(error).__name__}; the log has the traceback.")
+            return _Failure(f"{type(error).__name__}; the log has the traceback.", "internal")
     log.warning("try failed", reason=failure.reason)
     return failure

@@ -1,0 +1,1 @@
+"""/dashboard: what needs attention, past reviews, spending and the critics' records."""
