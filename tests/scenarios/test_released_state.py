@@ -2,12 +2,15 @@
 
 import html
 import re
+from contextlib import closing
 
 import httpx
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from planharden.store import tables
+from planharden.store.history import History, Search
+from planharden.store.sql import Sql
 from tests.harness import released
 from tests.harness.app import check, ours, sticky
 from tests.harness.script import calls_of, critics_of, role_of
@@ -264,6 +267,19 @@ async def test_a_new_interruption_joins_the_stored_one(app, world, start):
     [row] = await app.sql.rows(select(tables.interruptions))
     stops = [comment.id for comment in cancel.comments if comment.body == stop.body]
     assert [str(id_) in row.content for id_ in stops] == [True, True]
+
+
+async def test_a_job_that_failed_under_the_release_needs_attention_unless_one_has_followed_it(database_url):
+    await released.restore(database_url)
+    runs = released.stored("database")["tables"]["runs"]
+    followed, last = (run["id"] for run in runs if (run["repository"], run["number"]) == ("acme/shop", 2))
+    with closing(Sql.open(database_url, released.stored("database")["revision"])) as sql:
+        await sql.run(
+            *(update(tables.runs).filter_by(id=id_).values(verdict="", failure="No.") for id_ in (followed, last))
+        )
+    with closing(Sql.open(database_url)) as sql:
+        assert [run.id for run in await History(sql).needing_attention("")] == [last]
+        assert len(await History(sql).threads(Search(), 99)) == len({(run["scope"], run["number"]) for run in runs})
 
 
 async def test_the_dashboard_opens_every_past_job(github, model, world, database_url, tmp_path):

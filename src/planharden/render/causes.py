@@ -86,5 +86,6 @@ def cause_of(reports: Sequence[Report]) -> tuple[str, str]:
     for entry in entries:
         names = dict.fromkeys(each.critic for each in entries if each.failure == entry.failure)
         who = entry.critic if len(names) == 1 else f"{len(names)} critics"
-        failures.append((entry.failure, f"No answer from {who}: {entry.detail}."))
+        why = "" if entry.failure in MODEL_FAILURES else f": {entry.detail}"
+        failures.append((entry.failure, f"No answer from {who}{why}."))
     return min(failures, key=lambda each: urgency(each[0]), default=(holds[0].reason if holds else "", ""))

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from planharden.render import escape, phrases
+from planharden.render.causes import explained
 from planharden.resources import templates_in
 from planharden.text.strings import counted
 
@@ -47,5 +48,5 @@ def _duration(seconds: float) -> str:
 def _environment() -> Environment:
     environment = templates_in("pages", _finalize)
     environment.filters.update(counted=counted, dollars=phrases.dollars, duration=_duration, with_code=_with_code)
-    environment.globals.update(words=phrases)
+    environment.globals.update(words=phrases, explained=explained)
     return environment

@@ -97,7 +97,7 @@ class History:
         """By installation, then by day."""
         found: dict[int, dict[date, float]] = {}
         for row in await self._sql.rows(select(spending).where(spending.c.day >= since)):
-            found.setdefault(row.account, {})[row.day] = max(0.0, row.dollars)
+            found.setdefault(row.account, {})[row.day] = max(0.0, round(row.dollars, 6))
         return found
 
     async def account_names(self) -> dict[int, str]:

@@ -8,7 +8,6 @@ from urllib.parse import urlencode
 from starlette.requests import Request
 from starlette.responses import Response
 
-from planharden.render.causes import explained
 from planharden.render.escape import printable
 from planharden.server.pages import page
 from planharden.server.runtime import Engine
@@ -48,4 +47,4 @@ class Visit:
 
     def page(self, name: str, /, **values: object) -> Response:
         server = self.settings.github_server_url
-        return page(name, server=server, token=self.token, link=self.link, explained=explained, **values)
+        return page(name, server=server, token=self.token, link=self.link, **values)

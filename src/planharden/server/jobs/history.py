@@ -49,7 +49,7 @@ class JobHistory:
             failure=_fit(failure),
             cause=cause,
             attention=attention if failure and thread and thread.is_open else "",
-            tally=phrases.tally(reports) if reports else "",
+            tally=phrases.tally(reports) if any(r.findings or r.complete for r in reports) else "",
             shown=hashlib.sha256(repr(state).encode()).hexdigest()[:16],
         )
         await self._add(job, run, Details(tuple(reports), tuple(job_limits.calls)), updated.shelved)
