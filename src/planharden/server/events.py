@@ -121,7 +121,7 @@ _COMMITS_LISTED = 20
 _LINK_WAIT = 3
 # The events that bring commands, and the part of the payload that holds them.
 _SAID = {"issue_comment": "comment", "pull_request_review_comment": "comment", "pull_request_review": "review"}
-_CARRIED_OVER = ("voucher", "vouched", "label", "thread_resolved", "recheck")
+_EVENT_FACTS = ("voucher", "vouched", "label", "thread_resolved", "recheck")
 _ISSUE_EVENTS = ("issues", "sub_issues", "issue_dependencies")
 # The receiver cannot know a repository's own labels, so only the usual ones wait.
 _TYPED_LABELS = set(RepoConfig().ticket_labels) - set(RepoConfig().labels)
@@ -221,6 +221,11 @@ def job_for_heir(job: Job, heir: RepositoryFacts) -> Job:
 
 def job_to_recheck(job: Job, number: int) -> Job:
     return {**job_for_map(job, number), "is_pull": True, "later": False, "recheck": True}
+
+
+def event_facts(job: Job) -> str:
+    """Gives, as JSON, what only this job's event could tell, for `job_to_run_again`."""
+    return json.dumps({key: value for key, value in job.items() if key in _EVENT_FACTS and value})
 
 
 def job_to_rerun(job: Job, number: int) -> Job:

@@ -9,7 +9,7 @@ from planharden.findings.report import Report, Usage
 # What is to become of a failure: it awaits the operator, its own next try, or the job that the operator asked for.
 Attention = Literal["", "failed", "retrying", "queued"]
 # In place of a verdict, once a thread has nothing left to review.
-NO_PLAN = "no-plan"
+PLANLESS = "no-plan"
 
 
 @dataclass(frozen=True)

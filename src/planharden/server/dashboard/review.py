@@ -8,7 +8,7 @@ from planharden.render.dashboard import annotated
 from planharden.server.dashboard.visit import Visit
 
 
-async def review(visit: Visit) -> Response:
+async def run_page(visit: Visit) -> Response:
     history = visit.engine.history
     found = await history.one(visit.request.path_params["id"].hex)
     if found is None:

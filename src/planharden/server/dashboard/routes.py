@@ -11,7 +11,7 @@ from starlette.routing import Route
 from planharden.errors import InputError, StoreError
 from planharden.server.dashboard.actions import act
 from planharden.server.dashboard.overview import overview
-from planharden.server.dashboard.review import review
+from planharden.server.dashboard.review import run_page
 from planharden.server.dashboard.visit import Visit
 from planharden.server.pages import notice
 from planharden.server.runtime import Engine
@@ -31,7 +31,7 @@ class Dashboard:
         self.is_on = bool(self._password)
         self.routes = [
             Route("/dashboard", self._guarded(overview)),
-            Route("/dashboard/reviews/{id:uuid}", self._guarded(review)),
+            Route("/dashboard/reviews/{id:uuid}", self._guarded(run_page)),
             Route("/dashboard/attention", self._guarded(act), methods=["POST"]),
         ]
 

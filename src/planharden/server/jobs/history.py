@@ -17,9 +17,9 @@ from planharden.model.prices import priced
 from planharden.render import phrases
 from planharden.render.causes import cause_of
 from planharden.render.escape import printable
-from planharden.server.events import Job, carried_over, job_to_run_again
+from planharden.server.events import Job, event_facts, job_to_run_again
 from planharden.server.metrics import Metrics
-from planharden.state.jobs import NO_PLAN, Attention, Call, Details, JobRun, Score
+from planharden.state.jobs import PLANLESS, Attention, Call, Details, JobRun, Score
 from planharden.store.history import History
 from planharden.text.masking import masked
 from planharden.threads.update import Updated
@@ -45,7 +45,7 @@ class JobHistory:
         run = replace(
             _run(job, job_limits),
             title=_fit(thread.title) if thread else "",
-            verdict=summary.verdict if reports else NO_PLAN,
+            verdict=summary.verdict if reports else PLANLESS,
             failure=_fit(failure),
             cause=cause,
             attention=attention if failure and thread and thread.is_open else "",
@@ -56,7 +56,7 @@ class JobHistory:
 
     async def failed(self, job: Job, cause: str, reason: str, job_limits: JobLimits, for_good: bool) -> None:
         self.metrics.failed_jobs.inc(for_good)
-        run = replace(_run(job, job_limits), failure=_fit(reason), cause=cause, event=carried_over(job))
+        run = replace(_run(job, job_limits), failure=_fit(reason), cause=cause, event=event_facts(job))
         run = replace(run, attention="failed" if for_good else "retrying")
         await self._add(job, run, Details(calls=tuple(job_limits.calls)))
 
@@ -86,7 +86,7 @@ class JobHistory:
 
 
 def _is_news(run: JobRun, last: JobRun | None) -> bool:
-    return (run.shown, run.cause) != (last.shown, last.cause) if last else run.verdict != NO_PLAN
+    return (run.shown, run.cause) != (last.shown, last.cause) if last else run.verdict != PLANLESS
 
 
 def _is_owed_more_than_a_recheck(last: JobRun) -> bool:
