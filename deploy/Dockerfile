@@ -1,6 +1,6 @@
 # Build from the repository's root: docker build -f deploy/Dockerfile -t planharden .
 FROM python:3.13-slim-trixie AS build
-# bedrock or vertex, to add that cloud's libraries.
+# bedrock, vertex or openai, to add that provider's libraries.
 ARG EXTRA=""
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /src

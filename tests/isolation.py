@@ -13,7 +13,7 @@ import socket
 import pytest
 
 REMOVED_PREFIXES = (
-    *("ANTHROPIC_", "GITHUB_", "GH_", "AWS_", "GOOGLE_", "CLOUD_ML_"),
+    *("ANTHROPIC_", "OPENAI_", "AZURE_OPENAI_", "GITHUB_", "GH_", "AWS_", "GOOGLE_", "CLOUD_ML_"),
     *("PLANHARDEN_", "DBOS", "GIT_"),
 )
 XDG_FOLDERS = {

@@ -4,15 +4,18 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, SecretStr, TypeAdapter, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from planharden import limits
 from planharden.errors import InputError
+from planharden.model.prices import OwnPrices, read_prices
 from planharden.network import mend_environment
+from planharden.openai_api.address import OPENAI_URL
 from planharden.text.decode import decode_start
 
 
@@ -33,6 +36,11 @@ def _plain_word(value: str) -> str:
 
 def _one_word(value: SecretStr) -> SecretStr:
     return SecretStr(_plain_word(value.get_secret_value()))
+
+
+def _prices(value: str) -> str:
+    read_prices(value)
+    return value
 
 
 Address = Annotated[str, AfterValidator(_address)]
@@ -70,8 +78,17 @@ class Settings(BaseSettings):
     anthropic_vertex_project_id: str = ""
     anthropic_vertex_base_url: Address | None = None
     planharden_vertex_access_token: Key = _UNSET
+    openai_base_url: str = OPENAI_URL
+    openai_api_key: SecretStr = _UNSET
+    # For any address but OpenAI's own. OPENAI_API_KEY is often exported for other programs, and never goes elsewhere.
+    planharden_openai_key: Key = _UNSET
+    planharden_openai_api: Literal["responses", "chat"] | None = None
+    planharden_context_tokens: int | None = Field(default=None, ge=1)
     planharden_model: str = "claude-sonnet-5-6"
     planharden_judge_model: str = "claude-haiku-5-5"
+    planharden_fallback_model: str = ""
+    planharden_prices: Annotated[str, AfterValidator(_prices)] = ""
+    planharden_call_seconds: float = Field(default=limits.MODEL_CALL_SECONDS, ge=1, le=86_400)
     planharden_allowed_models: str = ""
     planharden_review_budget_usd: float = Field(default=3.0, ge=0, allow_inf_nan=False)
     planharden_debounce_seconds: float = Field(default=15, ge=0, le=3600)
@@ -93,6 +110,23 @@ class Settings(BaseSettings):
     def allowed_accounts(self) -> list[str]:
         """In lower case. With none, every account is served."""
         return self.planharden_allowed_accounts.lower().replace(",", " ").split()
+
+    @property
+    def prices(self) -> OwnPrices:
+        return read_prices(self.planharden_prices)
+
+    @property
+    def judge_model(self) -> str:
+        """The default is a Claude model, which that provider does not serve."""
+        has_none = self.planharden_provider == "openai" and "planharden_judge_model" not in self.model_fields_set
+        return self.planharden_model if has_none else self.planharden_judge_model
+
+    def checked(self, name: str, kind: Any) -> Any:
+        """The value of a setting that other programs use too, once it is known to be meant for us."""
+        try:
+            return TypeAdapter(kind).validate_python(getattr(self, name.lower()))
+        except ValidationError as error:
+            raise _refusal(name, error) from None
 
     def private_key(self) -> str:
         if self.github_private_key or not self.github_private_key_path:
@@ -136,11 +170,13 @@ def _loaded(load: Callable[[], _T]) -> _T:
     try:
         return load()
     except ValidationError as error:
-        problem = error.errors()[0]
-        message = problem["msg"].removeprefix("Value error, ")
-        raise InputError(f"{str(problem['loc'][0]).upper()}: {message}.") from None
+        raise _refusal(str(error.errors()[0]["loc"][0]).upper(), error) from None
     except (OSError, UnicodeDecodeError):
         raise InputError(".env cannot be read as UTF-8 text.") from None
+
+
+def _refusal(name: str, error: ValidationError) -> InputError:
+    return InputError(f"{name}: {error.errors()[0]['msg'].removeprefix('Value error, ')}.")
 
 
 def for_command_line() -> Settings:
@@ -172,7 +208,8 @@ def host_plan_folders() -> tuple[Path, ...]:
 
 def prepare_network(settings: Settings) -> None:
     """Before any HTTP client is built. A run that needs no network is not stopped by a bad proxy."""
-    addresses = [value for name, value in settings if name.endswith("_url") and isinstance(value, str)]
+    unchecked = "" if settings.planharden_provider == "openai" else "openai_base_url"
+    addresses = [v for name, v in settings if name.endswith("_url") and name != unchecked and isinstance(v, str)]
     mend_environment(os.environ, addresses)
 
 

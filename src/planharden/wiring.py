@@ -12,13 +12,15 @@ from planharden import limits
 from planharden.claude.wire import BLOCKS
 from planharden.config.inheritance import SharedFiles
 from planharden.errors import InputError
-from planharden.findings.holds import NO_KEY
+from planharden.findings.holds import no_key
 from planharden.git.cache import Cache
+from planharden.model.attempts import Patience
+from planharden.openai_api.address import is_hosted, is_openai
 from planharden.panel.own_critics import Policy
 from planharden.ports.github import GitHub
 from planharden.ports.model import Adapter, ModelError, Progress, Reply, ReplyFormat, Request
 from planharden.review.services import Services
-from planharden.settings import ActionsJob, Settings, prepare_network, process_environment
+from planharden.settings import ActionsJob, Address, Key, Settings, prepare_network, process_environment
 from planharden.store.local_plans import PlanFiles
 from planharden.store.memory import Memory
 
@@ -46,6 +48,7 @@ class Provider:
     # The settings that hold its address and its key. One that may find credentials on the machine names no key.
     address: str
     key: str = ""
+    needs_key: bool = True
     # Raises ProviderError if the settings cannot work.
     check: Callable[[Settings], None] = lambda settings: None
 
@@ -53,8 +56,14 @@ class Provider:
 def _claude(settings: Settings, cloud: "Cloud | None" = None) -> Adapter:
     from planharden.claude.client import Claude
 
-    key = settings.anthropic_api_key.get_secret_value()
-    return Claude(key, settings.anthropic_base_url, cloud=cloud, workspace_id=settings.anthropic_workspace_id)
+    return Claude(
+        settings.anthropic_api_key.get_secret_value(),
+        settings.anthropic_base_url,
+        Patience(deadline=settings.planharden_call_seconds),
+        cloud=cloud,
+        workspace_id=settings.anthropic_workspace_id,
+        prices=settings.prices,
+    )
 
 
 def _bedrock(settings: Settings) -> Adapter:
@@ -70,6 +79,34 @@ def _vertex(settings: Settings) -> Adapter:
 
     place = settings.cloud_ml_region, settings.anthropic_vertex_project_id, settings.anthropic_vertex_base_url or ""
     return _claude(settings, Vertex(*place, settings.planharden_vertex_access_token.get_secret_value()))
+
+
+def _openai(settings: Settings) -> Adapter:
+    from planharden.openai_api.client import Endpoint, OpenAiModel
+
+    url, key = settings.checked("OPENAI_BASE_URL", Address), settings.checked(key_variable(settings), Key)
+    endpoint = Endpoint(url, key.get_secret_value(), _is_chat(settings), settings.planharden_context_tokens)
+    return OpenAiModel(endpoint, Patience(deadline=settings.planharden_call_seconds), settings.prices)
+
+
+def _is_chat(settings: Settings) -> bool:
+    api = settings.planharden_openai_api
+    return api == "chat" if api else not is_hosted(settings.openai_base_url)
+
+
+def _check_openai(settings: Settings) -> None:
+    _require(settings, "openai")
+    try:
+        settings.checked("OPENAI_BASE_URL", Address)
+        settings.checked(key_variable(settings), Key)
+    except InputError as error:
+        raise ProviderError(str(error)) from None
+    if "planharden_model" not in settings.model_fields_set:
+        raise ProviderError("PLANHARDEN_PROVIDER=openai has no default model. Set PLANHARDEN_MODEL.")
+    if _is_chat(settings) and not settings.planharden_context_tokens:
+        raise ProviderError("Set PLANHARDEN_CONTEXT_TOKENS to this server's context size, so that no plan is cut.")
+    if settings.planharden_web_search:
+        raise ProviderError("PLANHARDEN_PROVIDER=openai has no web search. Unset PLANHARDEN_WEB_SEARCH.")
 
 
 def _check_bedrock(settings: Settings) -> None:
@@ -88,6 +125,7 @@ PROVIDERS = {
     "anthropic": Provider(_claude, BLOCKS, "ANTHROPIC_BASE_URL", key="ANTHROPIC_API_KEY"),
     "bedrock": Provider(_bedrock, BLOCKS, "ANTHROPIC_BEDROCK_BASE_URL", check=_check_bedrock),
     "vertex": Provider(_vertex, BLOCKS, "ANTHROPIC_VERTEX_BASE_URL", check=_check_vertex),
+    "openai": Provider(_openai, ReplyFormat("openai"), "OPENAI_BASE_URL", key="OPENAI_API_KEY", check=_check_openai),
 }
 
 
@@ -95,17 +133,24 @@ def provider_of(settings: Settings) -> Provider:
     if settings.planharden_provider not in PROVIDERS:
         *others, last = map(repr, PROVIDERS)
         raise InputError(f"PLANHARDEN_PROVIDER: Input should be {', '.join(others)} or {last}.")
-    return PROVIDERS[settings.planharden_provider]
+    provider = PROVIDERS[settings.planharden_provider]
+    if settings.planharden_provider == "openai" and not is_openai(settings.openai_base_url):
+        return replace(provider, key="PLANHARDEN_OPENAI_KEY", needs_key=is_hosted(settings.openai_base_url))
+    return provider
+
+
+def key_variable(settings: Settings) -> str:
+    return provider_of(settings).key
 
 
 def has_model(settings: Settings) -> bool:
-    key = provider_of(settings).key
-    return not key or bool(getattr(settings, key.lower()))
+    key = key_variable(settings)
+    return not key or not provider_of(settings).needs_key or bool(getattr(settings, key.lower()))
 
 
 def require_provider(settings: Settings) -> None:
-    prepare_network(settings)
     provider_of(settings).check(settings)
+    prepare_network(settings)
 
 
 def _require(settings: Settings, module: str, *names: str) -> None:
@@ -128,8 +173,9 @@ def _is_installed(module: str) -> bool:
 
 
 class LazyModel:
-    def __init__(self, settings: Settings) -> None:
-        self._settings, self._loading = settings, asyncio.Lock()
+    def __init__(self, settings: Settings, tell: Callable[[str], None] = lambda message: None) -> None:
+        """`tell` hears the provider's own words on each failed call."""
+        self._settings, self._tell, self._loading = settings, tell, asyncio.Lock()
         self._adapter: Adapter | None = None
         self.reply_format = provider_of(settings).reply_format
 
@@ -141,7 +187,15 @@ class LazyModel:
         return self._adapter
 
     async def send(self, request: Request, started: Callable[[], None]) -> Reply:
-        return await (await self.load()).send(request, started)
+        try:
+            return await (await self.load()).send(request, started)
+        except ModelError as error:
+            if error.detail:
+                self._tell(f"The call to {request.model} for {request.caller} failed: {error.detail}")
+            raise
+
+    async def try_once(self, request: Request) -> Reply:
+        return await (await self.load()).try_once(request)
 
     async def probe(self, model: str) -> None:
         if not has_model(self._settings):
@@ -154,7 +208,9 @@ class LazyModel:
 
 
 @asynccontextmanager
-async def command_line_services(settings: Settings, progress: Progress, use_model: bool) -> AsyncIterator[Services]:
+async def command_line_services(
+    settings: Settings, progress: Progress, use_model: bool, tell: Callable[[str], None] = lambda message: None
+) -> AsyncIterator[Services]:
     """DATABASE_URL is not used: in a project's .env it names that project's own database."""
     services = _services(settings, Memory())
     if not (use_model and isinstance(services.model, LazyModel)):
@@ -166,10 +222,11 @@ async def command_line_services(settings: Settings, progress: Progress, use_mode
 
     sql = Sql.open(sqlite_url(settings.data_dir / "cli.sqlite"))
     database = Database(sql)
+    model = LazyModel(settings, tell)
     try:
-        yield replace(services, replies=database, progress=progress)
+        yield replace(services, model=model, replies=database, progress=progress)
     finally:
-        await services.model.close()
+        await model.close()
         sql.close()
 
 
@@ -188,13 +245,15 @@ def server_services(settings: Settings, sql: "Sql") -> Services:
 
 def _services(settings: Settings, store: "Memory | Database") -> Services:
     return Services(
-        model=LazyModel(settings) if has_model(settings) else NO_KEY,
+        model=LazyModel(settings) if has_model(settings) else no_key(key_variable(settings)),
         policy=Policy(
             model=settings.planharden_model,
-            judge_model=settings.planharden_judge_model,
+            judge_model=settings.judge_model,
+            fallback_model=settings.planharden_fallback_model,
             allowed_models=tuple(settings.planharden_allowed_models.replace(",", " ").split()),
             review_budget=settings.planharden_review_budget_usd,
             daily_budget=settings.planharden_daily_budget_usd,
+            prices=settings.prices,
             web_search=settings.planharden_web_search,
         ),
         replies=store,

@@ -14,7 +14,8 @@ from starlette.applications import Starlette
 from starlette.routing import Route
 
 from planharden import wiring
-from planharden.claude.client import Claude, Patience
+from planharden.claude.client import Claude
+from planharden.model.attempts import Patience
 from planharden.server.events import needs_acknowledging
 from planharden.server.jobs import debounce
 from planharden.server.jobs.worker import Worker
@@ -89,6 +90,14 @@ class App:
         self.worker = Worker(
             wiring.github_app(settings), services, Housekeeping(self.sql), 0, waits=(0, 0, 0), settling_seconds=0
         )
+
+    async def use_openai(self, server):
+        """Starts again with a FakeOpenAi as the provider. It answers from the same script."""
+        await self.claude.close()
+        self.settings |= {name.lower(): value for name, value in server.variables.items()}
+        self.claude = await wiring.LazyModel(Settings(**self.settings)).load()
+        self.claude.patience = QUICK
+        self.lose_database()
 
     def expect(self, reply, model):
         """Only a test of silence waits briefly, since a busy machine is silent too."""

@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from tests.fakes.model import Held, Refusal
+from tests.fakes.model import Held, HttpError, Refusal
 from tests.harness.actions import BOT, TRIGGERS, WORKFLOW, Runner
 from tests.harness.app import check, ours, replies, sticky
 from tests.harness.maps import open_map, open_ticket, resolve, states
@@ -143,6 +143,14 @@ def test_without_a_check_run_the_job_is_the_gate(runner, repo, script, fail_on, 
     assert (runner.last().status, pull.check_runs, len(pull.review_comments)) == (status, [], 3)
     pull.label("bug")
     assert runner.last().status == status
+
+
+def test_the_providers_own_words_reach_the_log_and_nothing_public(runner, github, repo, script):
+    script.answers("security", HttpError(400, message="Retention is off\n::error::x"))
+    repo.open_pull({PATH: PLAN})
+    log = runner.last().err
+    assert ("status 400, request req_" in log, "Retention is off" in log, "\n::" in log) == (True, True, False)
+    assert "Retention" not in runner.summary.read_text() + str([write.body for write in github.writes])
 
 
 def test_a_missing_model_key_is_not_green(runner, repo):

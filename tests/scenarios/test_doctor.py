@@ -12,6 +12,7 @@ from planharden.settings import Settings
 from tests.fakes.github.webhooks import Attempt
 from tests.fakes.loopback import serve
 from tests.harness.plans import PATH, PLAN
+from tests.harness.script import role_of
 from tests.harness.server import app_environment
 
 
@@ -37,10 +38,12 @@ def deliveries(github, *statuses):
         github.webhooks.attempts.append(Attempt(github.next_id(), github.outbox[-1], status, time.time(), False))
 
 
-def test_a_sound_installation_passes_and_nothing_is_changed_or_spent(doctor, github, model):
+def test_a_sound_installation_passes_and_nothing_is_changed(doctor, github, model):
     deliveries(github, 202)
     status, said = doctor(PLANHARDEN_ALLOWED_ACCOUNTS="other, ACME")
-    assert (status, said.split().count("ok"), "To mend" in said, github.writes, model.calls) == (0, 11, False, [], [])
+    assert (status, said.split().count("ok"), "To mend" in said, github.writes) == (0, 11, False, [])
+    critic, judge = model.calls
+    assert (role_of(critic), role_of(judge), len(critic.body["tools"])) == ("critic", "judge", 5)
 
 
 @pytest.mark.parametrize(

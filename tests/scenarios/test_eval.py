@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.fakes.model import Refusal
+from tests.fakes.openai_api import FakeOpenAi
 from tests.harness.plans import DOUBLE_REFUND, OWNERSHIP, PLAN, RESTYLE
 from tests.harness.script import finding
 
@@ -70,6 +71,19 @@ def test_each_defect_is_found_or_traced_to_where_it_was_lost(cli, model, script,
 def test_nothing_is_spent_until_the_estimate_is_accepted(cli, model, case):
     result = cli("eval", "cases")
     assert (result.status, "would cost about" in result.err, "--yes" in result.err, model.calls) == (2, True, True, [])
+
+
+@pytest.mark.parametrize("api", ["responses", "chat"])
+def test_another_provider_is_evaluated_at_the_operators_prices(cli, model, script, case, api):
+    script.finds("security", OWNERSHIP)
+    with FakeOpenAi(model, api).serve() as server:
+        cli.set(**server.variables | {"PLANHARDEN_PRICES": "*=0/0"})
+        result = cli("eval", "cases", "--yes")
+    assert (result.status, "about $0.00" in result.err, {call.model for call in model.calls}) == (
+        0,
+        True,
+        {"some-model"},
+    )
 
 
 def test_a_review_that_failed_is_not_counted_as_a_clean_one(cli, script, case):

@@ -6,12 +6,13 @@ import sys
 import pytest
 
 from planharden.ports.model import ModelError
+from planharden.server.doctor.machine import models
 from planharden.settings import Settings
 from planharden.wiring import LazyModel, has_model
-from tests.fakes.model import StreamError, Text, ToolUse
+from tests.fakes.model import HttpError, Refusal, StreamError, Text, ToolUse
 from tests.fakes.model.clouds import TOKEN, FakeCloud
 from tests.harness.plans import PATH, PLAN, usual_findings
-from tests.harness.script import calls_of
+from tests.harness.script import calls_of, calls_to
 
 
 @pytest.fixture(autouse=True)
@@ -93,6 +94,36 @@ def test_a_key_of_no_one_workspace_needs_the_id(cli, model, given, probed, statu
     assert asyncio.run(probe("claude-sonnet-5-6")) == probed
 
 
+@only("vertex")
+async def test_doctor_fails_where_only_a_schema_is_refused(cloud):
+    cloud.structured_outputs = False
+    result = (await models(Settings()))[0]
+    assert (result.state, "status 400" in result.found, "organisation policy" in result.remedy) == ("FAIL", True, True)
+
+
+def test_the_providers_own_words_reach_the_terminal_masked_and_not_the_report(cli, model, script):
+    token = "ghp_" + "k8Qz3Vn7Lw2Xr9Tb4Hy6Jd1Mf5Gs0PcUeAoI"
+    script.answers("security", HttpError(400, message=f"Retention is off for {model.api_key} \x1b[2J {token}"))
+    cli.commit({PATH: PLAN})
+    result = cli("review", "--format", "json")
+    assert ("status 400, request req_" in result.err, "Retention is off" in result.err) == (True, True)
+    assert [word for word in (model.api_key, token, "\x1b") if word in result.err] == []
+    assert "Retention" not in result.out
+
+
+@pytest.mark.parametrize(
+    ("fallback", "refusals", "status"), [("", 1, 3), ("claude-opus-5", 1, 0), ("claude-opus-5", 9, 3)]
+)
+def test_a_refused_call_goes_once_to_the_fallback_model(cli, model, script, fallback, refusals, status):
+    script.answers("security", *[Refusal("cyber")] * refusals)
+    cli.set(PLANHARDEN_FALLBACK_MODEL=fallback)
+    cli.commit({PATH: PLAN})
+    result = cli("review")
+    assert (result.status, "stop reason refusal, cyber" in result.err) == (status, True)
+    assert [call.model for call in calls_to(model, "security")] == ["claude-sonnet-5-6", *filter(None, [fallback])]
+    assert ("PLANHARDEN_FALLBACK_MODEL" in result.out) == (not fallback)
+
+
 @only("bedrock")
 def test_a_bedrock_api_key_goes_before_access_keys(cli, cloud):
     cli.set(AWS_BEARER_TOKEN_BEDROCK=TOKEN, AWS_ACCESS_KEY_ID="another-dummy")
@@ -129,7 +160,7 @@ def test_vertex_searches_with_its_basic_tool(cli, cloud, model, script):
         ({"AWS_REGION": ""}, "needs a valid AWS_REGION"),
         ({"AWS_REGION": "localhost/"}, "needs a valid AWS_REGION"),
         ({"AWS_SECRET_ACCESS_KEY": ""}, "Set both"),
-        ({"PLANHARDEN_PROVIDER": "azure"}, "'anthropic', 'bedrock' or 'vertex'"),
+        ({"PLANHARDEN_PROVIDER": "azure"}, "'bedrock', 'vertex' or 'openai'"),
     ],
 )
 def test_bad_settings_are_refused_before_any_call(cli, cloud, variables, said):

@@ -63,7 +63,7 @@ async def test_a_released_conversation_is_replayed_with_its_tool_turn():
 
 
 def test_a_key_is_made_without_the_sdk():
-    code = "import sys, planharden.wiring; sys.exit('anthropic' in sys.modules)"
+    code = "import sys, planharden.wiring; sys.exit('anthropic' in sys.modules or 'openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
@@ -80,8 +80,8 @@ class Tiny:
             return Reply('{"findings": []}', usage=usage)
         return Reply("Let me look.", (ToolCall("c1", "look_up", {"topic": "x"}),), {"trace": 7}, usage)
 
-    async def probe(self, model):
-        self.asked.append(model)
+    async def try_once(self, request):
+        return await self.send(request, lambda: None)
 
     async def close(self):
         pass
@@ -110,4 +110,4 @@ async def test_another_provider_uses_a_tool_and_is_then_replayed_from_the_databa
 async def test_doctor_probes_another_provider(tiny):
     adapter, settings = tiny
     assert [result.state for result in await models(settings)] == ["ok", "ok"]
-    assert adapter.asked == [settings.planharden_model, settings.planharden_judge_model]
+    assert [request.model for request in adapter.asked] == [settings.planharden_model, settings.planharden_judge_model]

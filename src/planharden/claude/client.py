@@ -1,29 +1,23 @@
-"""Streams one reply, with our own retries and deadline. The SDK's would wait as long as it is told to."""
+"""Streams one reply."""
 
 import asyncio
-import logging
-import random
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import time
+from dataclasses import replace
 from typing import Any
 
 import anthropic
 import httpx2
 from anthropic.types import Message
 
-from planharden import limits
 from planharden.claude import wire
-from planharden.claude.failures import Failure, of_error, of_stop_reason
+from planharden.claude.failures import of_error, of_stop_reason
 from planharden.claude.providers import Client, Cloud, Vertex, lacks_credentials
 from planharden.findings.report import Usage
-from planharden.model.prices import priced
+from planharden.model.attempts import Attempt, Patience, Retrying
+from planharden.model.failures import Failure
+from planharden.model.prices import OwnPrices
 from planharden.ports.model import ModelError, Reply, Request, Turn
 
-log = logging.getLogger(__name__)
-
-# Thinking counts against max_tokens.
-_ROOM = 32_000
-_MORE_ROOM = 64_000
 _WITHOUT_EFFORT = ("claude-haiku-4-5",)
 # Called directly, and not from code that the service runs, which zero-retention accounts may not use.
 _WEB_SEARCH = {"type": "web_search_20260318", "name": "web_search", "max_uses": 3, "allowed_callers": ["direct"]}
@@ -34,15 +28,7 @@ _PROBE_SECONDS = 20
 _MOST_CACHE_MARKERS = 4
 
 
-@dataclass(frozen=True)
-class Patience:
-    attempts: int = 4
-    first_wait: float = 1.5
-    silence: float = 120.0
-    deadline: float = limits.MODEL_CALL_SECONDS
-
-
-class Claude:
+class Claude(Retrying):
     reply_format = wire.BLOCKS
 
     def __init__(
@@ -53,11 +39,12 @@ class Claude:
         http_client: httpx2.AsyncClient | None = None,
         cloud: Cloud | None = None,
         workspace_id: str = "",
+        prices: OwnPrices = (),
     ) -> None:
         """A cloud has credentials and an address of its own, so with one the first two arguments are not used."""
-        self._patience = patience or Patience()
+        super().__init__(api_key, patience, prices)
         self._search = _BASIC_WEB_SEARCH if isinstance(cloud, Vertex) else _WEB_SEARCH
-        timeout = httpx2.Timeout(self._patience.silence, connect=10)
+        timeout = httpx2.Timeout(self.patience.silence, connect=10)
         options: dict[str, Any] = {"max_retries": 0, "timeout": timeout, "http_client": http_client}
         if workspace_id and not cloud:
             options["default_headers"] = {"anthropic-workspace-id": workspace_id}
@@ -87,68 +74,45 @@ class Claude:
             # The SDK refuses an id that cannot be part of an address.
             raise ModelError("unknown-model") from None
         except Exception as error:  # noqa: BLE001 - what is no failure of the call is raised again
-            raise ModelError(_failure(error).kind) from None
+            failure = _failure(error)
+            raise ModelError(failure.kind, detail=self._shown(failure.detail)) from None
 
-    async def send(self, request: Request, started: Callable[[], None]) -> Reply:
-        spent: list[Usage] = []
+    async def _attempt(self, attempt: Attempt) -> Reply | Failure:
+        request = attempt.request
+        for _ in range(_MOST_PAUSES + 1):
+            message = await self._stream(request, attempt)
+            if isinstance(message, Failure):
+                return message
+            if message.stop_reason != "pause_turn":
+                return _reply(message)
+            # The service pauses a long search, and goes on when it is sent its own turn back.
+            request = replace(request, turns=(*request.turns, Turn(_reply(message))))
+        return Failure("timeout")
+
+    async def _stream(self, request: Request, attempt: Attempt) -> Message | Failure:
+        message, began = None, time.monotonic()
         try:
-            async with asyncio.timeout(self._patience.deadline) as deadline:
-                outcome = await self._with_retries(request, started, spent, deadline.when() or 0)
-        except TimeoutError:
-            outcome = Failure("timeout")
-        if isinstance(outcome, Failure):
-            raise ModelError(outcome.kind, sum(spent, Usage()))
-        return replace(_reply(outcome), usage=sum(spent, Usage()))
-
-    async def _with_retries(
-        self, request: Request, started: Callable[[], None], spent: list[Usage], deadline: float
-    ) -> Message | Failure:
-        room, failures = _ROOM, []
-        while True:
-            outcome = await self._stream(request, room, started, spent)
-            if isinstance(outcome, Message) and outcome.stop_reason != "pause_turn":
-                return outcome
-            if isinstance(outcome, Message):
-                # The service pauses a long search, and goes on when it is sent its own turn back.
-                if len(request.turns) >= _MOST_PAUSES:
-                    return Failure("timeout")
-                request = replace(request, turns=(*request.turns, Turn(_reply(outcome))))
-                continue
-            failures.append(outcome.kind)
-            wait = outcome.wait
-            if wait is None:
-                wait = self._patience.first_wait * 2 ** (len(failures) - 1) * random.uniform(0.7, 1.3)
-            exhausted = failures.count(outcome.kind) > outcome.retries or len(failures) >= self._patience.attempts
-            if exhausted or asyncio.get_running_loop().time() + wait >= deadline:
-                return outcome
-            room = _MORE_ROOM if outcome.kind == "truncated" else room
-            await asyncio.sleep(wait)
-
-    async def _stream(
-        self, request: Request, room: int, started: Callable[[], None], spent: list[Usage]
-    ) -> Message | Failure:
-        message = None
-        try:
-            async with self._client.messages.stream(**_parameters(request, room, self._search)) as stream:
+            async with self._client.messages.stream(**_parameters(request, attempt.room, self._search)) as stream:
                 async for event in stream:
                     message = stream.current_message_snapshot
                     if event.type == "content_block_start":
-                        started()
+                        attempt.started()
         except Exception as error:  # noqa: BLE001 - what is no failure of the call is raised again
             return _failure(error)
         finally:
-            spent.append(priced(_usage(message), request.model))
-        return of_stop_reason(message.stop_reason if message else None) or message or Failure("unavailable")
+            if message:
+                attempt.spent.append(_usage(message, attempt, began))
+        if message is None:
+            return Failure("unavailable", detail="the stream was empty")
+        return of_stop_reason(message, stream.request_id) or message
 
 
 def _failure(error: Exception) -> Failure:
     if lacks_credentials(error):
         # Its text can quote the address that hands out credentials.
-        log.warning("No cloud credentials could be had: %s", type(error).__name__)
-        return Failure("bad-key")
+        return Failure("bad-key", detail=f"no cloud credentials could be had ({type(error).__name__})")
     if not isinstance(error, anthropic.APIError | httpx2.TransportError):
         raise error
-    log.warning("A model call failed: %s", error)
     return of_error(error)
 
 
@@ -176,14 +140,16 @@ def _reply(message: Message) -> Reply:
     return wire.BLOCKS.load([block for block in blocks if block["type"] != "text" or block["text"]])
 
 
-def _usage(message: Message | None) -> Usage:
-    if message is None:
-        return Usage()
+def _usage(message: Message, attempt: Attempt, began: float) -> Usage:
+    output = message.usage.output_tokens
+    if message.stop_reason is None:
+        received = (getattr(block, part, "") for block in message.content for part in ("thinking", "text", "input"))
+        output = max(output, attempt.unreported_output("".join(map(str, received)), began))
     return Usage(
         calls=1,
         input_tokens=message.usage.input_tokens,
         cache_write_tokens=message.usage.cache_creation_input_tokens or 0,
         cache_read_tokens=message.usage.cache_read_input_tokens or 0,
-        output_tokens=message.usage.output_tokens,
+        output_tokens=output,
         searches=message.usage.server_tool_use.web_search_requests if message.usage.server_tool_use else 0,
     )

@@ -29,9 +29,7 @@ BLOCKS = ContentBlocks("claude")
 
 
 def tool(tool: Tool) -> dict[str, Any]:
-    fields = tool.parameters
-    schema = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-    return {"name": tool.name, "description": tool.description, "strict": True, "input_schema": schema}
+    return {"name": tool.name, "description": tool.description, "strict": True, "input_schema": tool.schema}
 
 
 def messages(parts: Sequence[str | Turn], cached: Collection[int] = ()) -> list[dict[str, Any]]:

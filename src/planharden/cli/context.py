@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
 from planharden import settings, wiring
+from planharden.cli.output import notify
 from planharden.cli.targets import Local, Remote
 from planharden.config.options import Options, with_option
 from planharden.errors import InputError
@@ -53,7 +54,7 @@ async def open_context(
 ) -> AsyncIterator[CliContext]:
     """With a Hold, no model is called."""
     operator = settings.for_command_line()
-    async with wiring.command_line_services(operator, progress, use_model=hold is None) as services:
+    async with wiring.command_line_services(operator, progress, use_model=hold is None, tell=notify) as services:
         yield CliContext(operator, replace(services, model=hold or services.model))
 
 

@@ -6,7 +6,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from planharden import resources
+from planharden import resources, wiring
 from planharden.cli.context import open_context
 from planharden.cli.output import notify, show
 from planharden.errors import InputError
@@ -69,12 +69,14 @@ async def _evaluate(arguments: EvalArguments, scratch: Path, waiting: set[str]) 
             reviews = counted(sum(len(modes_of(each, modes)) for each in specimens) * arguments.runs, "review")
             notify(f"{reviews} of {counted(len(specimens), 'case')} would cost about ${dollars:.2f}.")
             if isinstance(hosted, NotReviewed):
-                raise InputError("Set ANTHROPIC_API_KEY to go on, or have another model answer with --export.")
+                raise InputError(
+                    f"Set {wiring.key_variable(cli.settings)} to go on, or have another model answer with --export."
+                )
             _agree(arguments.yes)
 
         def model_for(run: int) -> Model:
             return (
-                Exchange(arguments.answers, arguments.export, run, waiting)
+                Exchange(arguments.answers, arguments.export, run, waiting, cli.settings.prices)
                 if isinstance(hosted, NotReviewed)
                 else hosted
             )

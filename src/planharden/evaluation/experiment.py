@@ -12,6 +12,7 @@ from planharden.evaluation.prepare import Specimen
 from planharden.evaluation.trials import Mode, modes_of, run_trial
 from planharden.findings.report import NotReviewed, Usage
 from planharden.model.budget import expected_cost
+from planharden.model.prices import OwnPrices
 from planharden.ports.model import Model, ModelError, Reply, ReplyFormat, Request, Unanswered
 from planharden.review.services import Services
 from planharden.store.memory import Memory
@@ -75,7 +76,7 @@ async def estimate(specimens: Sequence[Specimen], modes: Sequence[Mode], service
     """Dollars for one run, from a rehearsal in which no model is called and no critic finds anything."""
     total = 0.0
     for specimen, mode in ((each, mode) for each in specimens for mode in modes_of(each, modes)):
-        rehearsal = _Rehearsal()
+        rehearsal = _Rehearsal(services.policy.prices)
         await run_trial(specimen, mode, replace(services, model=rehearsal, replies=Memory()))
         # One more call stands for the editor's, and for this review's share of the marking.
         total += sum(rehearsal.costs) + max(rehearsal.costs, default=0)
@@ -85,11 +86,14 @@ async def estimate(specimens: Sequence[Specimen], modes: Sequence[Mode], service
 @dataclass
 class _Rehearsal:
     reply_format = ReplyFormat("rehearsal")
+    prices: OwnPrices
     costs: list[float] = field(default_factory=list)
     _cached: set[str] = field(default_factory=set)
 
     async def send(self, request: Request, started: Callable[[], None]) -> Reply:
-        self.costs.append(expected_cost(request, cached=request.system + request.shared in self._cached))
+        self.costs.append(
+            expected_cost(request, cached=request.system + request.shared in self._cached, prices=self.prices)
+        )
         self._cached.add(request.system + request.shared)
         nothing: dict[str, list[object]] = {name: [] for name in (request.schema or {}).get("properties", ())}
         return Reply(json.dumps(nothing))

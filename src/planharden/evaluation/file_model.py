@@ -11,7 +11,7 @@ from planharden.claude.wire import BLOCKS
 from planharden.errors import InputError
 from planharden.findings.report import Usage
 from planharden.model.budget import part_text, tokens
-from planharden.model.prices import priced
+from planharden.model.prices import OwnPrices, priced
 from planharden.panel.prompts import render_prompt
 from planharden.ports.model import Reply, Request, ToolCall, Unanswered
 from planharden.text.decode import read_text
@@ -27,6 +27,7 @@ class Exchange:
     export: Path | None
     run: int
     waiting: set[str] = field(default_factory=set)
+    prices: OwnPrices = ()
     _cached: set[tuple[str, ...]] = field(default_factory=set)
 
     async def send(self, request: Request, started: Callable[[], None]) -> Reply:
@@ -70,7 +71,7 @@ class Exchange:
             cache_read_tokens=read,
             output_tokens=tokens(text),
         )
-        return priced(usage, request.model)
+        return priced(usage, request.model, self.prices)
 
 
 def _tool_calls(text: str, turn: int) -> tuple[ToolCall, ...]:

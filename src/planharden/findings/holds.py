@@ -26,9 +26,6 @@ STOPPED = NotReviewed(
 AWAITING_RUN = NotReviewed("awaiting-run", "The panel below is waiting. Comment `/harden run` to start it.")
 AWAITING_VERIFY = NotReviewed("awaiting-run", "The comparison is waiting. Comment `/harden verify` to start it.")
 BAD_CONFIG = NotReviewed("config", f"Mend `{CONFIG_PATH}` on the default branch, then comment `/harden`.")
-NO_KEY = NotReviewed(
-    "no-key", "The critics did not run, as there is no model key. Set `ANTHROPIC_API_KEY` to enable them."
-)
 TEXT_ALONE = "This review rests on the plan's text alone"
 BARRED = {
     "locked": NotReviewed(
@@ -40,6 +37,10 @@ BARRED = {
         "planharden may not comment here. Let it write to issues and pull requests, then comment `/harden`.",
     ),
 }
+
+
+def no_key(variable: str) -> NotReviewed:
+    return NotReviewed("no-key", f"The critics did not run, as there is no model key. Set `{variable}` to enable them.")
 
 
 def over_budget(estimate: float, unpromised: float, limit: float) -> NotReviewed:

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from planharden.findings.report import Usage
-from planharden.model.prices import DEAREST, priced
+from planharden.model.prices import DEAREST, OwnPrices, priced
 from planharden.ports.model import Request, Turn
 
 _CHARACTERS_PER_TOKEN = 3
@@ -29,7 +29,7 @@ def cost(usage: Usage) -> float:
     return (priced(usage, DEAREST).dollars if usage.dollars is None else usage.dollars) or 0.0
 
 
-def expected_cost(request: Request, cached: bool) -> float:
+def expected_cost(request: Request, cached: bool, prices: OwnPrices) -> float:
     prefix = tokens(request.system, request.shared, *map(part_text, request.earlier))
     usage = Usage(
         input_tokens=tokens(request.instruction, *map(part_text, request.turns)),
@@ -37,7 +37,7 @@ def expected_cost(request: Request, cached: bool) -> float:
         cache_write_tokens=0 if cached else prefix,
         output_tokens=_EXPECTED_OUTPUT,
     )
-    return cost(priced(usage, request.model))
+    return cost(priced(usage, request.model, prices))
 
 
 @dataclass
@@ -50,6 +50,10 @@ class RunBudget:
     promised: float = 0.0
     # The kind of a failure after which no call can succeed, such as a bad key.
     ended_by: str = ""
+    prices: OwnPrices = ()
+
+    def expected(self, request: Request, cached: bool) -> float:
+        return expected_cost(request, cached, self.prices)
 
     @property
     def unpromised(self) -> float:

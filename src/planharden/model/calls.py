@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from planharden.findings.from_critics.schema import AnswerT, MalformedError, json_in, read_answer
 from planharden.findings.report import Usage
-from planharden.model.budget import RunBudget, cost, expected_cost
+from planharden.model.budget import RunBudget, cost
 from planharden.model.toolbox import Toolbox
 from planharden.ports.model import Model, ModelError, Progress, Reply, Request
 from planharden.ports.store import Replies
@@ -95,7 +95,7 @@ class ModelCalls:
     async def _send(self, name: str, request: Request) -> Reply:
         prefix = (request.model, request.system, request.shared, len(request.earlier))
         # Calls that start together would each pay to write the shared prefix, so one goes first.
-        expected = expected_cost(request, cached=prefix in self._prefixes or bool(request.earlier))
+        expected = self.budget.expected(request, cached=prefix in self._prefixes or bool(request.earlier))
         if prefix in self._prefixes and request.cache:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._prefixes[prefix].wait(), _CACHE_WAIT_SECONDS)

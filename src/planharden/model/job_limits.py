@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from planharden.findings.report import Usage
 from planharden.model.budget import cost, expected_cost
+from planharden.model.prices import OwnPrices
 from planharden.ports.model import Model, ModelError, Reply, ReplyFormat, Request
 from planharden.ports.store import Spending, ThreadStates
 from planharden.state.jobs import Call
@@ -33,6 +34,7 @@ class LimitedModel:
     spending: Spending
     job_limits: JobLimits
     daily_budget: float
+    prices: OwnPrices = ()
 
     @property
     def reply_format(self) -> ReplyFormat:
@@ -46,7 +48,7 @@ class LimitedModel:
         if time.monotonic() > job_limits.deadline and request.caller != "editor":
             job_limits.out_of_time = True
             raise ModelError("out-of-time")
-        day, expected = datetime.now(UTC).date(), expected_cost(request, cached=False)
+        day, expected = datetime.now(UTC).date(), expected_cost(request, cached=False, prices=self.prices)
         if not await self.spending.reserve(job_limits.account, day, expected, self.daily_budget):
             raise ModelError("daily-budget")
 

@@ -8,6 +8,7 @@ from planharden import limits
 from planharden.config.repository import CRITICS_FOLDER, RepoConfig
 from planharden.config.yamlfile import ConfigError, Problem
 from planharden.errors import UnreadableError
+from planharden.model.prices import OwnPrices
 from planharden.panel.critic import Critic, built_in_critics, is_critic_file, parse_critic
 from planharden.text.decode import decode
 from planharden.text.masking import masked
@@ -26,10 +27,13 @@ class Policy:
 
     model: str
     judge_model: str
+    # For a critic's call that another model has declined.
+    fallback_model: str = ""
     # Empty allows any.
     allowed_models: tuple[str, ...] = ()
     review_budget: float = 3.0
     daily_budget: float = 25.0
+    prices: OwnPrices = ()
     web_search: bool = False
     # Whoever answers reads the repository by its own means, and is offered no tool.
     has_own_tools: bool = False

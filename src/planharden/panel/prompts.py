@@ -20,7 +20,7 @@ from planharden.panel.bundles import Bundle
 from planharden.panel.own_critics import Setup
 from planharden.panel.selection import Judgement, Selection
 from planharden.panel.signals import Sighting
-from planharden.panel.tools import AFTER_THE_LEAD, FOR_THE_LEAD, WITHOUT_A_LEAD
+from planharden.panel.tools import AFTER_THE_LEAD, FOR_THE_LEAD, REPOSITORY_TOOLS, WITHOUT_A_LEAD
 from planharden.plan.subject import Subject
 from planharden.ports.model import Request, Tool
 from planharden.resources import templates_in
@@ -213,6 +213,19 @@ def look_up_request(topic: str, model: str) -> Request:
         schema=None,
         effort="low",
         web_search=True,
+    )
+
+
+def trial_request(model: str, as_judge: bool) -> Request:
+    """For `doctor`: a review's schema and tools, which a service may refuse, with next to no text."""
+    return Request(
+        model=model,
+        system="This is a test of the connection.",
+        shared="There is no plan.",
+        instruction="Use no tool, and leave every list in your answer empty.",
+        schema=_schema(Judgement if as_judge else CriticAnswer),
+        effort="low",
+        tools=() if as_judge else REPOSITORY_TOOLS,
     )
 
 

@@ -15,6 +15,11 @@ class Tool(NamedTuple):
     # The JSON Schema of each, by its name. All are required, and no other is allowed.
     parameters: dict[str, dict[str, str]]
 
+    @property
+    def schema(self) -> dict[str, Any]:
+        fields = self.parameters
+        return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
 
 class ToolCall(NamedTuple):
     id: str
@@ -108,7 +113,7 @@ class ReplyFormat:
         return Reply(reply["text"], tuple(ToolCall(*call) for call in reply["tool_calls"]), reply["opaque"])
 
 
-# Our own words for each failure. What the provider said may be private, and stays in the log.
+# Our own words for each failure. What the provider said may be private, and is never posted.
 MODEL_FAILURES = {
     "timeout": "the model did not answer in time",
     "unavailable": "the model service was unavailable",
@@ -131,10 +136,12 @@ MODEL_FAILURES = {
 
 
 class ModelError(Exception):
-    def __init__(self, kind: str, usage: Usage | None = None) -> None:
+    def __init__(self, kind: str, usage: Usage | None = None, detail: str = "") -> None:
         super().__init__(MODEL_FAILURES[kind])
         self.kind = kind
         self.usage = usage or Usage()
+        # The provider's own words, masked, for the operator alone. They are no part of the message.
+        self.detail = detail
 
 
 class Unanswered(BaseException):
@@ -152,6 +159,9 @@ class Model(Protocol):
 class Adapter(Model, Protocol):
     async def probe(self, model: str) -> None:
         """Raises ModelError unless this model can be used with these credentials."""
+
+    async def try_once(self, request: Request) -> Reply:
+        """As `send`, with no retry, as someone is waiting."""
 
     async def close(self) -> None: ...
 

@@ -27,6 +27,10 @@ _MUST_SHOW: dict[str, tuple[Signal, str]] = {
     "round-trip": ("stores-field", "what reads that field back"),
 }
 _SHORTEST_SHOWING = 20
+_NO_FALLBACK = (
+    "A model that declines a plan is likely to do so again. The operator can name another in "
+    "`PLANHARDEN_FALLBACK_MODEL`."
+)
 
 
 @dataclass
@@ -72,20 +76,25 @@ async def call_critics(bundle: Bundle, inputs: RoundInput, handover: Handover | 
     return result
 
 
-async def _ask(result: CallResult, inputs: RoundInput, handover: Handover | None) -> tuple[CriticAnswer, Request]:
-    bundle, default = result.bundle, inputs.context.policy.model
+async def _ask(
+    result: CallResult, inputs: RoundInput, handover: Handover | None, tried: tuple[str, ...] = ()
+) -> tuple[CriticAnswer, Request]:
+    bundle, policy = result.bundle, inputs.context.policy
     request = critic_request(inputs.prefix, bundle, handover, since=inputs.since, brief=inputs.brief)
     tools = Toolbox(inputs.use_tool, allowance_of(bundle, handover))
     try:
         return await inputs.calls.converse(", ".join(bundle.names), request, partial(read_answer, CriticAnswer), tools)
     except ModelError as error:
-        if error.kind not in ("unknown-model", "rejected") or result.bundle.model == default:
+        declined, tried = error.kind == "refusal", (*tried, bundle.model)
+        other = policy.fallback_model if declined else policy.model
+        if declined and not other:
+            result.notices.append(_NO_FALLBACK)
+        if error.kind not in ("unknown-model", "rejected", "refusal") or other in ("", *tried):
             raise
-    result.notices.append(
-        f"The model service rejected `{result.bundle.model}`, so those calls were retried on `{default}`."
-    )
-    result.bundle = replace(result.bundle, model=default)
-    return await _ask(result, inputs, handover)
+    what = f"`{bundle.model}` declined to answer" if declined else f"The model service rejected `{bundle.model}`"
+    result.notices.append(f"{what}, so those calls were retried on `{other}`.")
+    result.bundle = replace(bundle, model=other)
+    return await _ask(result, inputs, handover, tried)
 
 
 async def _close_gap(

@@ -10,7 +10,6 @@ from planharden.findings.finding import LEAD
 from planharden.findings.from_critics.schema import Claim, Stance
 from planharden.findings.from_critics.validate import author_of
 from planharden.findings.report import LedgerEntry, NotReviewed
-from planharden.model.budget import expected_cost
 from planharden.panel import bundles
 from planharden.panel.bundles import Bundle
 from planharden.panel.prompts import Handover, critic_request, editor_request, judge_request
@@ -153,12 +152,10 @@ def _estimate(due: Sequence[Selection], inputs: RoundInput) -> float:
     else:
         calls = pack(chosen)
     calls = lead + calls
-    models = [call.model for call in calls]
-    critics = (
-        expected_cost(critic_request(inputs.prefix, c), cached=c.model in models[:n]) for n, c in enumerate(calls)
-    )
+    models, expected = [call.model for call in calls], inputs.calls.budget.expected
+    critics = (expected(critic_request(inputs.prefix, c), cached=c.model in models[:n]) for n, c in enumerate(calls))
     editor = editor_request(inputs.subject, inputs.context.setup, {}, (), "", False, inputs.context.policy.model)
-    return sum(critics) + expected_cost(editor, cached=False) if calls else 0.0
+    return sum(critics) + expected(editor, cached=False) if calls else 0.0
 
 
 def _entry(choice: Selection, panel: PanelResult, inputs: RoundInput) -> LedgerEntry:

@@ -33,7 +33,7 @@ class Services:
     def within(self, job_limits: JobLimits) -> "Services":
         model = self.model
         if self.spending and not isinstance(model, NotReviewed):
-            model = LimitedModel(model, self.spending, job_limits, self.policy.daily_budget)
+            model = LimitedModel(model, self.spending, job_limits, self.policy.daily_budget, self.policy.prices)
         return replace(self, model=model, states=GuardedStates(self.states, job_limits), job_limits=job_limits)
 
     @property
@@ -46,7 +46,8 @@ class Services:
         if isinstance(self.model, NotReviewed):
             return self.model
         # A job that starts again from the top does not get its budget again.
-        budget = RunBudget(self.policy.review_budget, spent=self.job_limits.spent if self.job_limits else 0.0)
+        spent = self.job_limits.spent if self.job_limits else 0.0
+        budget = RunBudget(self.policy.review_budget, spent=spent, prices=self.policy.prices)
         slots = asyncio.Semaphore(concurrency)
 
         async def is_stopped() -> bool:

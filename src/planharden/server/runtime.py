@@ -38,6 +38,7 @@ class Engine:
         queue_url = wiring.database_url(settings, "jobs.sqlite")
         self._lock = None if sql.is_shared else _alone_in(settings.data_dir)
         self._services = wiring.server_services(settings, sql)
+        self._key_variable = wiring.key_variable(settings)
         self._store, self.history = Housekeeping(sql), History(sql)
         lease = Lease(self._store, settings.planharden_lease_seconds) if sql.is_shared else None
         history = JobHistory(self.history, metrics, keeps_details=bool(settings.planharden_dashboard_password))
@@ -80,7 +81,7 @@ class Engine:
             if isinstance(self._services.model, wiring.LazyModel):
                 stack.callback(asyncio.create_task(self._load(self._services.model)).cancel)
             else:
-                log.warning("ANTHROPIC_API_KEY is not set, so only the free checks will run")
+                log.warning(f"{self._key_variable} is not set, so only the free checks will run")
             yield
 
     async def _load(self, model: wiring.LazyModel) -> None:

@@ -12,7 +12,6 @@ from planharden.findings import holds
 from planharden.findings.comparison import VERIFY, Comparison, Unread, report_name
 from planharden.findings.finding import Finding
 from planharden.findings.report import LedgerEntry, NotReviewed, Report, Round, Status
-from planharden.model.budget import expected_cost
 from planharden.model.calls import ModelCalls
 from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import PlanLine
@@ -130,7 +129,7 @@ class Comparer:
             reading_request(r, approved.plan, _unseen([r], pieces, unread), dismissed, self.model, self.language)
             for r in readings
         ]
-        estimate = sum(expected_cost(request, cached=False) for request in requests)
+        estimate = sum(calls.budget.expected(request, cached=False) for request in requests)
         if not calls.promise(estimate):
             return replace(report, digest="", hold=holds.diff_over_budget(estimate, calls.budget.unpromised))
         answers = await all_of(

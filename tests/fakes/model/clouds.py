@@ -55,6 +55,8 @@ class FakeCloud:
         self.model, self.provider = model, provider
         self.bedrock = provider == "bedrock"
         self.asked_for = []
+        # On Vertex an organisation policy must allow them.
+        self.structured_outputs = True
 
     def id_of(self, name):
         return f"us.anthropic.{name}-v1:0" if self.bedrock else f"{name}@20261221"
@@ -99,6 +101,8 @@ class FakeCloud:
         if not name or route["model"] != self.id_of(name[0]):
             return _refusal(400, "The provided model identifier is invalid.") if self.bedrock else _refusal(404, "")
         body = json.loads(content) | {"model": name[0]}
+        if body.get("output_config", {}).get("format") and not self.structured_outputs:
+            return _refusal(400, "Organization Policy constraints/vertexai.allowedPartnerModelFeatures violated.")
         searches = {tool["type"] for tool in body.get("tools", []) if tool.get("name") == "web_search"}
         if searches - (set() if self.bedrock else {"web_search_20250305"}):
             return _refusal(400, "That tool is not supported.")

@@ -18,7 +18,7 @@ def compose(call, reply, input_usage):
     content, stop_reason = _content(call, reply, signature)
     content.insert(0, {"type": "thinking", "thinking": thinking.THOUGHT, "signature": signature})
     written = len(thinking.THOUGHT) + sum(caching.size(block) for block in content[1:])
-    refusal = {"type": "refusal", "category": None, "explanation": None}
+    refusal = {"type": "refusal", "category": getattr(reply, "category", None), "explanation": None}
     return {
         "id": f"msg_{signature[:24]}",
         "type": "message",

@@ -31,8 +31,11 @@ class ToolUse:
         self.uses = uses
 
 
+@dataclass
 class Refusal:
     """A 200 with no text and the stop reason `refusal`."""
+
+    category: str | None = None
 
 
 class Truncated:

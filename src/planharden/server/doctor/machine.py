@@ -9,8 +9,12 @@ from typing import Literal
 
 from planharden import wiring
 from planharden.errors import InputError
+from planharden.findings.from_critics.schema import CriticAnswer, MalformedError, read_answer
 from planharden.git.environment import for_cache
 from planharden.git.process import Git
+from planharden.model.prices import price_of
+from planharden.panel.prompts import trial_request
+from planharden.panel.selection import Judgement
 from planharden.ports.model import ModelError
 from planharden.ports.repository import RepositoryError
 from planharden.settings import Settings, process_environment
@@ -21,7 +25,11 @@ _MODEL_REMEDIES = {
     "bad-key": "Create a key with the provider, and set it as {key}.",
     "needs-workspace": "Copy the id from the Console, under Settings, Workspaces, and set ANTHROPIC_WORKSPACE_ID.",
     "unknown-model": "Set {setting} to a model that this account may use.",
-    "rejected": "Set {setting} to a model that this account may use.",
+    **dict.fromkeys(
+        ("rejected", "malformed", "truncated", "refusal"),
+        "Set {setting} to a model that this account may use with tools and structured outputs.",
+    ),
+    "too-long": "Give the model a larger context, and set PLANHARDEN_CONTEXT_TOKENS to it.",
     "spend-limit": "Raise the limit, or add credit, with the provider.",
 }
 
@@ -35,26 +43,46 @@ class Result:
 
 
 async def models(settings: Settings) -> list[Result]:
-    provider = wiring.provider_of(settings)
     if not wiring.has_model(settings):
-        return [Result("FAIL", "Model", "There is no key, so only the free checks run.", f"Set {provider.key}.")]
-    model, results = wiring.LazyModel(settings), []
-    for subject, setting in (("Model", "PLANHARDEN_MODEL"), ("Judge's model", "PLANHARDEN_JUDGE_MODEL")):
-        name = getattr(settings, setting.lower())
-        try:
-            await model.probe(name)
-            results.append(Result("ok", subject, name))
-        except ModelError as error:
-            remedy = _MODEL_REMEDIES.get(error.kind, f"Check the network and {provider.address}, then try again.")
-            if error.kind == "bad-key" and not provider.key:
-                remedy = f"Check this machine's credentials for {settings.planharden_provider}."
-            results.append(
-                Result("FAIL", subject, f"{name}: {error}.", remedy.format(setting=setting, key=provider.key))
-            )
-        except InputError as error:
-            return [Result("FAIL", subject, str(error))]
-    await model.close()
-    return results
+        remedy = f"Set {wiring.key_variable(settings)}."
+        return [Result("FAIL", "Model", "There is no key, so only the free checks run.", remedy)]
+    model = wiring.LazyModel(settings)
+    wanted = (
+        ("Model", "PLANHARDEN_MODEL", settings.planharden_model),
+        ("Judge's model", "PLANHARDEN_JUDGE_MODEL", settings.judge_model),
+        ("Fallback model", "PLANHARDEN_FALLBACK_MODEL", settings.planharden_fallback_model),
+    )
+    try:
+        await model.load()
+        return [await _tried(model, settings, subject, setting, name) for subject, setting, name in wanted if name]
+    except InputError as error:
+        return [Result("FAIL", "Model", str(error))]
+    finally:
+        await model.close()
+
+
+async def _tried(model: wiring.LazyModel, settings: Settings, subject: str, setting: str, name: str) -> Result:
+    as_judge = setting == "PLANHARDEN_JUDGE_MODEL"
+    try:
+        reply = await model.try_once(trial_request(name, as_judge))
+        if not reply.tool_calls:
+            read_answer(Judgement if as_judge else CriticAnswer, reply.text)
+    except (ModelError, MalformedError) as raised:
+        error = raised if isinstance(raised, ModelError) else ModelError("malformed")
+        return Result("FAIL", subject, f"{name}: {error}. {error.detail}".strip(), _remedy(error, settings, setting))
+    if price_of(name, settings.prices) is None:
+        return Result("note", subject, f"{name} has no price, so budgets count the dearest.", "Set PLANHARDEN_PRICES.")
+    return Result("ok", subject, name)
+
+
+def _remedy(error: ModelError, settings: Settings, setting: str) -> str:
+    key, address = wiring.key_variable(settings), wiring.provider_of(settings).address
+    if error.kind == "bad-key" and not key:
+        return f"Check this machine's credentials for {settings.planharden_provider}."
+    if "allowedPartnerModelFeatures" in error.detail:
+        return "Allow structured outputs in the organisation policy vertexai.allowedPartnerModelFeatures."
+    remedy = _MODEL_REMEDIES.get(error.kind, "Check the network and {address}, then try again.")
+    return remedy.format(setting=setting, key=key, address=address)
 
 
 def storage(settings: Settings) -> list[Result]:

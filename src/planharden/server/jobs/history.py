@@ -132,6 +132,8 @@ def _shares(calls: Sequence[Call], critics: set[str]) -> defaultdict[str, float]
     for call in (call for call in calls if call.usage.calls):
         named = [name for name in call.caller.split(", ") if name in critics]
         written = cost(priced(Usage(cache_write_tokens=call.usage.cache_write_tokens), call.model)) if named else 0.0
+        # The operator's own price may be lower than the listed one.
+        written = min(written, cost(call.usage))
         caching += written
         for name in named or [call.caller if call.caller in OVERHEADS else OVERHEADS[-1]]:
             shares[name] += (cost(call.usage) - written) / max(1, len(named))
