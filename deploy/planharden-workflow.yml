@@ -86,6 +86,7 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          ANTHROPIC_WORKSPACE_ID: ${{ vars.ANTHROPIC_WORKSPACE_ID }}
           PLANHARDEN_SIGNING_KEY: ${{ secrets.PLANHARDEN_SIGNING_KEY }}
           PLANHARDEN_MAP: later
         # With exec, a cancellation reaches planharden, which then completes its check run.
@@ -120,6 +121,7 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          ANTHROPIC_WORKSPACE_ID: ${{ vars.ANTHROPIC_WORKSPACE_ID }}
           PLANHARDEN_SIGNING_KEY: ${{ secrets.PLANHARDEN_SIGNING_KEY }}
           PLANHARDEN_MAP: ${{ needs.review.outputs.map }}
         run: exec "$RUNNER_TEMP/planharden/.venv/bin/planharden" review --post

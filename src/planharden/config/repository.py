@@ -68,7 +68,7 @@ def _pattern(pattern: str) -> str:
 RepositoryName = Annotated[str, AfterValidator(_repository)]
 
 
-class Override(BaseModel):
+class PathOverride(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     paths: Globs = Field(min_length=1)
@@ -140,7 +140,7 @@ class RepoConfig(BaseModel):
         default="full", description="`single` has no lead and puts all chosen critics in one call, which is cheaper"
     )
     language: str = Field(default="", max_length=40, description="The language of findings. By default, the plan's")
-    overrides: tuple[Override, ...] = Field(
+    overrides: tuple[PathOverride, ...] = Field(
         default=(),
         max_length=100,
         description="`fail_on`, `critics` and `language` for the plans that match `paths`. A later entry wins",
@@ -167,7 +167,7 @@ class RepoConfig(BaseModel):
         gates = [self.fail_on, *(each.fail_on for each in self.overrides if each.fail_on)]
         return max(gates, key=get_args(FailOn).index)
 
-    def overrides_of(self, paths: Sequence[str]) -> list[Override]:
+    def overrides_of(self, paths: Sequence[str]) -> list[PathOverride]:
         return [each for each in self.overrides if any(plan_paths.matches(each.paths, path) for path in paths)]
 
     def for_plan(self, paths: Sequence[str]) -> Self:

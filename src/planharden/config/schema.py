@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from planharden.config.repository import CONFIG_PATH, Override, RepoConfig
+from planharden.config.repository import CONFIG_PATH, PathOverride, RepoConfig
 
 
 def config_schema() -> str:
-    keys, override = RepoConfig.model_json_schema()["properties"], Override.model_json_schema()
+    keys, override = RepoConfig.model_json_schema()["properties"], PathOverride.model_json_schema()
     keys["overrides"]["items"] = {
         "type": "object",
         "required": override["required"],

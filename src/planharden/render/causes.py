@@ -21,6 +21,9 @@ _CAUSES = {
     "no-key": Cause(
         "There is no model key", "Only the free checks ran. Set `ANTHROPIC_API_KEY` and restart the server."
     ),
+    "workspace": Cause(
+        "The model key needs a valid workspace id", "Set `ANTHROPIC_WORKSPACE_ID` and restart the server."
+    ),
     "spend-limit": Cause(
         "The model account has no credit left", "Add credit, or raise the account's spend limit, with the provider."
     ),

@@ -21,7 +21,7 @@ async def fitted_to(subject: Subject, context: ReviewContext) -> ReviewContext:
     try:
         return replace(context, repository=await context.open_other(about))
     except InputError as error:
-        return replace(context, repository=f"`{about}` was not read", calls=NotReviewed("permission", str(error)))
+        return replace(context, repository=f"`{about}` was not read", calls=NotReviewed("unreadable", str(error)))
 
 
 async def with_house_rules(subject: Subject, context: ReviewContext) -> ReviewContext:

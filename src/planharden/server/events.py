@@ -1,5 +1,6 @@
 """Decides from a webhook's payload alone whether there is anything to look at."""
 
+import json
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
@@ -9,6 +10,7 @@ from planharden.config.repository import CONFIG_PATH, CRITICS_FOLDER, SKIP_LABEL
 from planharden.plan.plan_line import plan_lines_in
 from planharden.ports.github import CHECK_NAME, CommentPlace, RepositoryFacts
 from planharden.review.request import Reconfigured, ReviewRequest, text_digest
+from planharden.state.jobs import JobRun
 from planharden.threads.commands.table import commands_in
 from planharden.threads.conversation.speech import is_a_courtesy, mentions_in, mentions_us
 from planharden.threads.merge_queue import MergeGroup
@@ -226,6 +228,22 @@ def job_to_recheck(job: Job, number: int) -> Job:
 def event_facts(job: Job) -> str:
     """Gives, as JSON, what only this job's event could tell, for `job_to_run_again`."""
     return json.dumps({key: value for key, value in job.items() if key in _EVENT_FACTS and value})
+
+
+def job_to_run_again(run: JobRun) -> Job:
+    """It is the check's Re-run button, so it vouches for no text. The job finds out if the thread is a pull request."""
+    job = Job(
+        delivery=run.delivery,
+        installation=run.installation,
+        repository_id=int(run.scope),
+        repository=run.repository,
+        number=run.number,
+        is_pull=False,
+        comment=0,
+        rerun=True,
+    )
+    job.update(json.loads(run.event or "{}"))
+    return job
 
 
 def job_to_rerun(job: Job, number: int) -> Job:
