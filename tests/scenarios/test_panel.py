@@ -114,7 +114,7 @@ def test_options_adjust_the_panel(cli, model):
     cli.commit(FILES)
     assert ran(ledger(cli, "--critics", "security,Rust")) == {"security", "rust"}
     assert calls_of(model, "judge") == []
-    entries = ledger(cli, "--critics", "+gdpr,-security", "--focus", "Refund timing")
+    entries = ledger(cli, "--fresh", "--critics", "+gdpr,-security", "--focus", "Refund timing")
     assert ran(entries) >= {"gdpr", "refund-timing", "simplicity"}
     assert "security" not in ran(entries)
     assert any("one topic examined: Refund timing" in call.instruction for call in model.calls)

@@ -21,7 +21,7 @@ _CAUSES = {
     "no-key": Cause(
         "There is no model key", "Only the free checks ran. Set `ANTHROPIC_API_KEY` and restart the server."
     ),
-    "workspace": Cause(
+    "needs-workspace": Cause(
         "The model key needs a valid workspace id", "Set `ANTHROPIC_WORKSPACE_ID` and restart the server."
     ),
     "spend-limit": Cause(
