@@ -23,6 +23,5 @@ def test_a_pages_tables_are_fresh_and_its_links_lead_somewhere(page):
 def test_every_table_setting_and_page_is_in_the_manual():
     assert [name for name in TABLES if f"<!-- generated: {name} -->" not in EVERYTHING] == []
     assert [name for name in Settings.model_fields if name.upper() not in EVERYTHING] == []
-    assert [
-        page.name for page in DOCS.glob("*.md") if f"docs/{page.name}" not in PAGES[DOCS.parent / "README.md"]
-    ] == []
+    index = PAGES[DOCS / "README.md"]
+    assert [page.name for page in DOCS.glob("*.md") if f"({page.name})" not in index] == ["README.md"]

@@ -1,1 +1,1 @@
-"""Everything that people see, made from reports alone."""
+"""Everything that people see. It reads and writes nothing itself."""
