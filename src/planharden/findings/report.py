@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass, field, replace
 from typing import Literal, get_args
 
-from planharden.config.repository import FailOn
+from planharden.config.repository import FailOn, RepoConfig
 from planharden.findings.comparison import Comparison
 from planharden.findings.finding import Drop, Finding
 from planharden.plan.multi_file import paths_of_plan
 from planharden.plan.subject import SubjectKind
+
+UNLISTED_FILES = "files that GitHub does not list"
 
 Verdict = Literal["rethink", "needs-work", "incomplete", "partial", "ready"]
 Status = Literal["ran", "no findings", "failed", "malformed", "not run", "not chosen"]
@@ -250,6 +252,14 @@ class Report:
         if self.comparison:
             return [] if self.comparison.claim.repository else paths_of_plan(self.comparison.plan)
         return paths_of_plan(self.subject) if self.kind == "plan" else []
+
+    def gate_under(self, config: RepoConfig) -> FailOn:
+        """A plan whose path is not known may be under any override."""
+        compared = self.comparison
+        is_unread_number = compared and not (compared.claim.repository or compared.source) and compared.claim.number
+        if is_unread_number or self.subject == UNLISTED_FILES:
+            return config.strictest_gate
+        return config.for_plan(self.plan_paths).fail_on
 
     def is_blocked_by(self, finding: Finding) -> bool:
         """Whether it makes the verdict "needs work", or would fail the check that the repository asks for."""

@@ -9,7 +9,7 @@ from planharden.concurrently import all_of
 from planharden.config.plan_paths import is_finished
 from planharden.config.repository import RepoConfig
 from planharden.errors import UnreadableError
-from planharden.findings.report import NotReviewed
+from planharden.findings.report import UNLISTED_FILES, NotReviewed
 from planharden.plan.folder import PlanFolder, plan_folder
 from planharden.plan.multi_file import is_plan_folder, subject_of
 from planharden.plan.subject import Subject, SubjectKind, of_files, read_subject
@@ -108,9 +108,9 @@ async def plan_files(github: ThreadReader, snapshot: ThreadSnapshot, named: Sequ
     found = await asyncio.gather(*map(read, wanted[: limits.PLANS_PER_PULL]))
     rest = [Candidate(name, "plan", _OVER_LIMIT) for name in wanted[limits.PLANS_PER_PULL :]]
     if snapshot.thread.pull and len(snapshot.files) >= limits.FILES_PER_PULL < snapshot.thread.pull.changed_files:
-        rest.append(Candidate("files that GitHub does not list", "plan", _UNLISTED))
+        rest.append(Candidate(UNLISTED_FILES, "plan", _UNLISTED))
     if snapshot.lacks_files:
-        rest.append(Candidate("files that GitHub does not list", "plan", NO_FILE_LIST))
+        rest.append(Candidate(UNLISTED_FILES, "plan", NO_FILE_LIST))
     candidates = [item for item in found if item]
     return candidates + _changed_but_unread(candidates, snapshot.files) + rest
 

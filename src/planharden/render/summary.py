@@ -32,7 +32,7 @@ class Summary:
     offers: Mapping[str, Offer] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        gated = [replace(report, gate=self.config.for_plan(report.plan_paths).fail_on) for report in self.reports]
+        gated = [replace(report, gate=report.gate_under(self.config)) for report in self.reports]
         object.__setattr__(self, "reports", gated)
 
     @property

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from planharden.config.repository import FailOn
 from planharden.ports.github import CheckState, GitHub, GitHubError, unless_refused
 from planharden.reading.snapshot import read_config
 from planharden.render.check_run import check_state, unfinished
@@ -27,7 +28,7 @@ class MergeGroup:
 
 async def check_group(github: GitHub, services: Services, group: MergeGroup) -> CheckState:
     """A plan that is in the group as it was reviewed costs no call. One that the merge changed is reviewed for that."""
-    fail_on, verdicts = (await read_config(github))[0].strictest_gate, {}
+    fail_on, verdicts = await _strictest_gate(github), {}
     request = ReviewRequest(has_commands=True)
     for number in await _pulls_in(github, group):
         summary = await preview(github.other(number), services, request, at=group.head)
@@ -41,8 +42,7 @@ async def check_group(github: GitHub, services: Services, group: MergeGroup) -> 
 async def abandon_group(github: GitHub, group: MergeGroup) -> None:
     """So that the queue need not wait for its time-out."""
     try:
-        config, problems = await read_config(github)
-        fail_on = "partial" if problems else config.strictest_gate
+        fail_on = await _strictest_gate(github)
     except GitHubError:
         fail_on = "partial"
     await _report(github, group, unfinished(_FAILED, fail_on))
@@ -54,6 +54,11 @@ async def _pulls_in(github: GitHub, group: MergeGroup) -> list[int]:
         if numbers := await github.queued_pulls(group.branch, group.head):
             return numbers
     return [int(number) for number in _LAST_PULL.findall(group.ref)]
+
+
+async def _strictest_gate(github: GitHub) -> FailOn:
+    config, problems = await read_config(github)
+    return "partial" if problems else config.strictest_gate
 
 
 async def _report(github: GitHub, group: MergeGroup, verdict: CheckState) -> None:
