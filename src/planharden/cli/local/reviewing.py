@@ -52,7 +52,8 @@ async def _needs_the_critics(report: Report, context: ReviewContext) -> bool:
     if options.fresh or options.focus or options.critics is not None or options.model:
         return True
     try:
-        return report.panel not in (None, panel_of(await read_setup(context.setup.config, context.repository)))
+        config = context.setup.config.for_plan(report.plan_paths)
+        return report.panel not in (None, panel_of(await read_setup(config, context.repository)))
     except RepositoryError:
         return True
 

@@ -71,7 +71,8 @@ async def _answered(pending: PendingCommand, state: ThreadState, context: Comman
     findings = [finding for report in reports for finding in report.findings]
     remarks = await _remarks(comment, context)
     conversation = Conversation(findings, meant, remarks, is_asked=pending.manner != "reply")
-    request = answer_request(subjects, conversation, looking.tools, snapshot.config.language, context.model)
+    language = snapshot.config.for_plan(reports[0].plan_paths).language
+    request = answer_request(subjects, conversation, looking.tools, language, context.model)
     tools = Toolbox(looking.use_tool, FOR_AN_ANSWER)
     response, _ = await context.calls.share().converse("answer", request, partial(read_answer, Response), tools)
 
