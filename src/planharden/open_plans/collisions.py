@@ -144,7 +144,7 @@ def _pull_named(found: Finding) -> int:
 
 
 def shared(one: PlanRecord, other: PlanRecord) -> list[Touch]:
-    return sorted(set(one.touches).intersection(other.touches))
+    return sorted(set(one.touches).intersection(other.touches)) if one.about == other.about else []
 
 
 def _key(one: PlanRecord, other: PlanRecord) -> str:

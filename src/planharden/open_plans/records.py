@@ -36,6 +36,7 @@ async def record_of(
         same_as=(known.same_as or known.digest) if known and known.essence == gist else "",
         reviewed=report.hold is None and COLLISION not in snapshot.config.switched_off,
         steps=tuple(steps),
+        about=report.about.lower(),
         touches=await asyncio.to_thread(touches_of, subject, repo_files),
     )
 

@@ -53,7 +53,8 @@ class Links:
             return self.in_diff(item)
         if item.revision and item.path.rpartition("#")[2].isdigit():
             return self.ticket(item.path)
-        if report.about and not f"{item.path}/".startswith(f"{report.subject}/"):
+        # Another open plan has its commit, and is in this repository.
+        if report.about and item.revision in ("", "HEAD") and not f"{item.path}/".startswith(f"{report.subject}/"):
             return self.to(report.about).file("", item.path, item.line)
         is_issue = report.kind in ("map", "ticket") and ("#" in item.path or item.path in ("map", "ticket states"))
         return "" if is_issue else self.file(item.revision or report.revision, item.path, item.line)

@@ -38,7 +38,8 @@ class PlanRecord:
     # Whether it is compared with other plans, which takes a text that the critics have read.
     reviewed: bool = False
     steps: tuple[Step, ...] = ()
-    # What it changes.
+    # What it changes, and in which repository if that is another.
+    about: str = ""
     touches: tuple[Touch, ...] = ()
     # The files that it takes for granted, and those of them that the default branch lacked when last looked at.
     relies_on: tuple[str, ...] = ()

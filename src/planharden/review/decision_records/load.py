@@ -89,13 +89,14 @@ async def load_records(subject: Subject, context: ReviewContext, earlier: Report
     shown, related = await asyncio.to_thread(relevant, subject, records, pinned) if records else ([], 0)
     # Taking the link to a map out of a plan settles nothing.
     unlinked = set(filter(_is_map, cited)) - {record.name for record in maps}
+    branch = context.related.snapshot.thread.default_branch if context.related else ""
     return RelevantRecords(
         binding={record.name: record for record in records},
         shown=tuple(shown),
         related=related,
         unknown=frozenset(skipped | unlinked),
         unreadable=unreadable,
-        revision=context.related.snapshot.thread.default_branch if context.related else "",
+        revision="HEAD" if context.about else branch,
         notices=tuple(notices),
     )
 
