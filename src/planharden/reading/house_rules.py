@@ -27,6 +27,7 @@ _BY_GLOBS = re.compile(
 _GLOBS = re.compile(r"(?m)^(?:globs|applyTo|paths):(.*(?:\n[ \t]*- .*)*)")
 _GLOB = re.compile(r"""(?:\{[^{}]*\}|[^\s,"'\[\]])+""")
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
+_FOLDER = re.compile(r"`([\w.@-]+/[\w./@-]*)\**`")
 _MOST_HOPS = 4
 _MOST_FILES = 200
 _MOST_TOUCHED = 300
@@ -54,6 +55,10 @@ async def house_rules(subject: Subject, trusted: Repository) -> HouseRules:
     }
     notices: list[str] = []
     texts = await _read(trusted, [*depths, *scoped], notices)
+    # A link beside other rules is nearly always a link to them.
+    served = {_folder_of(path) for path in texts if path in depths}
+    unread = (path for path in depths if path in files.head.symlinks and _folder_of(path) not in served)
+    notices += [f"The critics did not get `{path}`, as it is a symbolic link." for path in unread]
     for path, folder in scoped.items():
         if path in texts and (depth := _reach(path, texts[path], folder, touched)) is not None:
             depths[path] = depth
@@ -65,9 +70,9 @@ async def house_rules(subject: Subject, trusted: Repository) -> HouseRules:
 def _touched(subject: Subject, files: RepoFiles) -> list[str]:
     """What it changes, or failing that what it mentions. A new file counts where it will be."""
     named = [(file, document.path) for document in subject.documents for file in document.plan.files]
-    named = [each for each in named if each[0].action != "mention"] or named
-    paths: list[str] = []
-    for file, document in named[:_MOST_TOUCHED]:
+    changed = [each for each in named if each[0].action != "mention"]
+    paths = [] if changed else _folders_named(subject, files)
+    for file, document in (changed or named)[:_MOST_TOUCHED]:
         found, bare = files.candidates(file.path, document), bare_path(file.path)
         homes = files.folders.ending_in(dirname(bare)) if "/" in bare and not found else ()
         paths += (
@@ -76,11 +81,18 @@ def _touched(subject: Subject, files: RepoFiles) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
+def _folders_named(subject: Subject, files: RepoFiles) -> list[str]:
+    """Each as a path within it."""
+    words = [word for document in subject.documents for word in _FOLDER.findall(document.text)][:_MOST_TOUCHED]
+    return [f"{found[0]}/*" for word in words if len(found := files.folders.ending_in(bare_path(word))) == 1]
+
+
 def _reach(path: str, text: str, folder: str, touched: Iterable[str]) -> int | None:
     """None if the rule is about none of the files. Its front matter is seldom valid YAML, so it is read by line."""
     front = found[2] if (found := FRONT_MATTER.match(text)) else ""
     globs = [glob for listed in _GLOBS.findall(front) for glob in _GLOB.findall(listed) if glob != "-"]
-    if re.search(r"(?m)^alwaysApply: *true", front) or (not globs and "/.claude/rules/" in f"/{path}"):
+    always = re.search(r"(?m)^alwaysApply: *true", front) or globs in (["**"], ["**/*"])
+    if always or (not globs and "/.claude/rules/" in f"/{path}"):
         return _depth(folder)
     within = [each.removeprefix(f"{folder}/") for each in touched if folder in parents(each)]
     depths = []
@@ -143,6 +155,10 @@ def _within_budget(texts: Mapping[str, str], notices: list[str]) -> HouseRules:
 
 def _body(text: str) -> str:
     return masked(text[found.end() :] if (found := FRONT_MATTER.match(text)) else text).strip()
+
+
+def _folder_of(path: str) -> str:
+    return re.sub(r"(?:^|/)\.(?:claude|github)$", "", dirname(path))
 
 
 def _depth(folder: str) -> int:
