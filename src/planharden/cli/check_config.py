@@ -48,6 +48,8 @@ def run_check_config(repo: Path | None) -> int:
         print(f"{said}. The repository has {own} of its own.")
         for setting, origin in setting_origins(config):
             print(printable(f"  {setting}, from {origin}"))
+        if config.inherited.notice:
+            print(printable(config.inherited.notice))
     return int(bool(problems))
 
 
@@ -65,7 +67,7 @@ def _read(root: Path, paths: list[str], problems: list[Problem]) -> dict[str, by
 
 
 def _unknown_critics(setup: Setup, config: bytes, broken: set[str]) -> list[Problem]:
-    names = [critic.name for critic in setup.critics]
+    names, origins = [critic.name for critic in setup.critics], setup.config.inherited.origins
     places: dict[str, tuple[str | int, ...]] = {name: ("critics", name) for name in setup.config.critics}
     places = {name: ("overrides",) for each in setup.config.overrides for name in each.critics} | places
     unknown = [name for name in places if name not in names and name not in broken]
@@ -75,7 +77,8 @@ def _unknown_critics(setup: Setup, config: bytes, broken: set[str]) -> list[Prob
             CONFIG_PATH,
             1 + yamlfile.line_of(document, places[name]),
             f"`critics`: no critic is named `{name}`"
-            + "".join(f"; did you mean `{near}`?" for near in difflib.get_close_matches(name, names, n=1)),
+            + "".join(f"; did you mean `{near}`?" for near in difflib.get_close_matches(name, names, n=1))
+            + ("" if (origin := origins.get(f"critics.{name}", CONFIG_PATH)) == CONFIG_PATH else f" (from {origin})"),
         )
         for name in unknown
     ]

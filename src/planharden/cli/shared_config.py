@@ -12,7 +12,7 @@ from pydantic import ConfigDict, TypeAdapter
 
 from planharden import settings, wiring
 from planharden.config.inheritance import Asker, SharedFiles, resolved_config
-from planharden.config.repository import RepoConfig, parse_config
+from planharden.config.repository import Inherited, RepoConfig, parse_config
 from planharden.errors import UnreadableError
 from planharden.git.checkout import origin_address, repository_at
 from planharden.ports.github import GitHubError
@@ -21,10 +21,14 @@ _FRESH_SECONDS = 600
 _PATIENCE_SECONDS = 10
 
 
+class _DefaultsUnknownError(Exception):
+    """Most owners have none, so this stops no run."""
+
+
 def config_with_inherited(root: Path, own: bytes | None) -> RepoConfig:
     """The owner's defaults are looked for only with a token, so that a plain run needs no network."""
     config = parse_config(own or b"")
-    if not config.extends and (own is not None or not settings.for_command_line().github_token):
+    if not (config.extends or config.plans_about or (own is None and settings.for_command_line().github_token)):
         return config
     operator = settings.for_command_line()
     address = origin_address(root, settings.process_environment())
@@ -33,10 +37,19 @@ def config_with_inherited(root: Path, own: bytes | None) -> RepoConfig:
     async def is_private() -> bool:
         return True
 
-    asker = Asker(repository, is_private, lambda name, path: _read(operator, name, path))
-    # The caller may be inside an event loop, or not.
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, resolved_config(own, asker)).result()
+    async def read(name: str, path: str) -> SharedFiles | None:
+        try:
+            return await _read(operator, name, path)
+        except (GitHubError, TimeoutError) as error:
+            failure = _DefaultsUnknownError if own is None else UnreadableError
+            raise failure(str(error) or "GitHub did not answer in time") from None
+
+    try:
+        # The caller may be inside an event loop, or not.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, resolved_config(own, Asker(repository, is_private, read))).result()
+    except _DefaultsUnknownError as error:
+        return config.inheriting({}, Inherited(notice=f"The owner's defaults could not be fetched: {error}."))
 
 
 async def _read(operator: settings.Settings, repository: str, path: str) -> SharedFiles | None:
@@ -53,9 +66,9 @@ async def _read(operator: settings.Settings, repository: str, path: str) -> Shar
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             found = await wiring.shared_files_by_token(operator, repository, path)
-    except (GitHubError, TimeoutError) as error:
+    except (GitHubError, TimeoutError):
         if kept is None:
-            raise UnreadableError(str(error) or "GitHub did not answer in time") from None
+            raise
         return next(iter(kept), None)
     with suppress(OSError):
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -41,7 +41,7 @@ async def resolved_config(own: bytes | None, asker: Asker) -> RepoConfig:
     if own is None and owner and name != OWNERS_DEFAULTS:
         return await _from_the_owner(config, f"{owner}/{OWNERS_DEFAULTS}", asker)
     if not config.extends:
-        return config
+        return config.inheriting({}, Inherited(heir=asker.repository))
     line = 1 + yamlfile.line_of(yamlfile.parse(yamlfile.text_of(own or b"", CONFIG_PATH))[0], ("extends",))
     return await _built(config, line, asker)
 
@@ -88,7 +88,7 @@ async def _built(own: RepoConfig, line: int, asker: Asker) -> RepoConfig:
             critics = _critics_of(shared) | critics
         within = repository
     values, origins = _merged(layers)
-    return RepoConfig().inheriting(values, Inherited(origins, critics))
+    return RepoConfig().inheriting(values, Inherited(origins, critics, heir=asker.repository))
 
 
 def _place(extends: str, within: str) -> tuple[str, str]:
@@ -102,7 +102,9 @@ async def _allowed(repository: str, path: str, asker: Asker) -> SharedFiles:
     """Write access to one repository must not read another, and private text must not reach a public one."""
     shared = await asker.read(repository, path)
     if shared is None:
-        raise UnreadableError("there is no such repository, or planharden is not installed on it")
+        raise UnreadableError(
+            "there is no such repository, or planharden is not installed on it or has no token for it"
+        )
     owner = asker.repository.partition("/")[0]
     is_own = repository.lower() in (asker.repository.lower(), f"{owner}/{OWNERS_DEFAULTS}".lower())
     if shared.is_private and not await asker.is_private():

@@ -84,6 +84,8 @@ class Inherited:
     # By `owner/name:path`.
     critics: Mapping[str, bytes] = field(default_factory=dict)
     notice: str = ""
+    # The repository that this is the configuration of, where that is known.
+    heir: str = ""
 
 
 class RepoConfig(BaseModel):
@@ -180,7 +182,8 @@ class RepoConfig(BaseModel):
     def code_of(self, paths: Sequence[str]) -> str:
         """The other repository that this plan is about, if there is one."""
         about = reversed(self.plans_about.items())
-        return next((name for glob, name in about if any(plan_paths.matches((glob,), path) for path in paths)), "")
+        name = next((name for glob, name in about if any(plan_paths.matches((glob,), path) for path in paths)), "")
+        return "" if name.lower() == self.inherited.heir.lower() else name
 
     @property
     def switched_off(self) -> list[str]:

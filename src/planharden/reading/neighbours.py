@@ -12,7 +12,8 @@ async def neighbour(github: ThreadReader, thread: Thread, repository: str) -> Th
     other = await github.elsewhere(repository)
     if other is None:
         raise InputError(
-            f"`{repository}` cannot be read: there is no such repository, or planharden is not installed on it."
+            f"`{repository}` cannot be read: there is no such repository, or planharden is not installed on it "
+            "or has no token for it."
         )
     if (await other.about()).is_private and not thread.private:
         raise InputError(f"`{repository}` is private and this repository is public, so nothing of it is read.")
