@@ -1,8 +1,20 @@
 """Three repositories: one on the shared defaults, a monorepo with overrides, and one that holds another's plans."""
 
+from unittest.mock import AsyncMock, Mock
+
 import pytest
 
-from planharden.config.repository import CONFIG_PATH, CRITICS_FOLDER
+from planharden.config.repository import CONFIG_PATH, CRITICS_FOLDER, parse_config
+from planharden.findings.finding import Evidence
+from planharden.findings.report import UNLISTED_FILES, Report
+from planharden.plan.subject import read_subject
+from planharden.ports.repository import Tree
+from planharden.reading.house_rules import house_rules
+from planharden.reading.plans import NO_FILE_LIST
+from planharden.render.check_run import check_state
+from planharden.render.links import Links
+from planharden.render.summary import Summary
+from planharden.threads.merge_queue import check_group
 from tests.harness.app import check, replies, sticky
 from tests.harness.plans import OWNERSHIP, PATH, PLAN, RESTYLE
 from tests.harness.script import assessment, calls_of, calls_to, outcome
@@ -191,3 +203,97 @@ async def test_house_rules_come_from_the_folders_that_the_plan_touches_nearest_f
     found = [part.split()[0].strip(".") for part in rules.split("RULE-")[1:]]
     assert found == ["near", "imported", "cursor", "copilot", "root", "claude"]
     assert "characters of `CLAUDE.md`" in sticky(pull) and "rules in `.github/copilot-instructions.md`" in sticky(pull)
+
+
+async def test_a_plan_that_cannot_be_placed_is_held_to_the_strictest_gate(github, reviewed):
+    config = "overrides:\n  - {paths: packages/payments/**, fail_on: needs-work}\n"
+    mono = github.create_repo("acme/mono", files=CODE | {CONFIG_PATH: config})
+    for line, conclusion in (("#999", "failure"), ("docs/plans/gone.md", "neutral")):
+        pull = await reviewed(mono, {"app/orders.py": f"# {line}\n"}, body=f"Plan: {line}")
+        assert check(pull).conclusion == conclusion
+    unlisted = Report(subject=UNLISTED_FILES, hold=NO_FILE_LIST)
+    assert check_state(Summary(reports=[unlisted], config=parse_config(config.encode()))).conclusion == "failure"
+
+
+async def test_plans_about_the_repository_itself_are_its_own(shared, reviewed, repo):
+    shared.commit({CONFIG_PATH: f"plans_about:\n  docs/plans/: {repo.full_name}\n"})
+    assert "is about the code of" not in sticky(await reviewed(repo))
+
+
+def test_a_checkout_of_the_code_is_read_though_shared_settings_name_it(cli, github, shared, repo):
+    shared.commit({CONFIG_PATH: f"plans_about:\n  docs/plans/: {repo.full_name}\n"})
+    cli.commit({PATH: PLAN} | CODE)
+    cli.git("remote", "add", "origin", f"{repo.url}.git")
+    cli.sign_in(github)
+    assert "pass a checkout" not in cli("review", PATH).out
+
+
+def test_a_review_under_an_override_of_critics_stands_on_the_command_line(cli):
+    cli.commit({CONFIG_PATH: "overrides:\n  - {paths: docs/, critics: {red-team: true}}\n", PATH: PLAN} | CODE)
+    assert cli("review", PATH, "--format", "json").report["verdict"] == "ready"
+    assert '"verdict":"ready"' in cli("findings", PATH, "--format", "json").out
+
+
+def test_only_an_extends_stops_the_command_line_when_github_cannot_be_reached(cli, github, repo, monkeypatch):
+    async def unreachable(*_):
+        raise TimeoutError
+
+    monkeypatch.setattr("planharden.wiring.shared_files_by_token", unreachable)
+    cli.commit({PATH: PLAN} | CODE)
+    cli.git("remote", "add", "origin", f"{repo.url}.git")
+    cli.sign_in(github)
+    for command in (("review", PATH), ("check-config",)):
+        assert "defaults could not be fetched" in " ".join(cli(*command).out.split())
+    cli.write({CONFIG_PATH: "extends: .github\n"})
+    assert "did not answer in time" in cli("review", PATH).refusal
+
+
+def test_check_config_names_a_critic_that_only_the_defaults_ask_for(cli, github, shared, repo):
+    shared.commit({CONFIG_PATH: "critics: {privasy: true}\n"})
+    cli.commit({PATH: PLAN})
+    cli.git("remote", "add", "origin", f"{repo.url}.git")
+    cli.sign_in(github)
+    assert "did you mean `privacy`? (from acme/.github:" in cli("check-config").out
+
+
+async def test_plans_collide_only_over_the_same_code(github, reviewed, model):
+    for name in ("store", "till"):
+        github.create_repo(f"acme/{name}", files=CODE | {CONFIG_PATH: "readable_by: acme/specs\n"})
+    config = "plans_about:\n  docs/plans/store/: acme/store\n  docs/plans/till/: acme/till\n"
+    specs = github.create_repo("acme/specs", files={CONFIG_PATH: config})
+    asked = []
+    for path in ("store/a", "till/b", "store/c"):
+        await reviewed(specs, {f"docs/plans/{path}.md": f"{PLAN}\nThen ALTER TABLE orders for {path}.\n"})
+        asked.append(sum("# The second plan" in call.text for call in model.calls))
+    assert asked == [0, 0, 1]
+
+
+def test_another_plan_is_linked_in_the_repository_that_has_it():
+    links = Links(Mock(repository="acme/specs", repository_url="https://github.example/acme/specs"))
+    link = links.evidence(Report(subject=PATH, about="acme/store"), Evidence("plans/b.md", "", 0, revision="abc123"))
+    assert link.startswith("https://github.example/acme/specs/blob/abc123/plans/b.md")
+
+
+async def test_a_merge_group_of_unknown_pull_requests_fails_on_an_extends_that_cannot_be_read():
+    github = AsyncMock(repository="acme/mono", can_check=False)
+    github.file.return_value, github.shared.return_value, github.queued_pulls.return_value = b"extends: gone", None, []
+    assert (await check_group(github, Mock(), Mock(ref="queue"))).conclusion == "failure"
+
+
+async def test_house_rules_for_every_file_or_a_whole_folder_apply(repo, reviewed, model):
+    repo.commit(
+        {".github/instructions/all.instructions.md": '---\napplyTo: "**"\n---\nRULE-all', "web/AGENTS.md": "RULE-web"}
+    )
+    text = "# Plan\n\n## Goal\n\n" + "Make the pages load faster for everyone.\n" * 20 + "\n\n## Steps\n\n1. Do it"
+    await reviewed(repo, {PATH: f"{text}.\n"})
+    assert "RULE-all" in model.calls[-1].text
+    await reviewed(repo, {"docs/plans/web.md": f"{text} in `web/`.\n"})
+    assert "RULE-web" in model.calls[-1].text
+
+
+async def test_house_rules_behind_a_symbolic_link_are_reported_unless_their_folder_has_others():
+    paths = frozenset({"AGENTS.md", "CLAUDE.md", ".cursorrules", "app/CLAUDE.md", "app/orders.py"})
+    tree = Tree(paths, frozenset({"CLAUDE.md", ".cursorrules", "app/CLAUDE.md"}))
+    trusted = Mock(tree=AsyncMock(return_value=tree), read=AsyncMock(return_value={"AGENTS.md": b"RULE"}))
+    rules = await house_rules(read_subject("plan", PATH, b"# Plan\n\n1. Change `app/orders.py`.\n"), trusted)
+    assert rules.notices == ("The critics did not get `app/CLAUDE.md`, as it is a symbolic link.",)
