@@ -194,7 +194,7 @@ async def test_findings_that_could_not_be_posted_take_a_green_check_back(app, gi
 async def test_a_failure_that_changes_no_verdict_leaves_the_check_alone(app, github, repo):
     repo.commit(GATE)
     pull = await reviewed(app, repo)
-    github.fail("GET", "/files$", status=422)
+    github.fail("GET", "/files$", status=400)
     pull.comment("/harden next")
     await app.settle()
     assert (check(pull).conclusion, "could not finish" in replies(pull)[0]) == ("success", True)

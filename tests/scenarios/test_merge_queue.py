@@ -105,3 +105,14 @@ def test_under_actions_a_group_and_a_new_configuration_reach_the_check(cli, gith
     runner.last()
     group = pull.enqueue()
     assert (runner.last().status, shown(repo, group), len(model.calls)) == (0, ("success", "Ready"), calls)
+
+
+async def test_a_skip_whose_label_has_gone_does_not_pass_the_queue(app, github, repo, script):
+    script.finds("edge-cases", SHIPPED)
+    pull = repo.open_pull({PATH: PLAN}, labels=["no-harden"])
+    await app.settle()
+    pull.unlabel("no-harden")
+    github.take_deliveries()
+    group = pull.enqueue()
+    await app.settle()
+    assert shown(repo, group) == ("failure", "Needs work")

@@ -153,7 +153,7 @@ def on_the_original(
         replace(
             f,
             round=min(f.round, first.round),
-            held_in=original.digest,
+            held_in=f.held_in if f.state == "fixed" else original.digest,
             applied=False,
             concern=faulty.get(f.id, f.concern),
         )

@@ -29,7 +29,8 @@ def stands(earlier: Report, subject: Subject, context: ReviewContext, has_reposi
         return False
     if request.recheck:
         return True
-    if asks_for_another_panel(earlier, context):
+    # The label has gone, or the review would be held now too. Its event may be still to come.
+    if earlier.held_for == "skipped" or asks_for_another_panel(earlier, context):
         return False
     if request.has_commands or earlier.held_for == "stopped":
         # An unfinished review is not tried again unasked, and says that it is unfinished.
