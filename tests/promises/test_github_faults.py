@@ -204,7 +204,7 @@ async def test_a_skipped_check_does_not_outlast_its_label_when_the_review_fails(
     repo.commit(GATE)
     pull = repo.open_pull({PATH: PLAN}, labels=["no-harden"])
     await app.settle()
-    github.fail("GET", "/files$", status=422)
+    github.fail("GET", "/files$", status=400)
     pull.unlabel("no-harden")
     await app.settle()
     assert check(pull).conclusion == "failure"

@@ -98,7 +98,7 @@ async def test_a_failed_job_that_is_run_again_still_knows_who_set_the_label(app,
 async def test_a_failed_job_is_cleared_by_one_that_succeeds_but_not_by_a_recheck(app, github, repo, script, files):
     history = recording(app)
     pull = repo.open_pull(files)
-    github.fail("GET", "/files", status=422)
+    github.fail("GET", "/files", status=400)
     await app.settle()
     [run] = await history.needing_attention("github-refused")
 

@@ -42,7 +42,7 @@ def play_a_day(server, github, model, script, repo):
     script.finds("security", finding(MARKUP, "mark it cancelled", explanation=f"{MARKUP} `{MARKUP}`"))
     repo.open_issue(f"{CHANGED}\n{MARKUP}\n", title=f"Split refunds {MARKUP}", labels=["harden"])
     settle()
-    github.fail("GET", "/pulls/3/files", status=422, message="The diff is taking too long to generate.")
+    github.fail("GET", "/pulls/3/files", status=400, message="The request cannot be served.")
     repo.open_pull({PATH: PLAN})
     settle()
 
@@ -87,7 +87,7 @@ def test_a_day_as_the_dashboard_and_the_metrics_show_it(github, model, script, r
                 "GitHub refused a request": ["acme/shop#3"],
                 "The model declined to answer": ["acme/shop#2"],
             }
-            assert "taking too long" in page.inner_text("#attention")
+            assert "cannot be served" in page.inner_text("#attention")
             assert [(row[1], row[2].split(), row[3]) for row in rows(page, "#reviews")] == [
                 ("Failed", ["1"], "acme/shop#3"),
                 ("Needs work Failed in part", ["1"], "acme/shop#2"),

@@ -234,7 +234,7 @@ def test_300_records_cost_about_as_much_as_10_and_the_relevant_one_is_chosen(cli
     sizes = []
     for count in (10, 300):
         cli.commit({PATH: PLAN + f"- Item {count}.\n", ADR: REFUNDS, **dict(others[: count - 1])})
-        cli("review", PATH)
+        cli("review", PATH, "--fresh")
         assert RULE in asked(model)[-1].instruction
         sizes.append(len(asked(model)[-1].instruction))
     assert (len(asked(model)), sizes[1] < 1.25 * sizes[0]) == (2, True)

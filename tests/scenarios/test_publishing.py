@@ -149,7 +149,7 @@ async def test_a_pull_request_closed_before_its_review_was_shown_does_not_pass(a
 
 async def test_a_failure_before_anything_was_shown_is_reported(app, github, repo):
     repo.commit({".github/planharden.yml": "fail_on: needs-work\n"})
-    github.fail("GET", "/files$", status=422, times=None)
+    github.fail("GET", "/files$", status=400, times=None)
     pull = repo.open_pull({PATH: PLAN})
     pull.comment("/harden")
     await app.settle()

@@ -6,6 +6,7 @@ Every stage reads before it writes, so the whole can run again from the top afte
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
+from planharden.concurrently import together
 from planharden.config.repository import RepoConfig
 from planharden.errors import InputError
 from planharden.findings.report import Report
@@ -95,8 +96,7 @@ async def _update(github: GitHub, services: Services, request: ReviewRequest) ->
     check = HeadCheck(github, services.states, snapshot, frozen=request.recheck and not thread.is_open)
     async with check.given_up_on_refusal():
         state = await saver.save(check.noted(await check.leave_old_heads(state, work), work))
-        await check.open(work)
-        state, replies = await _work(github, services, snapshot, state, work, saver.save)
+        state, replies = await _work(github, services, snapshot, state, work, saver.save, check)
         await post_replies(github, snapshot, replies, state)
         if pull and pull.merged:
             await saver.file_merged_plans(state)
@@ -132,11 +132,14 @@ async def _work(
     state: ThreadState,
     work: Work,
     save: Callable[[ThreadState], Awaitable[ThreadState]],
+    check: HeadCheck,
 ) -> tuple[ThreadState, CommandReplies]:
     """Reviews, and carries out the commands. Only a stage that asks for the repository has it fetched."""
     listen = listener(services.interruptions, snapshot, state, work.commands)
     calls = services.calls(snapshot.scope, snapshot.config.concurrency, work.request.generation, listen)
     async with on_demand(github, snapshot, services.repositories) as repository:
+        # The check is opened while the repository is fetched.
+        await (together(check.open(work), repository("")) if work.reviews and work.has_subject else check.open(work))
         tools = CommandContext(
             github=github,
             snapshot=snapshot,
@@ -189,7 +192,8 @@ async def preview(github: GitHub, services: Services, request: ReviewRequest, at
     settling = [c for c in await pending_commands(github, snapshot, state) if c.verb.phase == "settle"] if at else []
     unbarred = replace(snapshot, thread=replace(snapshot.thread, barrier=""))
     work = await decide(github, unbarred, state, settling, request)
-    state, _ = await _work(github, services, snapshot, state, work, saver.save)
+    check = HeadCheck(github, services.states, snapshot, frozen=True)
+    state, _ = await _work(github, services, snapshot, state, work, saver.save, check)
     return replace(summary_of(snapshot, state), proposed=await proposed_problems(github, snapshot) if at else ())
 
 

@@ -76,10 +76,10 @@ async def _dated(report: Report, target: Local) -> Report:
 
 
 async def _checks_alone(target: Local, context: ReviewContext, remembered: Remembered) -> Report:
-    """It shows nothing of the critics', and leaves what they said as it is."""
+    """It shows nothing of the critics' and nothing fixed, as scripts count what it lists. What critics said is kept."""
     earlier = remembered.review or Report(subject=target.subject.name, round=0)
     own = tuple(finding for finding in earlier.findings if finding.by_check)
     report = (await review(target.subject, context, Report(subject=earlier.subject, round=0, findings=own))).report
     others = tuple(finding for finding in earlier.findings if not finding.by_check)
     kept = remembered.record(replace(earlier if earlier.digest else report, findings=report.findings + others))
-    return replace(report, findings=kept.findings[: len(report.findings)])
+    return replace(report, findings=tuple(f for f in kept.findings[: len(report.findings)] if f.state != "fixed"))
