@@ -240,10 +240,9 @@ app.add_typer(agent_commands)
 
 
 def main() -> None:
-    if sys.argv[1:2] != ["serve"]:
-        # A short run spends a quarter of its time collecting garbage among objects that live until it exits.
-        gc.set_threshold(100_000, 20, 20)
-        atexit.register(gc.freeze)
+    # A short run, or a server's start, spends a quarter of its time collecting garbage among objects that never die.
+    gc.set_threshold(100_000, 20, 20)
+    atexit.register(gc.freeze)
     sys.exit(run(sys.argv[1:] or ["--help"]))
 
 

@@ -1,5 +1,6 @@
 """`planharden serve`: listens, and starts and stops what stands behind the routes."""
 
+import gc
 import socket
 import sys
 from collections.abc import AsyncIterator
@@ -52,6 +53,9 @@ def serve(settings: Settings, host: str, port: int) -> None:
     app = Starlette(routes=site.routes, lifespan=lifespan, max_body_size=limits.WEBHOOK_BYTES)
     app.add_exception_handler(404, site.not_found)
     config = uvicorn.Config(app, log_config=None, access_log=False, lifespan="on", timeout_graceful_shutdown=5)
+    # What is loaded by now stays. From here on garbage is collected at Python's usual pace, which `main` had slowed.
+    gc.freeze()
+    gc.set_threshold(700, 10, 10)
     uvicorn.Server(config).run([listener])
 
 
