@@ -10,12 +10,11 @@ from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, TypeAdapter
 
-from planharden import settings, wiring
+from planharden import settings
 from planharden.config.inheritance import Asker, SharedFiles, resolved_config
 from planharden.config.repository import Inherited, RepoConfig, parse_config
 from planharden.errors import UnreadableError
 from planharden.git.checkout import origin_address, repository_at
-from planharden.ports.github import GitHubError
 
 _FRESH_SECONDS = 600
 _PATIENCE_SECONDS = 10
@@ -30,6 +29,9 @@ def config_with_inherited(root: Path, own: bytes | None) -> RepoConfig:
     config = parse_config(own or b"")
     if not (config.extends or config.plans_about or (own is None and settings.for_command_line().github_token)):
         return config
+    # Imported here, as most runs inherit nothing and must start quickly.
+    from planharden.ports.github import GitHubError
+
     operator = settings.for_command_line()
     address = origin_address(root, settings.process_environment())
     repository = repository_at(address) if str(urlsplit(operator.github_server_url).hostname) in address else ""
@@ -54,6 +56,9 @@ def config_with_inherited(root: Path, own: bytes | None) -> RepoConfig:
 
 async def _read(operator: settings.Settings, repository: str, path: str) -> SharedFiles | None:
     """What was last read stands in while GitHub cannot be reached."""
+    from planharden import wiring
+    from planharden.ports.github import GitHubError
+
     codec: TypeAdapter[list[SharedFiles]] = TypeAdapter(
         list[SharedFiles], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
     )
