@@ -32,6 +32,13 @@ def fixed_by_a_change(finding: Finding, earlier: Report, subject: Subject) -> Fi
     return replace(finding, state="fixed", edit=None, proposed=None, fix=Fix(_packed(added), _packed(removed)))
 
 
+def after_our_edits(finding: Finding, before: Texts, subject: Subject) -> Finding:
+    """Another of our edits has rewritten a line of its fix, or the one above. The fix is now in what that wrote."""
+    now, old = set(_marks_of(subject)), finding.fix or Fix()
+    added = (now & set(old.added.split())) | (now - set(_marks_in(before)))
+    return replace(finding, fix=Fix(_packed(added), _packed(set(old.removed.split()) - now)))
+
+
 def may_be_undone(finding: Finding, subject: Subject) -> bool:
     """Whether a line that fixed it has gone or moved, or one that it lost is back."""
     now, fix = set(_marks_of(subject)), finding.fix or Fix()

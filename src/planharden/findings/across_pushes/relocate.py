@@ -5,7 +5,7 @@ from difflib import Match, SequenceMatcher, get_close_matches
 from functools import lru_cache
 
 from planharden.findings.across_pushes.changes import Texts, lines_before
-from planharden.findings.across_pushes.fixes import fixed_by_a_change, fixed_by_its_edit, may_be_undone
+from planharden.findings.across_pushes.fixes import after_our_edits, fixed_by_a_change, fixed_by_its_edit, may_be_undone
 from planharden.findings.edits.combine import gather
 from planharden.findings.edits.locate import is_taken, moved, only_takes
 from planharden.findings.finding import Edit, Finding, position
@@ -89,7 +89,7 @@ def _still_fixed(finding: Finding, subject: Subject, before: Texts, was: Documen
     is_back = not was_there or (was is not None and was.is_struck(finding.start_line))
     if finding.held_in == subject.digest or is_back or (may_be_undone(finding, subject) and not only_ours):
         return replace(placed, state="open", proposed=None, settled=None, vetted="", mended_by=())
-    return placed
+    return after_our_edits(placed, before, subject) if may_be_undone(finding, subject) else placed
 
 
 def _followed(finding: Finding, subject: Subject, before: Texts) -> Finding:
