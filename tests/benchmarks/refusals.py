@@ -13,9 +13,10 @@ from starlette.applications import Starlette
 from starlette.routing import Route
 
 from planharden import limits
+from planharden.checks.paths.files import RepoFiles
 from planharden.errors import InputError
 from planharden.git.worktree import WorkingTree
-from planharden.review.tools import use_tool
+from planharden.review.tools.use import use_tool
 from planharden.server.webhook import Webhook
 from tests.harness.plans import PLAN
 from tests.promises.oversized import ANSWERED, REFUSED, plan
@@ -51,6 +52,11 @@ async def endless_webhook():
         assert (await client.post("/webhook", content=chunks())).status_code == 413
 
 
+async def searched(folder, arguments):
+    repository = WorkingTree(folder, None)
+    return await use_tool(repository, RepoFiles(await repository.tree()), "search", arguments, 16_000)
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "a.txt").write_text("a" * limits.MIB)
@@ -59,9 +65,7 @@ def main():
             "Nesting too deep at the end of a 235 KB plan": lambda: plan(PLAN * (235_000 // len(PLAN)) + ">" * 100),
             "A webhook body that never ends": lambda: asyncio.run(endless_webhook()),
             **ANSWERED,
-            "A search for `(a+)+$` in 1 MiB of `a`": lambda: asyncio.run(
-                use_tool(WorkingTree(Path(folder), None), "search", search)
-            ),
+            "A search for `(a+)+$` in 1 MiB of `a`": lambda: asyncio.run(searched(Path(folder), search)),
         }
         print("| Input | CPU, ms | Peak, MiB |\n|---|---|---|")
         for name, attempt in cases.items():

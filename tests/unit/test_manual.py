@@ -1,3 +1,4 @@
+import importlib
 import re
 
 import pytest
@@ -25,3 +26,8 @@ def test_every_table_setting_and_page_is_in_the_manual():
     assert [name for name in Settings.model_fields if name.upper() not in EVERYTHING] == []
     index = PAGES[DOCS / "README.md"]
     assert [page.name for page in DOCS.glob("*.md") if f"({page.name})" not in index] == ["README.md"]
+
+
+@pytest.mark.parametrize("name", sorted(set(re.findall(r"python -m (tests\.[\w.]*\w)", EVERYTHING))))
+def test_a_command_behind_a_figure_can_be_loaded(name):
+    assert importlib.import_module(name).__doc__
