@@ -7,7 +7,7 @@ from planharden.errors import InputError
 from planharden.findings.report import NotReviewed
 from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import PlanLine
-from planharden.ports.github import GitHubError, ThreadReader
+from planharden.ports.github import GitHubError, Thread, ThreadReader
 from planharden.reading import plans
 from planharden.reading.plan_changes import former_names
 from planharden.reading.snapshot import ThreadSnapshot
@@ -31,22 +31,32 @@ async def approved_plans(
     if theirs := [record for record in records if record.number == claim.number]:
         return [await _by_name(github, snapshot, theirs, record.plan) for record in theirs]
     other = github.other(claim.number)
-    try:
-        thread = await other.thread()
-    except GitHubError as error:
-        if error.status not in (404, 410):
-            raise
-        raise InputError(f"This repository has no pull request or issue {claim.target}.") from None
+    thread = await thread_named(other, claim)
     if not thread.pull:
-        body = plans.of_text("issue", claim.target, thread.body, thread.title).subject
-        if isinstance(body, NotReviewed):
-            raise InputError(body.message)
-        return [Approved(plan=body, before=body, source="as the issue has it now", issue=claim.number)]
+        return [plan_in_issue(thread, claim)]
     names = await plans.changed_names(github, await other.files(), snapshot.config, thread.pull.head)
     if not names:
         raise InputError(f"Pull request {claim.target} adds or changes no plan.")
     elsewhere = (thread.pull.head, claim.number) if claim.number != snapshot.thread.number else None
     return [await _by_name(github, snapshot, [], name, elsewhere) for name in names]
+
+
+async def thread_named(github: ThreadReader, claim: PlanLine) -> Thread:
+    """Raises InputError if there is none."""
+    try:
+        return await github.thread()
+    except GitHubError as error:
+        if error.status not in (404, 410):
+            raise
+        place = f"`{claim.repository}`" if claim.repository else "This repository"
+        raise InputError(f"{place} has no pull request or issue {claim.target}.") from None
+
+
+def plan_in_issue(issue: Thread, claim: PlanLine) -> Approved:
+    body = plans.of_text("issue", claim.name, issue.body, issue.title).subject
+    if isinstance(body, NotReviewed):
+        raise InputError(body.message)
+    return Approved(plan=body, before=body, source="as the issue has it now", issue=claim.number)
 
 
 async def _by_name(

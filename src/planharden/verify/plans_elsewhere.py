@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from planharden.errors import InputError
-from planharden.findings.report import NotReviewed
 from planharden.plan.plan_line import PlanLine
 from planharden.plan.subject import Subject
-from planharden.ports.github import GitHubError, ThreadReader
+from planharden.ports.github import ThreadReader
 from planharden.ports.store import PlanRecords
 from planharden.reading import plans
 from planharden.reading.neighbours import neighbour
 from planharden.reading.snapshot import ThreadSnapshot, read_config
 from planharden.text.secret_files import looks_secret
+from planharden.verify.approved_plan import plan_in_issue, thread_named
 from planharden.verify.compare import Approved
 
 _NOT_MERGED = "That pull request is not merged, so the plan may not be approved yet."
@@ -26,17 +26,9 @@ async def approved_elsewhere(
         # A link may name any branch, and only the default one is approved.
         found = [await _read(other, claim, claim.target, "", f"as the default branch of {place} has it")]
     else:
-        try:
-            thread = await other.other(claim.number).thread()
-        except GitHubError as error:
-            if error.status not in (404, 410):
-                raise
-            raise InputError(f"`{place}` has no pull request or issue {claim.target}.") from None
+        thread = await thread_named(other.other(claim.number), claim)
         if not thread.pull:
-            body = plans.of_text("issue", claim.name, thread.body, thread.title).subject
-            if isinstance(body, NotReviewed):
-                raise InputError(body.message)
-            return [Approved(plan=body, before=body, source="as the issue has it now", issue=claim.number)]
+            return [plan_in_issue(thread, claim)]
         files, config = await other.other(claim.number).files(), (await read_config(other))[0]
         if not (names := await plans.changed_names(other, files, config, thread.pull.head)):
             raise InputError(f"Pull request `{claim.name}` adds or changes no plan.")
