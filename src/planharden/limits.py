@@ -23,6 +23,7 @@ WEBHOOK_BYTES = 25 * MIB
 POSTED_BYTES = 60_000
 MODEL_CALL_SECONDS = 300.0
 JOB_SECONDS = 900.0
+MOST_CRITICS = 100
 SHARED_CONFIG_SECONDS = 60.0
 # Replies and finished jobs. Longer than GitHub lets an event be redelivered.
 KEPT = timedelta(days=14)

@@ -9,8 +9,6 @@ from planharden.config.inheritance import SharedFiles
 from planharden.config.repository import CONFIG_PATH, CRITICS_FOLDER
 from planharden.ports.github import ThreadReader
 
-_MOST_CRITICS = 100
-
 
 class SharedCache:
     def __init__(self) -> None:
@@ -37,7 +35,8 @@ async def shared_files(other: ThreadReader, path: str) -> SharedFiles:
         all_of(other.file(each, "", limits.CONFIG_BYTES) for each in paths),
         other.folder(CRITICS_FOLDER.rstrip("/"), ""),
     )
-    critics = [file for file in listed if file.blob and file.path.endswith(".md")][:_MOST_CRITICS]
+    # More than may be used, so that too many is reported as it is for a repository's own.
+    critics = [file for file in listed if file.blob and file.path.endswith(".md")][: 2 * limits.MOST_CRITICS]
 
     async def content(index: int) -> bytes:
         # A file over its limit is refused for its length alone.

@@ -16,7 +16,6 @@ from planharden.text.masking import masked
 _SKILL_FOLDERS = (".agents/skills", ".claude/skills", "skills")
 _TOOL_SKILL = re.compile(r"\.agents/skills/([^/]+)-cli/SKILL\.md")
 _FRONT_MATTER = re.compile(r"\A\s*---\n.*?\n---\n", re.DOTALL)
-MOST_CRITICS = 100
 # Every call pays for these, so a long one is cut, and the report says so.
 _LONGEST_GUIDE = 16_000
 
@@ -58,7 +57,7 @@ class Setup:
 def setup_files(paths: Iterable[str]) -> list[str]:
     """The files to read first. Skills follow, once the critics have said which."""
     own = sorted(path for path in paths if path.startswith((CRITICS_FOLDER, ".agents/skills/")))
-    return [path for path in own if is_own_critic(path) or _TOOL_SKILL.fullmatch(path)][: 2 * MOST_CRITICS]
+    return [path for path in own if is_own_critic(path) or _TOOL_SKILL.fullmatch(path)][: 2 * limits.MOST_CRITICS]
 
 
 def with_own_critics(config: RepoConfig, files: Mapping[str, bytes]) -> Setup:
@@ -70,8 +69,8 @@ def with_own_critics(config: RepoConfig, files: Mapping[str, bytes]) -> Setup:
         for index, (path, data) in enumerate(layer.items()):
             try:
                 critic = parse_critic(path, data, built_in_critics())
-                if index >= MOST_CRITICS:
-                    raise ConfigError(Problem(path, 1, f"a repository may have at most {MOST_CRITICS} critics"))
+                if index >= limits.MOST_CRITICS:
+                    raise ConfigError(Problem(path, 1, f"a repository may have at most {limits.MOST_CRITICS} critics"))
                 if (same := critics.get(critic.name)) and _home(same.path) == _home(path):
                     raise ConfigError(Problem(path, 1, f"`{critic.name}` is also the name of {same.path}"))
                 critics[critic.name] = replace(critic, brief=masked(critic.brief), path=path)
