@@ -231,3 +231,21 @@ async def test_a_command_covers_the_issue_that_its_writer_saw(app, repo, model, 
     issue.comment("/harden review")
     await app.settle()
     assert "ready" in sticky(issue)
+
+
+@pytest.mark.parametrize("typed", ["/harden", "/harden verify docs/plans/built.md"])
+@pytest.mark.parametrize("author", ["stranger", "maintainer"])
+async def test_a_command_covers_the_commit_of_a_fork_that_its_writer_saw(app, repo, model, typed, author):
+    repo.commit({"docs/plans/built.md": PLAN})
+    pull = repo.open_pull({PATH: PLAN, "app/orders.py": "ORDERS = []\n"}, author=author, fork=True)
+    await app.settle()
+    command = pull.comment(typed)
+    pull.push({PATH: CHANGED})
+    await app.settle()
+    is_trusted = author == "maintainer"
+    assert (bool(model.calls), "rocket" in command.reactions) == (is_trusted, is_trusted)
+    assert ["pushed to after the command" in reply for reply in replies(pull)] == [True] * (not is_trusted)
+
+    again = pull.comment(typed)
+    await app.settle()
+    assert (bool(model.calls), again.reactions) == (True, DONE)

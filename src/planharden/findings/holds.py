@@ -15,6 +15,11 @@ EDITED = NotReviewed(
     "The text has changed since it was labelled or reviewed, or since `/harden`. "
     "Someone with write permission can comment `/harden`.",
 )
+PUSHED = NotReviewed(
+    "edited",
+    "The fork was pushed to after the command, so only the free checks ran. "
+    "Someone with write permission can send it again.",
+)
 TOO_SHORT = NotReviewed("too-short", f"There is too little to review: a plan has at least {limits.FEWEST_LINES} lines.")
 EMPTY_PANEL = NotReviewed(
     "empty-panel",

@@ -31,16 +31,18 @@ def facts(item: Json) -> RepositoryFacts:
 
 
 def pull(item: Json) -> Pull:
+    # A deleted fork leaves the head with no repository.
+    source = item["head"].get("repo") or {}
     return Pull(
         head=item["head"]["sha"],
         base=item["base"]["sha"],
         draft=bool(item.get("draft")),
-        # A deleted fork leaves the head with no repository.
-        fork=(item["head"].get("repo") or {}).get("id") != item["base"]["repo"]["id"],
+        fork=source.get("id") != item["base"]["repo"]["id"],
         changed_files=item["changed_files"],
         branch=item["head"]["ref"],
         merged=bool(item.get("merged")),
         base_branch=item["base"]["ref"],
+        pushed_at=source.get("pushed_at") or "",
     )
 
 

@@ -26,6 +26,8 @@ class Pull:
     branch: str = ""
     merged: bool = False
     base_branch: str = ""
+    # When the head's repository was last pushed to, on any branch. A commit's own date is its author's to choose.
+    pushed_at: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

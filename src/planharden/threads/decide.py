@@ -120,7 +120,10 @@ async def decide(
     if work.has_subject:
         # The Re-run button vouches for no diff.
         resumed = request.rerun and not work.plan_lines and _critics_were_called(state, work)
-        hold = await _hold(github, snapshot, request.asked or verifies, state.auto_rounds, resumed) or candidates.hold
+        hold = await _hold(github, snapshot, request.asked or verifies, state.auto_rounds, resumed)
+        if not (hold or given.asked) and await _was_pushed_to_since(github, snapshot, [*reviews, *comparisons]):
+            hold = holds.PUSHED
+        hold = hold or candidates.hold
     if not (hold and hold.reason in ("skipped", "config")):
         # Where nothing can be posted, no critic is paid.
         hold = holds.BARRED.get(thread.barrier, hold)
@@ -184,6 +187,16 @@ def _request(reviews: Sequence[PendingCommand], state: ThreadState, given: Revie
         # The comment's key, so that a job which runs again finds the replies that it has paid for.
         generation=[given.generation or state.generation, *fresh][-1],
     )
+
+
+async def _was_pushed_to_since(
+    github: ThreadReader, snapshot: ThreadSnapshot, commands: Sequence[PendingCommand]
+) -> bool:
+    """A maintainer's word on a stranger's fork covers the commit that they saw, and no later one."""
+    pull, times = snapshot.thread.pull, [pending.comment.created for pending in commands]
+    if not (pull and pull.fork and times and pull.pushed_at > max(times)):
+        return False
+    return await github.permission(snapshot.thread.author) != "write"
 
 
 async def _hold(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from . import shapes
 from .conversation import Conversation
-from .records import MergeGroup, Refused, Review, ReviewComment, locked, timestamp
+from .records import MergeGroup, Refused, Review, ReviewComment, locked, moment, timestamp
 from .suggestions import apply_suggestions
 
 
@@ -43,6 +43,7 @@ class Pull(Conversation):
 
     def _follow(self, head):
         self.heads.append(head)
+        self.pushed_at = moment() if self.fork_id else None
         self.repo.store.point(f"refs/pull/{self.number}/head", head)
         # As on GitHub, base.sha is where the base branch was at the last push, not where it is now.
         self.base = self.repo.resolve(self.base_branch)

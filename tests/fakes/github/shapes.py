@@ -62,6 +62,7 @@ def _head_repository(pull):
         "full_name": full_name,
         "owner": user(github, pull.author),
         "fork": True,
+        "pushed_at": pull.pushed_at,
         "url": f"{github.api_url}/repos/{full_name}",
         "html_url": f"{github.server_url}/{full_name}",
         "clone_url": f"{github.server_url}/{full_name}.git",
