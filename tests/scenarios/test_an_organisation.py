@@ -14,7 +14,7 @@ from planharden.reading.plans import NO_FILE_LIST
 from planharden.render.check_run import check_state
 from planharden.render.links import Links
 from planharden.render.summary import Summary
-from planharden.threads.merge_queue import check_group
+from planharden.threads.merge_queue import MergeGroup, check_group
 from tests.harness.app import check, replies, sticky
 from tests.harness.plans import OWNERSHIP, PATH, PLAN, RESTYLE
 from tests.harness.script import assessment, calls_of, calls_to, outcome
@@ -62,6 +62,32 @@ async def test_a_repository_with_no_configuration_takes_its_owners(app, shared, 
     shared.commit({CONFIG_PATH: "critics: {simplicity: false}\n"})
     await app.settle()
     assert check(pull).conclusion == "neutral"
+
+
+@pytest.mark.parametrize(
+    ("extends", "source", "path"),
+    [
+        ("settings", "settings", CONFIG_PATH),
+        ("settings:strict.yml", "settings", "strict.yml"),
+        ("settings:via.yml", "base", CONFIG_PATH),
+        ("mono:strict.yml", "mono", "strict.yml"),
+    ],
+)
+async def test_a_change_to_any_file_that_is_extended_reaches_open_pull_requests(
+    app, github, repo, reviewed, script, model, extends, source, path
+):
+    files = {CONFIG_PATH: "max_inline: 5\n", "strict.yml": "max_inline: 5\n", "via.yml": "extends: base\n"}
+    repos = {name: github.create_repo(f"acme/{name}", files=files, private=False) for name in ("settings", "base")}
+    repos["mono"] = github.create_repo("acme/mono", files=CODE | files | {CONFIG_PATH: f"extends: {extends}\n"})
+    script.finds("security", OWNERSHIP)
+    pull, _ = await reviewed(repos["mono"]), await reviewed(repo)
+    calls, requests, conclusions = len(model.calls), len(github.requests), [check(pull).conclusion]
+    for text in ("fail_on: needs-work\n", "fail_on: never\n", "fail_in: never\n", "fail_on: never\n"):
+        repos[source].commit({path: text})
+        await app.settle()
+        conclusions.append(check(pull).conclusion)
+    assert (conclusions, len(model.calls)) == (["neutral", "failure", "neutral", "failure", "neutral"], calls)
+    assert [each.path for each in github.requests[requests:] if repo.full_name in each.path] == []
 
 
 async def test_overrides_go_by_each_plans_path(shared, github, reviewed, script, model):
@@ -277,7 +303,7 @@ def test_another_plan_is_linked_in_the_repository_that_has_it():
 async def test_a_merge_group_of_unknown_pull_requests_fails_on_an_extends_that_cannot_be_read():
     github = AsyncMock(repository="acme/mono", can_check=False)
     github.file.return_value, github.shared.return_value, github.queued_pulls.return_value = b"extends: gone", None, []
-    assert (await check_group(github, Mock(), Mock(ref="queue"))).conclusion == "failure"
+    assert (await check_group(github, Mock(), MergeGroup("abc123", "queue", "main"))).conclusion == "failure"
 
 
 async def test_house_rules_for_every_file_or_a_whole_folder_apply(repo, reviewed, model):

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from planharden.config.repository import CONFIG_PATH
 from planharden.findings.report import LedgerEntry, Report
 from planharden.render.causes import cause_of, explained
 from planharden.server.events import job_to_recheck, job_to_run_again
@@ -165,3 +166,43 @@ async def test_threads_are_found_by_repository_number_verdict_and_day(database_u
             Search(first_day=date(2026, 3, 2), last_day=date(2026, 3, 3)): "32",
         }.items():
             assert "".join(each.id for each in await history.threads(search, 9)) == found, search
+
+
+@pytest.mark.parametrize("mended_by", ["the operator", "a later push"])
+async def test_a_push_that_could_not_be_followed_needs_attention_until_it_is(app, github, repo, script, mended_by):
+    history = recording(app)
+    script.finds("security", OWNERSHIP)
+    pull = repo.open_pull({PATH: PLAN})
+    await app.settle()
+    github.fail("GET", r"/pulls$", times=None)
+    repo.commit({CONFIG_PATH: "fail_on: needs-work\n"})
+    await app.settle()
+    [run] = await history.needing_attention("github-down")
+    assert (run.title, check(pull).conclusion) == ("A push to the default branch", "neutral")
+    assert [each.number for each in await history.threads(Search(), 10)] == [pull.number]
+
+    github.recover()
+    if mended_by == "the operator":
+        await run_again(app, history, "github-down")
+    else:
+        repo.commit({"app/new.py": ""})
+        await app.settle()
+    assert (await history.causes(), check(pull).conclusion) == ({}, "failure")
+
+
+async def test_a_merge_group_that_could_not_be_checked_needs_attention_under_its_pull_request(
+    app, github, repo, script
+):
+    history = recording(app)
+    pull = repo.open_pull({PATH: PLAN})
+    await app.settle()
+    github.fail("GET", r"/pulls/\d+/files", times=None)
+    pull.enqueue()
+    await app.settle()
+    [run] = await history.needing_attention("github-down")
+    assert (run.number, "queue again" in run.failure) == (pull.number, True)
+
+    github.recover()
+    pull.merge()
+    await app.settle()
+    assert await history.causes() == {}

@@ -86,6 +86,8 @@ class Inherited:
     notice: str = ""
     # The repository that this is the configuration of, where that is known.
     heir: str = ""
+    # The repositories whose files it extends.
+    sources: tuple[str, ...] = ()
 
 
 class RepoConfig(BaseModel):

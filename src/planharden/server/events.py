@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
 from planharden import limits
-from planharden.config.inheritance import OWNERS_DEFAULTS
 from planharden.config.repository import CONFIG_PATH, CRITICS_FOLDER, SKIP_LABEL, RepoConfig, plain_label
 from planharden.plan.plan_line import plan_lines_in
 from planharden.ports.github import CHECK_NAME, CommentPlace, RepositoryFacts
@@ -56,6 +55,8 @@ class Job(TypedDict):
     pushed: NotRequired[bool]
     # That push may have changed the configuration or the critics; or it is for a pull request, after one that did.
     reconfigured: NotRequired[Reconfigured]
+    # The same, for the repositories that extend this one.
+    shared: NotRequired[Reconfigured]
     # It is for no thread, but for a merge queue's commit: that commit, its ref, and the branch that it is for.
     group: NotRequired[list[str]]
     # It is for a pull request, after such a push or a change in a plan that collides with it.
@@ -83,7 +84,6 @@ class Review:
     request: ReviewRequest
     comment: int
     continues: int
-    spent: float
     passed_on: bool
 
 
@@ -123,7 +123,7 @@ _COMMITS_LISTED = 20
 _LINK_WAIT = 3
 # The events that bring commands, and the part of the payload that holds them.
 _SAID = {"issue_comment": "comment", "pull_request_review_comment": "comment", "pull_request_review": "review"}
-_EVENT_FACTS = ("voucher", "vouched", "label", "thread_resolved", "recheck")
+_EVENT_FACTS = ("voucher", "vouched", "label", "thread_resolved", "recheck", "pushed")
 _ISSUE_EVENTS = ("issues", "sub_issues", "issue_dependencies")
 # The receiver cannot know a repository's own labels, so only the usual ones wait.
 _TYPED_LABELS = set(RepoConfig().ticket_labels) - set(RepoConfig().labels)
@@ -145,7 +145,9 @@ def jobs_for(event: str, delivery: str, payload: dict[str, Any], app_name: str =
         return [job]
     job["repository_id"], job["repository"] = int(payload["repository"]["id"]), str(payload["repository"]["full_name"])
     if event == "push":
-        return [{**job, "pushed": True, "later": True, "reconfigured": _reconfigures(payload)}]
+        return [
+            {**job, "pushed": True, "later": True, "reconfigured": _reconfigures(payload), "shared": _shares(payload)}
+        ]
     if event == "merge_group":
         head, ref, base = (str(payload["merge_group"][part]) for part in ("head_sha", "head_ref", "base_ref"))
         return [{**job, "group": [head, ref, base.removeprefix("refs/heads/")]}]
@@ -180,7 +182,7 @@ def task_of(job: Job, debounce: float) -> Removal | Push | SuiteRerun | MergeGro
     if "group" in job:
         return MergeGroup(*job["group"])
     kind, request = Recheck if job.get("recheck") else Review, request_for(job, debounce)
-    return kind(request, job["comment"], job.get("continues", 0), job.get("spent", 0), job.get("passed_on", False))
+    return kind(request, job["comment"], job.get("continues", 0), job.get("passed_on", False))
 
 
 def request_for(job: Job, debounce: float) -> ReviewRequest:
@@ -216,9 +218,16 @@ def job_for_pull(job: Job, number: int) -> Job:
 
 
 def job_for_heir(job: Job, heir: RepositoryFacts) -> Job:
-    """It waits until no other worker can still have the old defaults."""
-    wait = limits.SHARED_CONFIG_SECONDS
-    return {**job, "repository": heir.name, "repository_id": heir.id, "passed_on": True, "wait": wait, "tries": 0}
+    """It waits until no other worker can still have the old files."""
+    return {
+        **job,
+        "repository": heir.name,
+        "repository_id": heir.id,
+        "reconfigured": job["shared"],
+        "shared": "",
+        "wait": limits.SHARED_CONFIG_SECONDS,
+        "tries": 0,
+    }
 
 
 def job_to_recheck(job: Job, number: int) -> Job:
@@ -294,10 +303,13 @@ def _reconfigures(push: dict[str, Any]) -> Reconfigured:
     paths = _paths(push, "added", "removed", "modified")
     if paths is None or any(path.startswith(CRITICS_FOLDER) for path in paths):
         return "critics"
-    # Other repositories may extend any file of this one.
-    is_shared = push["repository"]["full_name"].endswith(f"/{OWNERS_DEFAULTS}")
-    shared = (path for path in paths if path.endswith((".yml", ".yaml")) and not path.startswith(".github/workflows/"))
-    return "config" if CONFIG_PATH in paths or (is_shared and any(shared)) else ""
+    return "config" if CONFIG_PATH in paths else ""
+
+
+def _shares(push: dict[str, Any]) -> Reconfigured:
+    """Any YAML file may be extended."""
+    paths = (path for path in _paths(push, "added", "removed", "modified") or () if path.endswith((".yml", ".yaml")))
+    return _reconfigures(push) or ("config" if any(not path.startswith(".github/workflows/") for path in paths) else "")
 
 
 def _speaks_to_us(said: dict[str, Any], payload: dict[str, Any], app_name: str) -> bool:
@@ -319,7 +331,7 @@ def _matters(event: str, payload: dict[str, Any], app_name: str) -> bool:
         return _optional(payload, "sender", "type") != "Bot"
     if event == "push":
         is_default = payload["ref"] == f"refs/heads/{payload['repository']['default_branch']}"
-        return is_default and (_paths(payload, "added", "removed") != [] or bool(_reconfigures(payload)))
+        return is_default and (_paths(payload, "added", "removed") != [] or bool(_shares(payload)))
     if event in _SAID:
         return _speaks_to_us(payload[_SAID[event]], payload, app_name)
     if event == "check_run":

@@ -35,6 +35,7 @@ class JobRun:
     scope: str
     installation: int
     repository: str
+    # 0 for a push to the default branch, which is kept only if it failed.
     number: int
     delivery: str
     started_at: datetime

@@ -70,8 +70,8 @@ class History:
 
     async def threads(self, search: Search, most: int, skip: int = 0) -> list[JobRun]:
         """The newest run of each."""
-        chosen = select(runs).where(runs.c.is_newest, *_conditions(search)).order_by(runs.c.started_at.desc())
-        return await self._runs(chosen.offset(skip).limit(most))
+        chosen = select(runs).where(runs.c.is_newest, runs.c.number != 0, *_conditions(search))
+        return await self._runs(chosen.order_by(runs.c.started_at.desc()).offset(skip).limit(most))
 
     async def rounds(self, threads: Sequence[JobRun]) -> dict[str, list[JobRun]]:
         """All the runs of each one's thread, oldest first, by its id."""

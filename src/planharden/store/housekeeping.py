@@ -1,5 +1,6 @@
 """What the server stores about itself, and the removal of what has expired or been uninstalled."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import delete, func, or_, select, update
@@ -7,7 +8,7 @@ from sqlalchemy import delete, func, or_, select, update
 from planharden import limits
 from planharden.store import tables
 from planharden.store.sql import Sql
-from planharden.store.tables import chores, repositories, workers
+from planharden.store.tables import chores, heirs, repositories, workers
 
 
 class Housekeeping:
@@ -26,6 +27,14 @@ class Housekeeping:
 
     async def known_repositories(self) -> set[int]:
         return {row.id for row in await self._sql.rows(select(repositories.c.id))}
+
+    async def note_heir(self, repository: int, sources: Sequence[str]) -> None:
+        """Earlier sources are kept, since one that is broken names none, and its mending must be heard of."""
+        if rows := [{"source": source.lower(), "scope": str(repository)} for source in sources]:
+            await self._sql.run(self._sql.insert(heirs).values(rows).on_conflict_do_nothing())
+
+    async def heirs_of(self, source: str) -> set[int]:
+        return {int(row.scope) for row in await self._sql.rows(select(heirs.c.scope).filter_by(source=source.lower()))}
 
     async def forget(self, installation: int, repository: int) -> None:
         """Does nothing if the App has been installed on it again."""

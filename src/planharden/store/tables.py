@@ -41,6 +41,9 @@ repositories = Table(
     Column("installation", BigInteger, nullable=False, index=True),
 )
 
+# The repository of the scope extends a file of the source, whose name is in lower case.
+heirs = Table("heirs", metadata, Column("source", String, primary_key=True), Column("scope", String, primary_key=True))
+
 workers = Table(
     "workers",
     metadata,

@@ -25,6 +25,11 @@ class MergeGroup:
     # The branch that it is to be merged into.
     branch: str
 
+    @property
+    def last_pull(self) -> int:
+        """The number that its ref names, or 0."""
+        return int(found[1]) if (found := _LAST_PULL.search(self.ref)) else 0
+
 
 async def check_group(github: GitHub, services: Services, group: MergeGroup) -> CheckState:
     """A plan that is in the group as it was reviewed costs no call. One that the merge changed is reviewed for that."""
@@ -53,7 +58,7 @@ async def _pulls_in(github: GitHub, group: MergeGroup) -> list[int]:
     with unless_refused():
         if numbers := await github.queued_pulls(group.branch, group.head):
             return numbers
-    return [int(number) for number in _LAST_PULL.findall(group.ref)]
+    return [group.last_pull] if group.last_pull else []
 
 
 async def _strictest_gate(github: GitHub) -> FailOn:

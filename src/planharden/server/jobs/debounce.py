@@ -21,5 +21,5 @@ def stands_for(newer: Job, job: Job) -> bool:
     """It must know all that the older one does, go as far, and not be waiting out a failure."""
     knows = not job.get("voucher") or (bool(newer.get("voucher")) and not newer.get("label"))
     knows = knows and not job.get("continues") and "group" not in newer
-    knows = knows and job.get("reconfigured", "") in ("", newer.get("reconfigured"))
+    knows = knows and all(job.get(key, "") in ("", newer.get(key)) for key in ("reconfigured", "shared"))
     return knows and not newer.get("wait") and (job.get("passed_on", False) or not newer.get("passed_on"))

@@ -27,6 +27,7 @@ from planharden.threads.update import Updated
 log = structlog.get_logger()
 # Calls that are no critic's own.
 OVERHEADS = ("judge", "editor", "other calls")
+_PUSH = "A push to the default branch"
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,16 @@ class JobHistory:
     async def failed(self, job: Job, cause: str, reason: str, job_limits: JobLimits, for_good: bool) -> None:
         self.metrics.failed_jobs.inc(for_good)
         run = replace(_run(job, job_limits), failure=_fit(reason), cause=cause, event=event_facts(job))
-        run = replace(run, attention="failed" if for_good else "retrying")
+        run = replace(run, attention="failed" if for_good else "retrying", title="" if run.number else _PUSH)
         await self._add(job, run, Details(calls=tuple(job_limits.calls)))
+
+    async def failed_push(self, job: Job) -> JobRun | None:
+        """Gives an earlier push to this job's repository that is still to be made up for."""
+        last = await self.history.newest(str(job["repository_id"]), 0)
+        return last if last and last.attention else None
+
+    async def made_up_for(self, push: JobRun) -> None:
+        await self.history.mark([push.id], "")
 
     async def _add(self, job: Job, run: JobRun, details: Details, shelved: Sequence[Report] = ()) -> None:
         self.metrics.called(details.calls)

@@ -12,11 +12,9 @@ from typing import TypeVar
 import structlog
 
 from planharden import limits
-from planharden.config.inheritance import OWNERS_DEFAULTS
 from planharden.errors import LeaseLostError, StoreError
 from planharden.github.access import App
 from planharden.model.job_limits import JobLimits
-from planharden.open_plans import stale
 from planharden.ports.github import GitHub, GitHubError, NotInstalledError
 from planharden.ports.repository import RepositoryError
 from planharden.review.services import Services
@@ -27,7 +25,6 @@ from planharden.server.events import (
     Removal,
     Review,
     SuiteRerun,
-    job_for_heir,
     job_for_map,
     job_for_pull,
     job_to_recheck,
@@ -35,6 +32,7 @@ from planharden.server.events import (
     place_of_comment,
     task_of,
 )
+from planharden.server.jobs import pushes
 from planharden.server.jobs.history import JobHistory
 from planharden.server.jobs.lease import Lease
 from planharden.store.housekeeping import Housekeeping
@@ -56,6 +54,7 @@ _HOUR = 3600
 _HOURS_OF_OUTAGE = 24
 _CONTINUATIONS = 3
 _CRASHING = "The process died each time that it ran this job."
+_GROUP_FAILED = "Its merge group could not be checked, so it must be added to the queue again."
 
 
 @dataclass(frozen=True)
@@ -107,14 +106,16 @@ class Worker:
                 return await self._review(job, review)
 
     async def _review(self, job: Job, review: Review) -> list[Job]:
-        job_limits = JobLimits(job["installation"], time.monotonic() + self.job_seconds, review.spent, self._guard())
-        if (tries := job.get("tries", 0)) >= GIVEN_UP:
-            return await self._after(job, review, _Failure(_CRASHING, "crash"), tries, job_limits)
+        job_limits = self._limits(job)
         services, may_continue = self.services.within(job_limits), review.continues < _CONTINUATIONS
         request = replace(review.request, may_continue=may_continue)
-        updated, tries = await self._persist(
-            job, tries, job_limits.guard, lambda github: update.update_thread(github, services, request)
-        )
+
+        async def updating(github: GitHub) -> update.Updated:
+            updated = await update.update_thread(github, services, request)
+            await self.housekeeping.note_heir(job["repository_id"], updated.summary.config.inherited.sources)
+            return updated
+
+        updated, tries = await self._unless_given_up(job, job_limits, updating)
         if isinstance(updated, _Failure):
             return await self._after({**job, "spent": job_limits.spent}, review, updated, tries, job_limits)
         summary = updated.summary
@@ -132,60 +133,59 @@ class Worker:
 
     async def _after_a_push(self, job: Job) -> list[Job]:
         async def following(github: GitHub) -> list[Job]:
-            every = await github.open_pulls() if job.get("reconfigured") else []
-            jobs = [job_for_pull(job, number) for number in every] + await self._for_the_heirs(job)
-            try:
-                affected = await stale.affected_by_a_push(github, self.services, str(job["repository_id"]))
-            except RepositoryError:
-                if not jobs:
-                    raise
-                # The gate does not wait for git.
-                return [*jobs, {**job, "reconfigured": ""}]
-            return jobs + [job_to_recheck(job, number) for number in affected]
+            missed = await self.history.failed_push(job) if self.history else None
+            # A push whose job failed may have changed anything.
+            whole: Job = {**job, "reconfigured": "critics", "shared": "critics"} if missed else job
+            jobs = await pushes.jobs_after(whole, github, self.app, self.services, self.housekeeping)
+            if self.history and missed:
+                await self.history.made_up_for(missed)
+            return jobs
 
-        if (tries := job.get("tries", 0)) >= GIVEN_UP:
-            return []
-        jobs, tries = await self._persist(job, tries, self._guard(), following)
-        if isinstance(jobs, _Failure):
-            return self._again(job, jobs, tries)
-        log.info("pushed", affected=len(jobs))
-        return jobs
-
-    async def _for_the_heirs(self, job: Job) -> list[Job]:
-        """A change of the owner's defaults is one of every repository's configuration."""
-        if not job.get("reconfigured") or job.get("passed_on"):
-            return []
-        self.app.shared[job["installation"]].forget(job["repository"])
-        if not job["repository"].endswith(f"/{OWNERS_DEFAULTS}"):
-            return []
-        heirs = await self.app.repositories(job["installation"])
-        return [job_for_heir(job, heir) for heir in heirs if heir.id != job["repository_id"]]
+        job_limits = self._limits(job)
+        jobs, tries = await self._unless_given_up(job, job_limits, following)
+        if not isinstance(jobs, _Failure):
+            log.info("pushed", affected=len(jobs))
+            return jobs
+        if not (again := self._again(job, jobs, tries)):
+            await self._given_up(job, jobs, job_limits)
+        return again
 
     async def _rerun_suite(self, job: Job, head: str) -> list[Job]:
         """Each of our runs names the pull request that opened it. A merge queue's names 0."""
-        if (tries := job.get("tries", 0)) >= GIVEN_UP:
-            return []
-        runs, tries = await self._persist(job, tries, self._guard(), lambda github: github.check_runs(head))
+        runs, tries = await self._unless_given_up(job, self._limits(job), lambda github: github.check_runs(head))
         if isinstance(runs, _Failure):
             return self._again(job, runs, tries)
         numbers = {int(run.opened_for) for run in runs if run.opened_for.isdecimal()} - {0}
         return [job_to_rerun(job, number) for number in sorted(numbers)]
 
     async def _check_group(self, job: Job, group: MergeGroup) -> list[Job]:
-        job_limits = JobLimits(job["installation"], time.monotonic() + self.job_seconds, 0, self._guard())
-        if (tries := job.get("tries", 0)) < GIVEN_UP:
-            services = self.services.within(job_limits)
-            verdict, tries = await self._persist(
-                job, tries, job_limits.guard, lambda g: check_group(g, services, group)
-            )
-            if not isinstance(verdict, _Failure):
-                log.info("checked a merge group", conclusion=verdict.conclusion)
-                return []
-            if again := self._again(job, verdict, tries):
-                return again
+        job_limits = self._limits(job)
+        services = self.services.within(job_limits)
+        verdict, tries = await self._unless_given_up(job, job_limits, lambda g: check_group(g, services, group))
+        if not isinstance(verdict, _Failure):
+            log.info("checked a merge group", conclusion=verdict.conclusion)
+            return []
+        if again := self._again(job, verdict, tries):
+            return again
         await self._persist(job, 0, job_limits.guard, lambda github: abandon_group(github, group))
-        log.error("job failed", reason="The merge group could not be checked.")
+        failure = replace(verdict, reason=f"{_GROUP_FAILED} {verdict.reason}")
+        await self._given_up({**job, "number": group.last_pull}, failure, job_limits)
         return []
+
+    async def _given_up(self, job: Job, failure: _Failure, job_limits: JobLimits) -> None:
+        if self.history and (job["number"] or job.get("pushed")) and not failure.uninstalled:
+            await self.history.failed(job, failure.cause, failure.reason, job_limits, for_good=True)
+        log.error("job failed", reason=failure.reason)
+
+    def _limits(self, job: Job) -> JobLimits:
+        return JobLimits(job["installation"], time.monotonic() + self.job_seconds, job.get("spent", 0), self._guard())
+
+    async def _unless_given_up(
+        self, job: Job, job_limits: JobLimits, work: Callable[[GitHub], Awaitable[T]]
+    ) -> tuple[T | _Failure, int]:
+        if (tries := job.get("tries", 0)) >= GIVEN_UP:
+            return _Failure(_CRASHING, "crash"), tries
+        return await self._persist(job, tries, job_limits.guard, work)
 
     def _guard(self) -> Guard:
         return self.lease.guard() if self.lease else lambda: None
