@@ -116,6 +116,23 @@ def test_a_finding_of_verify_can_be_dismissed(cli, script):
     assert cli(*verify).status == 0
 
 
+@pytest.mark.parametrize("shortfall", ["U2", "AC1"])
+def test_verifying_some_steps_fixes_nothing_in_the_others(cli, script, shortfall):
+    cli.commit({PATH: PLAN, "app/orders.py": ""})
+    cli.commit({"app/orders.py": "def cancel(): ...\n"})
+    script.verify = assessment(**{shortfall: outcome("missing", note="No refund.")})
+    verify = ("verify", PATH, "--base", "HEAD~1", "--fail-on", "partial", "--format", "json")
+
+    def listed(result):
+        return [(f["id"], f["state"]) for f in result.report["findings"] if "is missing" in f["title"]]
+
+    assert listed(cli(*verify)) == [("F1", "open")]
+    for _ in range(2):
+        assert listed(cli(*verify, "--steps", "U1")) == []
+        assert "is missing" in cli("findings", PATH).out
+    assert listed(cli(*verify)) == [("F1", "open")]
+
+
 def test_harden_prints_json_with_its_diff(cli, script):
     cli.commit({PATH: PLAN, "app/orders.py": ""})
     script.answers("security", {"findings": [{"critic": "security"} | OWNERSHIP]})

@@ -13,7 +13,8 @@ from planharden.cli.progress import showing_progress
 from planharden.cli.targets import Local, is_a_stream, resolve_local, root_of
 from planharden.config.repository import FailOn
 from planharden.errors import InputError
-from planharden.findings.report import Usage, fails
+from planharden.findings.finding import Finding
+from planharden.findings.report import Report, Usage, fails
 from planharden.git.changes import changes
 from planharden.git.checkout import at_commit, commit_of
 from planharden.plan.multi_file import paths_of_plan, subject_of
@@ -26,6 +27,7 @@ from planharden.render.summary import Summary
 from planharden.settings import process_environment
 from planharden.text.secret_files import looks_secret
 from planharden.verify.approved_plan import NEW_HERE
+from planharden.verify.checklist import checklist
 from planharden.verify.compare import Approved, CodeChange, Comparer
 from planharden.verify.which_plans import SWITCHED_OFF
 
@@ -72,11 +74,22 @@ async def compared(arguments: VerifyArguments, progress: Progress) -> Summary:
             calls, cli.services.policy.model, config.for_plan(paths_of_plan(approved.plan.name)).language
         )
         earlier = next((replace(each, usage=Usage()) for each in known.state.reports if each.comparison), None)
-        report = known.record(
-            (await comparer.compare(approved, PlanLine(approved.plan.name, steps), change, earlier)).report
-        )
+        report = (await comparer.compare(approved, PlanLine(approved.plan.name, steps), change, earlier)).report
+        aside = _about_other_steps(earlier, report, approved) if earlier and steps else {}
+        report = known.record(replace(report, findings=tuple(aside.get(f.id, f) for f in report.findings)))
         known.save()
-    return Summary(reports=[report], config=config)
+    shown = tuple(finding for finding in report.findings if finding.id not in aside)
+    return Summary(reports=[replace(report, findings=shown)], config=config)
+
+
+def _about_other_steps(earlier: Report, report: Report, approved: Approved) -> dict[str, Finding]:
+    """The earlier findings, by id, that `--steps` keeps this run from judging. They are remembered as they were."""
+    assert report.comparison
+    items = checklist(approved.plan, approved.before, approved.settled, report.comparison.claim.steps).items
+    judged = {item.key for item in items if item.required}
+    judged |= {row.key for row in report.comparison.rows if row.outcome != "not checkable"}
+    keys = {finding.id: finding.about.partition(" ")[2] for finding in earlier.findings}
+    return {finding.id: finding for finding in earlier.findings if keys[finding.id] not in ("", *judged)}
 
 
 def _as_remembered(arguments: VerifyArguments, approved: Approved, root: Path) -> Local:
