@@ -135,6 +135,14 @@ async def test_an_extends_that_cannot_be_read_fails_every_check(
     assert "planharden.yml:2" in text
 
 
+async def test_shared_critics_past_the_limit_are_reported(shared, repo, reviewed, model, monkeypatch):
+    monkeypatch.setattr("planharden.limits.MOST_CRITICS", 1)
+    shared.commit({f"{CRITICS_FOLDER}secrecy.md": PRIVACY.replace("privacy", "secrecy")})
+    text = sticky(await reviewed(repo))
+    assert ("secrecy.md" in text, "may have at most 1" in text) == (True, True)
+    assert (bool(calls_to(model, "privacy")), calls_to(model, "secrecy")) == (True, [])
+
+
 async def test_private_defaults_do_not_reach_a_public_repository(shared, github, reviewed, model):
     pull = await reviewed(github.create_repo("acme/open", files=CODE, private=False))
     assert ("were not used" in sticky(pull), calls_to(model, "privacy")) == (True, [])
