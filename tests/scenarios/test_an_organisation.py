@@ -1,5 +1,6 @@
 """Three repositories: one on the shared defaults, a monorepo with overrides, and one that holds another's plans."""
 
+import json
 from unittest.mock import AsyncMock, Mock
 
 import pytest
@@ -14,6 +15,8 @@ from planharden.reading.plans import NO_FILE_LIST
 from planharden.render.check_run import check_state
 from planharden.render.links import Links
 from planharden.render.summary import Summary
+from planharden.server.events import jobs_for
+from planharden.threads import update
 from planharden.threads.merge_queue import MergeGroup, check_group
 from tests.harness.app import check, replies, sticky
 from tests.harness.plans import OWNERSHIP, PATH, PLAN, RESTYLE
@@ -90,6 +93,39 @@ async def test_a_change_to_any_file_that_is_extended_reaches_open_pull_requests(
     assert [each.path for each in github.requests[requests:] if repo.full_name in each.path] == []
 
 
+@pytest.mark.parametrize(
+    ("files", "private"),
+    [({CONFIG_PATH: "max_inline: 5\n"}, True), ({"README.md": ""}, False), ({CONFIG_PATH: "fail_in: never\n"}, False)],
+)
+async def test_mending_a_file_that_never_could_be_extended_reaches_open_pull_requests(
+    app, github, reviewed, script, files, private
+):
+    settings = github.create_repo("acme/settings", files=files, private=private)
+    pull = await reviewed(github.create_repo("acme/mono", files=CODE | {CONFIG_PATH: "extends: settings\n"}))
+    assert check(pull).conclusion == "failure"
+    settings.commit({CONFIG_PATH: "readable_by: [acme/mono]\n"})
+    await app.settle()
+    assert check(pull).conclusion == "success"
+
+
+async def test_a_change_during_an_heirs_first_review_reaches_it(app, github, reviewed, script, monkeypatch):
+    settings = github.create_repo("acme/settings", files={CONFIG_PATH: "max_inline: 5\n"}, private=False)
+    script.finds("security", OWNERSHIP)
+    review_candidates = update.review_candidates
+
+    async def meanwhile(*arguments):
+        monkeypatch.setattr(update, "review_candidates", review_candidates)
+        settings.commit({CONFIG_PATH: "fail_on: needs-work\n"})
+        [push] = [each for each in github.take_deliveries() if each.event == "push"]
+        [job] = jobs_for("push", "meanwhile", json.loads(push.body))
+        app.jobs += await app.worker.look(job)
+        return await review_candidates(*arguments)
+
+    monkeypatch.setattr(update, "review_candidates", meanwhile)
+    pull = await reviewed(github.create_repo("acme/mono", files=CODE | {CONFIG_PATH: "extends: settings\n"}))
+    assert check(pull).conclusion == "failure"
+
+
 async def test_overrides_go_by_each_plans_path(shared, github, reviewed, script, model):
     mono = github.create_repo("acme/mono", files=CODE | {CONFIG_PATH: MONOREPO})
     script.finds("scope-creep", RESTYLE)
@@ -118,6 +154,7 @@ async def test_overrides_go_by_each_plans_path(shared, github, reviewed, script,
         (".github:other.yml", True, "has no such file"),
         ("secret", True, "lacks `readable_by: [acme/mono]`"),
         (".github", False, "it is private, and this repository is public"),
+        (".github:.github/workflows/a.yml", True, "takes every file for a workflow"),
         ("circle", True, "goes in a circle"),
         (".github:broken.yml", True, "in acme/.github:broken.yml:1: unknown key"),
     ],

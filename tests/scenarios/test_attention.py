@@ -3,11 +3,13 @@
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from unittest.mock import Mock
 
 import pytest
 
 from planharden.config.repository import CONFIG_PATH
 from planharden.findings.report import LedgerEntry, Report
+from planharden.ports.repository import RepositoryError
 from planharden.render.causes import cause_of, explained
 from planharden.server.events import job_to_recheck, job_to_run_again
 from planharden.server.jobs.history import JobHistory
@@ -190,19 +192,47 @@ async def test_a_push_that_could_not_be_followed_needs_attention_until_it_is(app
     assert (await history.causes(), check(pull).conclusion) == ({}, "failure")
 
 
-async def test_a_merge_group_that_could_not_be_checked_needs_attention_under_its_pull_request(
-    app, github, repo, script
+async def test_making_up_for_a_push_comes_to_an_end_while_git_is_down(app, repo, script, monkeypatch):
+    history = recording(app)
+    app.worker.waits = (0, 30)
+    repo.commit({"strict.yml": "", CONFIG_PATH: f"extends: {repo.name}:strict.yml\n"})
+    script.finds("security", OWNERSHIP)
+    pull = repo.open_pull({PATH: PLAN})
+    await app.settle()
+    look, jobs = app.worker.look, []
+
+    async def counting(job):
+        jobs.append(job)
+        assert len(jobs) < 40
+        return await look(job)
+
+    app.worker.look = counting
+    monkeypatch.setattr(type(app.worker.services.repositories), "open", Mock(side_effect=RepositoryError("down")))
+    for gate in ("partial", "needs-work"):
+        repo.commit({CONFIG_PATH: f"extends: {repo.name}:strict.yml\nfail_on: {gate}\n"})
+        await app.settle()
+        assert (await history.causes(), check(pull).conclusion) == ({"git": 1}, "failure")
+
+
+@pytest.mark.parametrize("mended_by", ["the operator", "another group"])
+async def test_a_merge_group_that_could_not_be_checked_needs_attention_until_one_is(
+    app, github, repo, script, mended_by
 ):
     history = recording(app)
     pull = repo.open_pull({PATH: PLAN})
     await app.settle()
     github.fail("GET", r"/pulls/\d+/files", times=None)
-    pull.enqueue()
+    group = pull.enqueue()
     await app.settle()
     [run] = await history.needing_attention("github-down")
     assert (run.number, "queue again" in run.failure) == (pull.number, True)
 
     github.recover()
-    pull.merge()
-    await app.settle()
-    assert await history.causes() == {}
+    if mended_by == "the operator":
+        await run_again(app, history, "github-down")
+    else:
+        repo.queue.clear()
+        group = pull.enqueue()
+        await app.settle()
+    conclusions = [run.conclusion for run in repo.check_runs if run.head_sha == group.head]
+    assert (await history.causes(), conclusions[-1]) == ({}, "success")

@@ -71,7 +71,7 @@ async def _from_the_owner(config: RepoConfig, repository: str, asker: Asker) -> 
 
 async def _built(own: RepoConfig, line: int, asker: Asker) -> RepoConfig:
     layers, critics = {CONFIG_PATH: own}, dict[str, bytes]()
-    config, within, sources = own, asker.repository, set[str]()
+    config, within = own, asker.repository
     while config.extends:
         repository, path = _place(config.extends, within)
         name = f"{repository}:{path}"
@@ -87,11 +87,8 @@ async def _built(own: RepoConfig, line: int, asker: Asker) -> RepoConfig:
         if repository.lower() != asker.repository.lower():
             critics = _critics_of(shared) | critics
         within = repository
-        sources.add(shared.repository)
     values, origins = _merged(layers)
-    return RepoConfig().inheriting(
-        values, Inherited(origins, critics, heir=asker.repository, sources=tuple(sorted(sources)))
-    )
+    return RepoConfig().inheriting(values, Inherited(origins, critics, heir=asker.repository))
 
 
 def _place(extends: str, within: str) -> tuple[str, str]:

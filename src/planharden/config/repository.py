@@ -13,6 +13,7 @@ from planharden.config import plan_paths, yamlfile
 from planharden.text.decode import read_file
 
 CONFIG_PATH = ".github/planharden.yml"
+WORKFLOWS_FOLDER = ".github/workflows/"
 CRITICS_FOLDER = ".github/planharden/critics/"
 SKIP_LABEL = "no-harden"
 
@@ -58,6 +59,8 @@ def _shared_file(place: str) -> str:
         ".." in place or not re.fullmatch(r"([\w-]+/)?[\w.-]*[\w-](:[\w.][\w./-]*\.ya?ml)?", place, re.ASCII)
     ):
         raise ValueError("should be such as .github, acme/settings or acme/settings:strict.yml")
+    if f":{WORKFLOWS_FOLDER}" in place:
+        raise ValueError(f"should not be in {WORKFLOWS_FOLDER}, where GitHub takes every file for a workflow")
     return place
 
 
@@ -86,8 +89,6 @@ class Inherited:
     notice: str = ""
     # The repository that this is the configuration of, where that is known.
     heir: str = ""
-    # The repositories whose files it extends.
-    sources: tuple[str, ...] = ()
 
 
 class RepoConfig(BaseModel):

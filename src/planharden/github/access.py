@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -85,6 +85,7 @@ class App:
         number: int,
         is_pull: bool,
         before_write: Callable[[], None] = lambda: None,
+        before_shared: Callable[[str], Awaitable[None]] | None = None,
     ) -> AsyncIterator[RestThread]:
         """`before_write` may raise, to keep a write from being sent."""
 
@@ -108,6 +109,7 @@ class App:
             lacks=grant.lacks,
             token_for=partial(self._reading_token, installation, repository.partition("/")[0], grant),
             cache=self.shared[installation],
+            before_shared=before_shared,
         )
         async with open_api(self._api_url, token, turn=turn) as api:
             yield RestThread(api, identity, repository, number, is_pull)

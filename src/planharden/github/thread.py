@@ -49,6 +49,8 @@ class Identity:
     # Gives a token that reads another repository, or None. Without it, one token serves for all.
     token_for: Callable[[str], Awaitable[Token | None]] | None = None
     cache: SharedCache = field(default_factory=SharedCache)
+    # Is told the repository of each shared file before that is read.
+    before_shared: Callable[[str], Awaitable[None]] | None = None
 
 
 class RestThread:
@@ -96,6 +98,8 @@ class RestThread:
             other = await self.elsewhere(repository)
             return await shared_files(other, path) if other else None
 
+        if self._identity.before_shared:
+            await self._identity.before_shared(repository)
         return await self._identity.cache.get(repository, path, read)
 
     async def thread(self) -> Thread:

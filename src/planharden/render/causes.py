@@ -55,7 +55,7 @@ _CAUSES = {
     "github-down": Cause("GitHub did not answer", "Look at GitHub's status and the server's network."),
     "github-limit": Cause("GitHub's rate limit was reached", "Wait, or lower `PLANHARDEN_WRITES_PER_MINUTE`."),
     "github-refused": Cause(
-        "GitHub refused a request", "Its answer says why. If the pull request or issue is gone, clear it."
+        "GitHub refused a request", "Its answer says why. If what the job was for is gone, clear it."
     ),
     "unavailable": Cause("The model service was unavailable", "Look at its status and the server's network."),
     "timeout": Cause("The model did not answer in time", "Run it again. If it recurs, look at the service's status."),

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
 from planharden import limits
-from planharden.config.repository import CONFIG_PATH, CRITICS_FOLDER, SKIP_LABEL, RepoConfig, plain_label
+from planharden.config.repository import (
+    CONFIG_PATH,
+    CRITICS_FOLDER,
+    SKIP_LABEL,
+    WORKFLOWS_FOLDER,
+    RepoConfig,
+    plain_label,
+)
 from planharden.plan.plan_line import plan_lines_in
 from planharden.ports.github import CHECK_NAME, CommentPlace, RepositoryFacts
 from planharden.review.request import Reconfigured, ReviewRequest, text_digest
@@ -39,7 +46,7 @@ class Job(TypedDict):
     suite: NotRequired[str]
     # It waits for the debounce window, so that a burst of changes is looked at once.
     later: NotRequired[bool]
-    # Another issue's job queued it. It queues none itself, as maps may name each other as parents.
+    # Another job queued it. It queues none of its own kind, as maps and configurations may name each other.
     passed_on: NotRequired[bool]
     # Who labelled or edited an issue, and the digest of its text at that moment.
     voucher: NotRequired[str]
@@ -123,7 +130,7 @@ _COMMITS_LISTED = 20
 _LINK_WAIT = 3
 # The events that bring commands, and the part of the payload that holds them.
 _SAID = {"issue_comment": "comment", "pull_request_review_comment": "comment", "pull_request_review": "review"}
-_EVENT_FACTS = ("voucher", "vouched", "label", "thread_resolved", "recheck", "pushed")
+_EVENT_FACTS = ("voucher", "vouched", "label", "thread_resolved", "recheck", "pushed", "group")
 _ISSUE_EVENTS = ("issues", "sub_issues", "issue_dependencies")
 # The receiver cannot know a repository's own labels, so only the usual ones wait.
 _TYPED_LABELS = set(RepoConfig().ticket_labels) - set(RepoConfig().labels)
@@ -225,6 +232,7 @@ def job_for_heir(job: Job, heir: RepositoryFacts) -> Job:
         "repository_id": heir.id,
         "reconfigured": job["shared"],
         "shared": "",
+        "passed_on": True,
         "wait": limits.SHARED_CONFIG_SECONDS,
         "tries": 0,
     }
@@ -309,7 +317,7 @@ def _reconfigures(push: dict[str, Any]) -> Reconfigured:
 def _shares(push: dict[str, Any]) -> Reconfigured:
     """Any YAML file may be extended."""
     paths = (path for path in _paths(push, "added", "removed", "modified") or () if path.endswith((".yml", ".yaml")))
-    return _reconfigures(push) or ("config" if any(not path.startswith(".github/workflows/") for path in paths) else "")
+    return _reconfigures(push) or ("config" if any(not path.startswith(WORKFLOWS_FOLDER) for path in paths) else "")
 
 
 def _speaks_to_us(said: dict[str, Any], payload: dict[str, Any], app_name: str) -> bool:

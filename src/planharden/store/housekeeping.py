@@ -1,6 +1,5 @@
 """What the server stores about itself, and the removal of what has expired or been uninstalled."""
 
-from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import delete, func, or_, select, update
@@ -28,10 +27,9 @@ class Housekeeping:
     async def known_repositories(self) -> set[int]:
         return {row.id for row in await self._sql.rows(select(repositories.c.id))}
 
-    async def note_heir(self, repository: int, sources: Sequence[str]) -> None:
-        """Earlier sources are kept, since one that is broken names none, and its mending must be heard of."""
-        if rows := [{"source": source.lower(), "scope": str(repository)} for source in sources]:
-            await self._sql.run(self._sql.insert(heirs).values(rows).on_conflict_do_nothing())
+    async def note_heir(self, repository: int, source: str) -> None:
+        noting = self._sql.insert(heirs).values(source=source.lower(), scope=str(repository))
+        await self._sql.run(noting.on_conflict_do_nothing())
 
     async def heirs_of(self, source: str) -> set[int]:
         return {int(row.scope) for row in await self._sql.rows(select(heirs.c.scope).filter_by(source=source.lower()))}

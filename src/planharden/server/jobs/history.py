@@ -61,13 +61,13 @@ class JobHistory:
         run = replace(run, attention="failed" if for_good else "retrying", title="" if run.number else _PUSH)
         await self._add(job, run, Details(calls=tuple(job_limits.calls)))
 
-    async def failed_push(self, job: Job) -> JobRun | None:
-        """Gives an earlier push to this job's repository that is still to be made up for."""
-        last = await self.history.newest(str(job["repository_id"]), 0)
-        return last if last and last.attention else None
+    async def unmended(self, job: Job) -> JobRun | None:
+        """For the job of a push or a merge group, gives the failure of an earlier one that it is to make up for."""
+        last = await self.history.newest(str(job["repository_id"]), job["number"])
+        return last if last and last.attention and ("group" in job_to_run_again(last)) == ("group" in job) else None
 
-    async def made_up_for(self, push: JobRun) -> None:
-        await self.history.mark([push.id], "")
+    async def mended(self, run: JobRun) -> None:
+        await self.history.mark([run.id], "")
 
     async def _add(self, job: Job, run: JobRun, details: Details, shelved: Sequence[Report] = ()) -> None:
         self.metrics.called(details.calls)

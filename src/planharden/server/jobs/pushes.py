@@ -19,17 +19,24 @@ async def jobs_after(job: Job, github: GitHub, app: App, services: Services, hou
         if not jobs:
             raise
         # The gate does not wait for git.
-        return [*jobs, {**job, "reconfigured": "", "shared": ""}]
+        return [*jobs, {**job, "reconfigured": "", "shared": "", "passed_on": True}]
     return jobs + [job_to_recheck(job, number) for number in affected]
 
 
+async def note_heir(housekeeping: Housekeeping, heir: int, source: str) -> None:
+    """Before the file is read, so that a change during the review is followed, and so is a broken file's mending."""
+    if not _is_for_all(source):
+        await housekeeping.note_heir(heir, source)
+
+
+def _is_for_all(repository: str) -> bool:
+    return repository.endswith(f"/{OWNERS_DEFAULTS}")
+
+
 async def _for_the_heirs(job: Job, app: App, housekeeping: Housekeeping) -> list[Job]:
-    """The owner's defaults may be any repository's. Other files have the heirs that reviews have shown."""
     if not job.get("shared"):
         return []
     app.shared[job["installation"]].forget(job["repository"])
-    is_for_all = job["repository"].endswith(f"/{OWNERS_DEFAULTS}")
-    known = await housekeeping.heirs_of(job["repository"])
+    is_for_all, known = _is_for_all(job["repository"]), await housekeeping.heirs_of(job["repository"])
     installed = await app.repositories(job["installation"]) if is_for_all or known else []
-    heirs = [each for each in installed if each.id in known or (is_for_all and each.id != job["repository_id"])]
-    return [job_for_heir(job, heir) for heir in heirs]
+    return [job_for_heir(job, heir) for heir in installed if is_for_all or heir.id in known]

@@ -7,6 +7,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import structlog
@@ -15,7 +16,7 @@ from planharden import limits
 from planharden.errors import LeaseLostError, StoreError
 from planharden.github.access import App
 from planharden.model.job_limits import JobLimits
-from planharden.ports.github import GitHub, GitHubError, NotInstalledError
+from planharden.ports.github import CheckState, GitHub, GitHubError, NotInstalledError
 from planharden.ports.repository import RepositoryError
 from planharden.review.services import Services
 from planharden.server.events import (
@@ -54,7 +55,7 @@ _HOUR = 3600
 _HOURS_OF_OUTAGE = 24
 _CONTINUATIONS = 3
 _CRASHING = "The process died each time that it ran this job."
-_GROUP_FAILED = "Its merge group could not be checked, so it must be added to the queue again."
+_GROUP_FAILED = "Its merge group could not be checked, and it may have to be added to the queue again."
 
 
 @dataclass(frozen=True)
@@ -109,13 +110,9 @@ class Worker:
         job_limits = self._limits(job)
         services, may_continue = self.services.within(job_limits), review.continues < _CONTINUATIONS
         request = replace(review.request, may_continue=may_continue)
-
-        async def updating(github: GitHub) -> update.Updated:
-            updated = await update.update_thread(github, services, request)
-            await self.housekeeping.note_heir(job["repository_id"], updated.summary.config.inherited.sources)
-            return updated
-
-        updated, tries = await self._unless_given_up(job, job_limits, updating)
+        updated, tries = await self._unless_given_up(
+            job, job_limits, lambda github: update.update_thread(github, services, request)
+        )
         if isinstance(updated, _Failure):
             return await self._after({**job, "spent": job_limits.spent}, review, updated, tries, job_limits)
         summary = updated.summary
@@ -133,12 +130,12 @@ class Worker:
 
     async def _after_a_push(self, job: Job) -> list[Job]:
         async def following(github: GitHub) -> list[Job]:
-            missed = await self.history.failed_push(job) if self.history else None
+            missed = await self.history.unmended(job) if self.history and not job.get("passed_on") else None
             # A push whose job failed may have changed anything.
             whole: Job = {**job, "reconfigured": "critics", "shared": "critics"} if missed else job
             jobs = await pushes.jobs_after(whole, github, self.app, self.services, self.housekeeping)
             if self.history and missed:
-                await self.history.made_up_for(missed)
+                await self.history.mended(missed)
             return jobs
 
         job_limits = self._limits(job)
@@ -159,17 +156,24 @@ class Worker:
         return [job_to_rerun(job, number) for number in sorted(numbers)]
 
     async def _check_group(self, job: Job, group: MergeGroup) -> list[Job]:
+        # The operator finds it under its last pull request.
+        listed: Job = {**job, "number": group.last_pull}
         job_limits = self._limits(job)
-        services = self.services.within(job_limits)
-        verdict, tries = await self._unless_given_up(job, job_limits, lambda g: check_group(g, services, group))
+
+        async def checking(github: GitHub) -> CheckState:
+            verdict = await check_group(github, self.services.within(job_limits), group)
+            if self.history and (missed := await self.history.unmended(listed)):
+                await self.history.mended(missed)
+            return verdict
+
+        verdict, tries = await self._unless_given_up(job, job_limits, checking)
         if not isinstance(verdict, _Failure):
             log.info("checked a merge group", conclusion=verdict.conclusion)
             return []
         if again := self._again(job, verdict, tries):
             return again
         await self._persist(job, 0, job_limits.guard, lambda github: abandon_group(github, group))
-        failure = replace(verdict, reason=f"{_GROUP_FAILED} {verdict.reason}")
-        await self._given_up({**job, "number": group.last_pull}, failure, job_limits)
+        await self._given_up(listed, replace(verdict, reason=f"{_GROUP_FAILED} {verdict.reason}"), job_limits)
         return []
 
     async def _given_up(self, job: Job, failure: _Failure, job_limits: JobLimits) -> None:
@@ -218,9 +222,10 @@ class Worker:
         """Tries again for as long as the waits are short. Also gives the number of tries that have failed."""
         _name_in_log(job)
         where = job["installation"], job["repository_id"], job["repository"], job["number"], job["is_pull"]
+        note_heir = partial(pushes.note_heir, self.housekeeping, job["repository_id"])
         while True:
             try:
-                async with self.app.thread(*where, guard) as github:
+                async with self.app.thread(*where, guard, note_heir) as github:
                     await self._note_repository(job["installation"], job["repository_id"])
                     return await work(github), tries
             except Exception as error:  # noqa: BLE001 - logged, and given back as a value
