@@ -12,7 +12,7 @@ from planharden.store.database import Database
 from planharden.store.sql import Sql, sqlite_url
 from tests.harness.app import check
 from tests.harness.plans import DOUBLE_REFUND, OWNERSHIP, PATH, PLAN, RESTYLE, long_plan, usual_findings
-from tests.harness.script import assessment, calls_of, calls_to, outcome
+from tests.harness.script import assessment, calls_of, calls_to, outcome, unplanned
 
 BY_HAND = PLAN.replace("Load the order by its id, then", "Load the customer's own order, then")
 REASON = "The grid ships with this release."
@@ -131,6 +131,17 @@ def test_verifying_some_steps_fixes_nothing_in_the_others(cli, script, shortfall
         assert listed(cli(*verify, "--steps", "U1")) == []
         assert "is missing" in cli("findings", PATH).out
     assert listed(cli(*verify)) == [("F1", "open")]
+
+
+def test_verifying_the_next_step_alone_does_not_fix_unplanned_work_of_the_last(cli, script):
+    cli.commit({PATH: PLAN, "app/orders.py": ""})
+    cli.commit({"app/orders.py": "def export_csv(): ...\n"})
+    script.verify = assessment(unplanned("A CSV export", "app/orders.py", "def export_csv(): ..."))
+    verify = ("verify", PATH, "--base", "HEAD~1", "--format", "json", "--steps")
+    assert len(cli(*verify, "U1").report["findings"]) == 1
+    cli.commit({"app/refund.py": "def refund(): ...\n"})
+    script.verify = assessment(U2=outcome("done", "app/refund.py", "def refund(): ..."))
+    assert (cli(*verify, "U2").report["findings"], "A CSV export" in cli("findings", PATH).out) == ([], True)
 
 
 def test_harden_prints_json_with_its_diff(cli, script):

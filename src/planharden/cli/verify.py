@@ -75,21 +75,27 @@ async def compared(arguments: VerifyArguments, progress: Progress) -> Summary:
         )
         earlier = next((replace(each, usage=Usage()) for each in known.state.reports if each.comparison), None)
         report = (await comparer.compare(approved, PlanLine(approved.plan.name, steps), change, earlier)).report
-        aside = _about_other_steps(earlier, report, approved) if earlier and steps else {}
+        aside = _about_other_steps(earlier, report, approved, change) if earlier and steps else {}
         report = known.record(replace(report, findings=tuple(aside.get(f.id, f) for f in report.findings)))
         known.save()
     shown = tuple(finding for finding in report.findings if finding.id not in aside)
     return Summary(reports=[replace(report, findings=shown)], config=config)
 
 
-def _about_other_steps(earlier: Report, report: Report, approved: Approved) -> dict[str, Finding]:
+def _about_other_steps(earlier: Report, report: Report, approved: Approved, change: CodeChange) -> dict[str, Finding]:
     """The earlier findings, by id, that `--steps` keeps this run from judging. They are remembered as they were."""
     assert report.comparison
     items = checklist(approved.plan, approved.before, approved.settled, report.comparison.claim.steps).items
     judged = {item.key for item in items if item.required}
     judged |= {row.key for row in report.comparison.rows if row.outcome != "not checkable"}
-    keys = {finding.id: finding.about.partition(" ")[2] for finding in earlier.findings}
-    return {finding.id: finding for finding in earlier.findings if keys[finding.id] not in ("", *judged)}
+    changed = {file.path for file in change.files}
+
+    def is_judged(finding: Finding) -> bool:
+        if key := finding.about.partition(" ")[2]:
+            return key in judged
+        return not finding.evidence or any(place.path in changed for place in finding.evidence)
+
+    return {finding.id: finding for finding in earlier.findings if not is_judged(finding)}
 
 
 def _as_remembered(arguments: VerifyArguments, approved: Approved, root: Path) -> Local:
