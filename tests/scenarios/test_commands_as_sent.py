@@ -234,18 +234,49 @@ async def test_a_command_covers_the_issue_that_its_writer_saw(app, repo, model, 
 
 
 @pytest.mark.parametrize("typed", ["/harden", "/harden verify docs/plans/built.md"])
-@pytest.mark.parametrize("author", ["stranger", "maintainer"])
-async def test_a_command_covers_the_commit_of_a_fork_that_its_writer_saw(app, repo, model, typed, author):
+@pytest.mark.parametrize(
+    ("author", "owner", "deleted"),
+    [
+        ("stranger", "stranger", False),
+        ("stranger", "stranger", True),
+        ("maintainer", "stranger", False),
+        ("maintainer", "maintainer", False),
+    ],
+)
+async def test_a_command_covers_the_commit_of_a_fork_that_its_writer_saw(
+    app, repo, model, typed, author, owner, deleted
+):
     repo.commit({"docs/plans/built.md": PLAN})
     pull = repo.open_pull({PATH: PLAN, "app/orders.py": "ORDERS = []\n"}, author=author, fork=True)
+    pull.fork_owner = owner
     await app.settle()
     command = pull.comment(typed)
     pull.push({PATH: CHANGED})
+    if deleted:
+        pull.delete_fork()
     await app.settle()
-    is_trusted = author == "maintainer"
+    is_trusted = owner == "maintainer"
     assert (bool(model.calls), "rocket" in command.reactions) == (is_trusted, is_trusted)
     assert ["pushed to after the command" in reply for reply in replies(pull)] == [True] * (not is_trusted)
 
     again = pull.comment(typed)
     await app.settle()
     assert (bool(model.calls), again.reactions) == (True, DONE)
+
+
+@pytest.mark.parametrize("typed", ["/harden", "/harden verify docs/plans/built.md"])
+@pytest.mark.parametrize(("path", "skip"), [(r"/pulls/\d+/files", 0), (r"/pulls/\d+$", 3)])
+async def test_a_push_to_a_fork_while_a_command_is_carried_out_is_answered(app, github, repo, model, typed, path, skip):
+    repo.commit({"docs/plans/built.md": PLAN})
+    pull = repo.open_pull({PATH: PLAN, "app/orders.py": "ORDERS = []\n"}, author="stranger", fork=True)
+    await app.settle()
+    command = pull.comment(typed)
+    swapped = {PATH: f"{PLAN}\nSwapped in.\n", "app/orders.py": "# Swapped in.\n"}
+    # Before the critics are called, or once they have answered.
+    github.on("GET", path, lambda: pull.push(swapped), skip=skip)
+    await app.settle()
+    assert (bool(model.calls), [call for call in model.calls if "Swapped" in call.text]) == (bool(skip), [])
+    assert (["pushed to after the command" in reply for reply in replies(pull)], command.reactions) == (
+        [True],
+        ["eyes"],
+    )

@@ -17,8 +17,8 @@ EDITED = NotReviewed(
 )
 PUSHED = NotReviewed(
     "edited",
-    "The fork was pushed to after the command, so only the free checks ran. "
-    "Someone with write permission can send it again.",
+    "The fork was pushed to after the command, so the critics have not read its present commit. "
+    "Someone with write permission can send the command again.",
 )
 TOO_SHORT = NotReviewed("too-short", f"There is too little to review: a plan has at least {limits.FEWEST_LINES} lines.")
 EMPTY_PANEL = NotReviewed(

@@ -42,7 +42,9 @@ def pull(item: Json) -> Pull:
         branch=item["head"]["ref"],
         merged=bool(item.get("merged")),
         base_branch=item["base"]["ref"],
-        pushed_at=source.get("pushed_at") or "",
+        head_owner=(source.get("owner") or {}).get("login", ""),
+        # The last push to any branch. Deleting a fork closes its pull requests.
+        pushed_at=(source.get("pushed_at") if source else item.get("closed_at")) or "",
     )
 
 

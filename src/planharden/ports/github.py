@@ -26,7 +26,9 @@ class Pull:
     branch: str = ""
     merged: bool = False
     base_branch: str = ""
-    # When the head's repository was last pushed to, on any branch. A commit's own date is its author's to choose.
+    # Whose repository the head is in, unless that has been deleted.
+    head_owner: str = ""
+    # No later than this was the head pushed. A commit's own date is its author's to choose.
     pushed_at: str = ""
 
 

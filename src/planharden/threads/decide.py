@@ -194,9 +194,13 @@ async def _was_pushed_to_since(
 ) -> bool:
     """A maintainer's word on a stranger's fork covers the commit that they saw, and no later one."""
     pull, times = snapshot.thread.pull, [pending.comment.created for pending in commands]
-    if not (pull and pull.fork and times and pull.pushed_at > max(times)):
+    if not (pull and pull.fork and times):
         return False
-    return await github.permission(snapshot.thread.author) != "write"
+    # Asked again, as the snapshot's files were listed after its head was read.
+    now = (await github.thread()).pull or pull
+    if now.head == pull.head and now.pushed_at <= max(times):
+        return False
+    return not now.head_owner or await github.permission(now.head_owner) != "write"
 
 
 async def _hold(

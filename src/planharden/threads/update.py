@@ -25,10 +25,11 @@ from planharden.state.thread import ThreadState
 from planharden.threads.check_run import HeadCheck, close_failed
 from planharden.threads.commands.apply import commit_edits, find_lost_commit
 from planharden.threads.commands.pending import (
+    applaud,
+    call_off,
     listener,
     pending_commands,
     post_replies,
-    react,
     reply,
     with_answered,
     with_first_command,
@@ -109,13 +110,14 @@ async def _update(github: GitHub, services: Services, request: ReviewRequest) ->
             summary = replace(summary, proposed=await proposed_problems(github, snapshot))
             if await _head_has_moved(github, snapshot, summary):
                 # A maintainer's word on a fork covers the commit that they saw, and no later one.
-                await saver.save(with_answered(state, answered if pull and pull.fork else []))
+                over = answered if pull and pull.fork else []
+                await call_off(github, snapshot, over, replies, state)
+                await saver.save(with_answered(state, over))
                 return None
             state = await publish(github, snapshot, work, with_answered(state, answered), summary)
             state = await check.complete(state, summary)
         state = await saver.save(with_answered(state, answered))
-        for comment in {p.comment for p in answered if p.manner == "command"} - {comment for comment, _ in replies}:
-            await react(github, comment, "rocket")
+        await applaud(github, answered, replies)
         if services.rulings:
             rulings = rulings_in(state.reports + state.shelved, thread.number)
             await services.rulings.keep_rulings(snapshot.scope, thread.number, rulings)

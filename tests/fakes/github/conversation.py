@@ -83,7 +83,7 @@ class Conversation:
     def _change_state(self, state, action, by, reason):
         if self.state == state:
             raise Refused(f"#{self.number} is {state} already.")
-        self.state, self.closed_at = state, timestamp() if state == "closed" else None
+        self.state, self.closed_at = state, moment() if state == "closed" else None
         self.state_reason = None if self.is_pull else reason
         self._record(action, by)
         self.announce(action, by)

@@ -15,6 +15,8 @@ class Pull(Conversation):
         super().__init__(repo, title, body, author)
         self.pull_id = self.github.next_id()
         self.fork_id = self.github.next_id() if fork else None
+        # None once the fork is deleted.
+        self.fork_owner = author
         self.draft, self.merged_at = draft, None
         self.branch, self.base_branch = f"change-{self.number}", base
         self.no_patch: set[str] = set()
@@ -63,6 +65,11 @@ class Pull(Conversation):
                 pull._follow(self.head)
             pull.announce("synchronize", by or self.author, before=before, after=self.head)
         return self.head
+
+    @locked
+    def delete_fork(self):
+        self.close(self.fork_owner)
+        self.fork_owner = None
 
     @locked
     def retarget(self, base, by=None):

@@ -56,11 +56,13 @@ def repository(repo):
 def _head_repository(pull):
     if not pull.fork_id:
         return repository(pull.repo)
-    github, full_name = pull.github, f"{pull.author}/{pull.repo.name}"
+    if not pull.fork_owner:
+        return None
+    github, full_name = pull.github, f"{pull.fork_owner}/{pull.repo.name}"
     return repository(pull.repo) | {
         "id": pull.fork_id,
         "full_name": full_name,
-        "owner": user(github, pull.author),
+        "owner": user(github, pull.fork_owner),
         "fork": True,
         "pushed_at": pull.pushed_at,
         "url": f"{github.api_url}/repos/{full_name}",
@@ -130,10 +132,10 @@ def _relations(item):
 
 def _branch(ref, sha, repo):
     return {
-        "label": f"{repo['owner']['login']}:{ref}",
+        "label": repo and f"{repo['owner']['login']}:{ref}",
         "ref": ref,
         "sha": sha,
-        "user": repo["owner"],
+        "user": repo and repo["owner"],
         "repo": repo,
     }
 

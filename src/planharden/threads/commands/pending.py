@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planharden.config.repository import RepoConfig
+from planharden.findings import holds
 from planharden.ports.github import Comment, CommentPlace, GitHub, GitHubError, ThreadReader, unless_refused
 from planharden.ports.store import Interruption, Interruptions
 from planharden.reading.snapshot import ThreadSnapshot, read_config, read_snapshot
@@ -140,6 +141,26 @@ async def post_replies(github: GitHub, snapshot: ThreadSnapshot, replies: Comman
     for comment in sorted({comment for comment, _ in replies}, key=lambda comment: comment.order):
         text = "\n\n".join(dict.fromkeys(text for to, text in replies if to == comment))
         await reply(github, snapshot.comments + snapshot.inline, str(comment.key), text, comment, state)
+
+
+async def applaud(github: GitHub, commands: Sequence[PendingCommand], replies: CommandReplies) -> None:
+    """A typed command that got no reply was done."""
+    for comment in {p.comment for p in commands if p.manner == "command"} - {comment for comment, _ in replies}:
+        await react(github, comment, "rocket")
+
+
+async def call_off(
+    github: GitHub,
+    snapshot: ThreadSnapshot,
+    commands: Sequence[PendingCommand],
+    replies: CommandReplies,
+    state: ThreadState,
+) -> None:
+    """Answers the commands of a fork that was pushed to while they were carried out. `replies` have been posted."""
+    told, text = {comment for comment, _ in replies}, reply_text("error", message=holds.PUSHED.message)
+    void = tuple((p.comment, text) for p in commands if p.verb.needs in ("review", "comparison"))
+    await post_replies(github, snapshot, tuple(each for each in void if each[0] not in told), state)
+    await applaud(github, commands, replies + void)
 
 
 async def reply(
