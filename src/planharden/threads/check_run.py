@@ -121,8 +121,13 @@ async def show_check(github: GitHub, head: str, runs: Sequence[CheckRun], state:
     return [await github.write_check(head, run, state) if run in due else run for run in runs]
 
 
-async def close_failed(github: GitHub, thread: Thread, state: ThreadState, config: RepoConfig | None) -> None:
-    """Leaves no run pending, and none that passes without grounds. `config` is None if it could not be read."""
+async def close_failed(
+    github: GitHub, thread: Thread, state: ThreadState, config: RepoConfig | None, in_doubt: bool
+) -> None:
+    """Leaves no run pending, and none that passes without grounds.
+
+    `config` is None if it could not be read. `in_doubt` means that a command which might have failed it was not done.
+    """
     if not (thread.pull and github.can_check):
         return
     # A gate that may exist must not be passed.
@@ -131,7 +136,8 @@ async def close_failed(github: GitHub, thread: Thread, state: ThreadState, confi
         with unless_refused():
             runs, present = await github.check_runs(head), head == thread.pull.head
             if runs:
-                due = _is_pending(runs) or (present and _is_outdated(runs[0], thread, state, config))
+                is_doubted = in_doubt and runs[0].state.conclusion != "failure" and not thread.skip_label
+                due = _is_pending(runs) or (present and (is_doubted or _is_outdated(runs[0], thread, state, config)))
             else:
                 due = head == state.checking or bool(config and config.strictest_gate != "never")
             if due:

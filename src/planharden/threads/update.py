@@ -28,6 +28,7 @@ from planharden.threads.commands.pending import (
     applaud,
     call_off,
     listener,
+    may_have_blocked,
     pending_commands,
     post_replies,
     reply,
@@ -208,7 +209,8 @@ async def abandon(github: GitHub, services: Services, comment: int) -> None:
     except GitHubError:
         config, gate = RepoConfig(), None
     state = await services.states.load(str(thread.repository_id), thread.number)
-    await close_failed(github, thread, state or ThreadState(), gate)
+    in_doubt = bool(comment and thread.pull) and await may_have_blocked(github, comment)
+    await close_failed(github, thread, state or ThreadState(), gate, in_doubt)
     if not thread.barrier and (comment or (not thread.pull and any(map(config.asks_for_review, thread.labels)))):
         await reply(github, await github.comments(), f"failed:{comment}", reply_text("failed"))
 

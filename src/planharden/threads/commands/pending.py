@@ -14,7 +14,7 @@ from planharden.render.comments import reply_body, reply_text
 from planharden.review.context import Interrupted, Listen
 from planharden.state.thread import ThreadState
 from planharden.threads.commands.authors import Written, commands_written
-from planharden.threads.commands.table import VERBS
+from planharden.threads.commands.table import VERBS, commands_in
 from planharden.threads.commands.verb import (
     CommandReplies,
     PendingCommand,
@@ -91,6 +91,16 @@ async def unheard(github: ThreadReader, snapshot: ThreadSnapshot, state: ThreadS
     newest = {await _barred(github, each, snapshot.config): each.comment for each in written}
     said = snapshot.everything_said
     return [comment for who, comment in newest.items() if who and not markers.has_reply(said, f"refused:{who}")]
+
+
+async def may_have_blocked(github: ThreadReader, comment_id: int) -> bool:
+    """Whether this comment has a command that can fail the check. If it cannot be read, it may."""
+    try:
+        said = [*await github.comments(), *await github.inline_comments(), *await github.reviews()]
+    except GitHubError:
+        return True
+    bodies = (comment.body for comment in said if comment.id == comment_id)
+    return any(VERBS[command.verb].may_block for body in bodies for command in commands_in(body) if not command.error)
 
 
 def with_first_command(state: ThreadState, snapshot: ThreadSnapshot) -> ThreadState:

@@ -55,7 +55,15 @@ VERBS = {
             phase="settle",
         ),
         Verb("skip", _FINDING, "Put it off. It stays open, and still counts", settle, needs="findings", phase="settle"),
-        Verb("reopen", _FINDING, "Open it again, however it was settled", settle, needs="findings", phase="settle"),
+        Verb(
+            "reopen",
+            _FINDING,
+            "Open it again, however it was settled",
+            settle,
+            needs="findings",
+            phase="settle",
+            may_block=True,
+        ),
         Verb(
             "apply",
             Arguments("all|must|F3 F5", ids=True, instead=("all", "must")),

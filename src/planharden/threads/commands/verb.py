@@ -59,6 +59,8 @@ class Verb:
     # With the last two the repository is fetched. With any but the first, a closed thread's summary is updated too.
     needs: Literal["nothing", "findings", "comparison", "review"] = "nothing"
     phase: Phase = "answer"
+    # It can fail a check whose review stands, so no pass is left up where it could not be carried out.
+    may_block: bool = False
 
     @property
     def usage(self) -> str:
