@@ -51,7 +51,7 @@ def _arrived(finding: Finding, subject: Subject, before: QuoteIndex, source: Sub
     for document in subject.documents:
         if (places := document.find(finding.quote)) and not before.find(finding.quote):
             return replace(finding, **position(document, *places[0]))
-    if not finding.is_settled or not finding.section or before.find(finding.section):
+    if (finding.by_check and not finding.is_settled) or not finding.section or before.find(finding.section):
         return None
     if source and any(document.find(finding.section) for document in source.documents):
         return None
