@@ -34,8 +34,12 @@ class MergeGroup:
 async def check_group(github: GitHub, services: Services, group: MergeGroup) -> CheckState:
     """A plan that is in the group as it was reviewed costs no call. One that the merge changed is reviewed for that."""
     fail_on, verdicts = await _strictest_gate(github), {}
-    request = ReviewRequest(has_commands=True)
-    for number in await _pulls_in(github, group):
+    request, queued = ReviewRequest(has_commands=True), await _queued(github, group)
+    if not queued and (reported := await _reported(github, group, fail_on)):
+        # The event has come again, and the pull requests may have moved on since.
+        return reported
+    # Where the queue cannot be read, the branch's name gives the last. Those before it have commits of their own.
+    for number in queued or filter(None, [group.last_pull]):
         summary = await preview(github.other(number), services, request, at=group.head)
         request = replace(request, ahead=(*request.ahead, *summary.reports))
         verdicts[number] = check_state(summary)
@@ -53,12 +57,18 @@ async def abandon_group(github: GitHub, group: MergeGroup) -> None:
     await _report(github, group, unfinished(_FAILED, fail_on))
 
 
-async def _pulls_in(github: GitHub, group: MergeGroup) -> list[int]:
-    """Where the queue cannot be read, the branch's name gives the last. Those before it have commits of their own."""
+async def _queued(github: GitHub, group: MergeGroup) -> list[int]:
     with unless_refused():
-        if numbers := await github.queued_pulls(group.branch, group.head):
-            return numbers
-    return [group.last_pull] if group.last_pull else []
+        return await github.queued_pulls(group.branch, group.head)
+    return []
+
+
+async def _reported(github: GitHub, group: MergeGroup, fail_on: FailOn) -> CheckState | None:
+    with unless_refused():
+        for run in (await github.check_runs(group.head))[:1] if github.can_check else ():
+            if run.opened_for == "0" and run.state.conclusion and run.state.title != unfinished("", fail_on).title:
+                return run.state
+    return None
 
 
 async def _strictest_gate(github: GitHub) -> FailOn:
