@@ -19,6 +19,54 @@ PREMISES = (
     "never paid again",
     "green when due",
 )
+# Each is an opening and its steps. The slice is too short to come upon them.
+KEPT_WEEKS = {
+    "a reopen is lost in an outage": (
+        2361675303,
+        [("dismiss", 1, "calm", 942807408), ("reopen", 1, "outage", 509505096)],
+    ),
+    "a reopen is lost in another outage": (
+        358059361,
+        [("dismiss", 1, "calm", 3555796964), ("reopen", 1, "outage", 1738602376)],
+    ),
+    "an open finding is reworded and moved": (
+        1005159416,
+        [("reword", 1, "late", 4200616725), ("split", 1, "calm", 3179495780)],
+    ),
+    "a reopened finding is reworded and moved": (
+        4271029514,
+        [
+            ("dismiss", 1, "calm", 872184070),
+            ("reword", 1, "calm", 1796684301),
+            ("reopen", 1, "calm", 3187982886),
+            ("split", 1, "calm", 349006350),
+        ],
+    ),
+    "a merge group that is gone is announced again": (
+        3613938292,
+        [
+            ("ask", 1, "duplicated", 3382619877),
+            ("enqueue", 1, "calm", 1089305851),
+            ("add_prose", 1, "calm", 2023478498),
+            ("enqueue", 1, "duplicated", 3136518795),
+        ],
+    ),
+    "a plan joins one with a reopened finding": (
+        1376032352,
+        [
+            ("split", 1, "calm", 2612756299),
+            ("dismiss", 1, "calm", 3737747063),
+            ("move_out", 1, "calm", 34288416),
+            ("split", 1, "calm", 2269993983),
+            ("reopen", 1, "calm", 3643618566),
+            ("move_draft_in", 1, "calm", 2704189423),
+        ],
+    ),
+    "a plan that is only ticked is asked for": (
+        3313664782,
+        [("tick", 1, "calm", 2822697584), ("open_twin", 1, "calm", 1321884207), ("review", 2, "calm", 1033337073)],
+    ),
+}
 
 
 @pytest.mark.timeout(200)
@@ -35,6 +83,11 @@ def test_the_loop_does_not_make_a_fixed_finding_hold_in_the_text_that_fixed_it()
     steps = [(move, 1, "calm", dice) for move, dice in (moves | {"revert": 3462144374}).items()]
 
     assert replay(1448282520, steps) is None
+
+
+@pytest.mark.parametrize("opening, steps", KEPT_WEEKS.values(), ids=KEPT_WEEKS)
+def test_a_rare_week_keeps_to_the_truth(opening, steps):
+    assert replay(opening, steps) is None
 
 
 def test_the_truth_owes_nothing_to_the_product(tmp_path):

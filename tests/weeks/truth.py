@@ -9,6 +9,10 @@ def _standing(plans):
     return [flaw for flaw in FLAWS if any(flaw.stands_in(text) for text in plans.values())]
 
 
+def _unticked(text):
+    return text.replace("[x]", "[ ]")
+
+
 class Truth:
     def __init__(self, pull):
         self.pull = pull
@@ -60,17 +64,23 @@ class Truth:
         return [flaw for flaw in (*_standing(shown.plans(self.pull)), *self._insisted_on()) if flaw not in dismissed]
 
     def _insisted_on(self):
-        """A maintainer who reopens a finding says that it holds in this text."""
-        texts = self._texts()
+        """A maintainer who reopens a finding says that it holds in these texts, whatever plan is added beside them."""
+        texts = set(self._texts())
         reopenings = (c for c in self.sent("reopen") if c.id in self.findings)
-        return [self.findings[c.id] for c in reopenings if self.reopened.setdefault(c, texts) == texts]
+        return [self.findings[c.id] for c in reopenings if self.reopened.setdefault(c, texts) <= texts]
 
     def _texts(self):
-        return sorted(text.replace("[x]", "[ ]") for text in shown.plans(self.pull).values())
+        return sorted(map(_unticked, shown.plans(self.pull).values()))
+
+    def _has_a_plan_that_is_only_ticked(self):
+        """It passes for the base's, so no critic reads it here until someone asks."""
+        base = shown.plans_of_the_base(self.pull)
+        return any(_unticked(text) == _unticked(base.get(path, "")) for path, text in shown.plans(self.pull).items())
 
     def matter(self):
         """All that may call for a new review when it changes."""
         pull = self.pull
-        asking = self.sent("", "reopen") + [c for c in self.sent("review", "run") if c.rest or shown.is_skipped(pull)]
+        is_unread = shown.is_skipped(pull) or self._has_a_plan_that_is_only_ticked()
+        asking = self.sent("", "reopen") + [c for c in self.sent("review", "run") if c.rest or is_unread]
         base = pull.base_branch, shown.plans_of_the_base(pull), files_at(pull.repo, pull.base, PLAN_FOLDER)
         return self._texts(), base, asking, shown.is_skipped(pull), shown.has_optional_critic(pull.repo)
