@@ -89,6 +89,11 @@ def plans_of_the_base(pull):
     return files_at(pull.repo, pull.repo.store.merge_base(pull.base, pull.head), PLAN_FOLDER)
 
 
+def queue_changes_a_plan(repo):
+    merged = files_at(repo, repo.queue[-1].head, PLAN_FOLDER)
+    return any(merged.get(path) != text for group in repo.queue for path, text in plans(group.pull).items())
+
+
 def fail_on(repo):
     return re.search(r"fail_on: (\S+)", repo.read(CONFIG).decode())[1]
 

@@ -66,6 +66,26 @@ KEPT_WEEKS = {
         3313664782,
         [("tick", 1, "calm", 2822697584), ("open_twin", 1, "calm", 1321884207), ("review", 2, "calm", 1033337073)],
     ),
+    "a plan that is only ticked and renamed is asked for": (
+        3313664782,
+        [
+            ("tick", 1, "calm", 2822697584),
+            ("open_twin", 1, "calm", 1321884207),
+            ("move_out", 2, "calm", 1721692488),
+            ("move_back", 2, "calm", 1099135102),
+            ("review", 2, "calm", 1033337073),
+        ],
+    ),
+    "the queue changes a plan that is ahead in it": (
+        2303640994,
+        [
+            ("open_twin", 1, "calm", 1209437470),
+            ("stack", 2, "calm", 2483901191),
+            ("retarget_to_main", 3, "calm", 4249144666),
+            ("enqueue", 1, "calm", 284257772),
+            ("enqueue", 3, "calm", 57102737),
+        ],
+    ),
 }
 
 

@@ -73,9 +73,8 @@ class Truth:
         return sorted(map(_unticked, shown.plans(self.pull).values()))
 
     def _has_a_plan_that_is_only_ticked(self):
-        """It passes for the base's, so no critic reads it here until someone asks."""
-        base = shown.plans_of_the_base(self.pull)
-        return any(_unticked(text) == _unticked(base.get(path, "")) for path, text in shown.plans(self.pull).items())
+        """Renamed or not, it passes for the base's, so no critic reads it here until someone asks."""
+        return not set(self._texts()).isdisjoint(map(_unticked, shown.plans_of_the_base(self.pull).values()))
 
     def matter(self):
         """All that may call for a new review when it changes."""
