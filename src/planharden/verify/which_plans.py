@@ -7,6 +7,7 @@ from planharden.errors import InputError
 from planharden.plan.multi_file import subject_of
 from planharden.plan.plan_line import PlanLine, plan_lines_in, read_plan_line, read_step_ranges
 from planharden.reading.plan_changes import belongs_to_a_plan
+from planharden.reading.plans import becomes_a_plan
 from planharden.reading.snapshot import ThreadSnapshot
 from planharden.state.thread import ThreadState
 from planharden.verify.diff import diff_lines
@@ -49,7 +50,10 @@ def commanded_plan_line(snapshot: ThreadSnapshot, words: str, standing: list[Pla
 
 
 def only_ticked(snapshot: ThreadSnapshot, plan: str) -> bool:
+    """A draft that is moved in among the plans is new, however little its text changed."""
     files = [file for file in snapshot.files if subject_of(file.path)[0] == plan]
+    if any(becomes_a_plan(file, snapshot.config) for file in files):
+        return False
     return bool(files) and all(
         file.status in ("modified", "renamed") and file.patch and not rewritten_lines(diff_lines(file.patch))
         for file in files
