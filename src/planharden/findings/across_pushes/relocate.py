@@ -84,12 +84,23 @@ def _still_fixed(finding: Finding, subject: Subject, before: Texts, was: Documen
         for line in get_close_matches(finding.quote, set(document.lines) - set(was.lines), 1, _LIKENESS):
             finding = replace(finding, quote=shorten(line, 400))
     placed = relocate(finding, subject, before if was_there else {})
+    if was and was_there and not finding.by_check and not document.find(placed.quote):
+        placed = _at_what_replaced_it(placed, was, document)
     if finding.by_check or finding.lapsed or not document.find(placed.quote) or document.is_struck(placed.start_line):
         return placed
     is_back = not was_there or (was is not None and was.is_struck(finding.start_line))
     if finding.held_in == subject.digest or is_back or (may_be_undone(finding, subject) and not only_ours):
         return replace(placed, state="open", proposed=None, settled=None, vetted="", mended_by=())
     return after_our_edits(placed, before, subject) if may_be_undone(finding, subject) else placed
+
+
+def _at_what_replaced_it(finding: Finding, was: Document, document: Document) -> Finding:
+    """Its passage outlived the fix, and has been rewritten. The new words may rest on that fix just as much."""
+    known = set(was.lines)
+    new = {line: n for n, line in enumerate(document.lines, 1) if line not in known and _is_at(document, n, finding)}
+    for line in get_close_matches(finding.quote, filter(str.strip, new), 1, 0):
+        return replace(finding, **position(document, new[line], new[line]), quote=shorten(line, 400))
+    return finding
 
 
 def _followed(finding: Finding, subject: Subject, before: Texts) -> Finding:
