@@ -76,6 +76,32 @@ KEPT_WEEKS = {
             ("review", 2, "calm", 1033337073),
         ],
     ),
+    "a draft is moved in and ticked, beside a comparison": (
+        3359000883,
+        [("ask", 1, "calm", 951247247), ("move_draft_in", 1, "calm", 4030245162), ("tick", 1, "calm", 249041030)],
+    ),
+    "a fixed passage is reworded, and then loses its safeguard": (
+        3358547117,
+        [
+            ("switch_critic_on", 1, "calm", 557551316),
+            ("fix_elsewhere", 1, "calm", 4129407652),
+            ("reword", 1, "calm", 502555859),
+            ("drop_fix", 1, "calm", 387428196),
+        ],
+    ),
+    "the queue hears of a retarget first": (
+        155363966,
+        [("stack", 1, "calm", 3250371937), ("retarget_to_main", 2, "late", 2278967948), ("enqueue", 2, "calm", 1)],
+    ),
+    "a comparison is asked for under the skip label": (
+        858980664,
+        [
+            ("stack", 1, "calm", 1015493619),
+            ("label", 2, "calm", 2666587063),
+            ("plant", 2, "calm", 1720040932),
+            ("ask", 2, "calm", 3441481150),
+        ],
+    ),
     "the queue changes a plan that is ahead in it": (
         2303640994,
         [

@@ -81,5 +81,6 @@ class Truth:
         pull = self.pull
         is_unread = shown.is_skipped(pull) or self._has_a_plan_that_is_only_ticked()
         asking = self.sent("", "reopen") + [c for c in self.sent("review", "run") if c.rest or is_unread]
+        asking += self.sent("verify") if shown.is_skipped(pull) else []
         base = pull.base_branch, shown.plans_of_the_base(pull), files_at(pull.repo, pull.base, PLAN_FOLDER)
         return self._texts(), base, asking, shown.is_skipped(pull), shown.has_optional_critic(pull.repo)

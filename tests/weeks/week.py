@@ -104,14 +104,14 @@ class Week(ExitStack):
 
     def _on_call(self, number, role, fails):
         is_gated = self._weather == "calm" and shown.fail_on(self.repo) != "never"
-        queued = [self.truths[group.pull.number] for group in self.repo.queue]
+        queued = [(self.truths[group.pull.number], group.head) for group in self.repo.queue]
         # A comparison is of the whole diff or of another pull request's plan, and a merge may make a new text.
         is_merged = number not in self.truths and queued and shown.queue_changes_a_plan(self.repo)
-        for truth in [self.truths[number]] if number in self.truths else queued:
+        for truth, commit in [(own, own.pull.head)] if (own := self.truths.get(number)) else queued:
             truth.calls += [] if is_merged or role in ("verify", "collision") else [role]
             truth.troubled |= fails
             if role == "critic" and truth.pull.state == "open" and is_gated:
                 try:
-                    self.invariants.never_green(truth, truth.pull.head, "never green over a flaw, during its review")
+                    self.invariants.never_green(truth, commit, "never green over a flaw, during its review")
                 except Breach as breach:
                     self._breaches.append(breach)
