@@ -102,6 +102,14 @@ KEPT_WEEKS = {
             ("ask", 2, "calm", 3441481150),
         ],
     ),
+    "a force-push shows flaws that the base has": (
+        4082624202,
+        [
+            ("plant_lookalike", 1, "calm", 620385643),
+            ("open_twin", 1, "calm", 1134203687),
+            ("plant", 1, "calm", 1452711510),
+        ],
+    ),
     "the queue changes a plan that is ahead in it": (
         2303640994,
         [

@@ -51,7 +51,9 @@ class Truth:
         """The high flaws that it brings, that a critic in force can see, and that nobody has dismissed."""
         if shown.is_skipped(self.pull):
             return []
-        excused = {*_standing(shown.plans_of_the_base(self.pull)), *self.dismissals()}
+        # After a force-push the diff may show lines that the base's tip has already.
+        at_the_tip = files_at(self.pull.repo, self.pull.base, PLAN_FOLDER)
+        excused = {*_standing(shown.plans_of_the_base(self.pull)), *_standing(at_the_tip), *self.dismissals()}
         unseen = "" if shown.has_optional_critic(self.pull.repo) else OPTIONAL_CRITIC
         brought = _standing(shown.plans(self.pull))
         return [flaw for flaw in brought if flaw.is_high and flaw not in excused and flaw.critic != unseen]
