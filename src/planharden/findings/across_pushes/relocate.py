@@ -83,24 +83,14 @@ def _still_fixed(finding: Finding, subject: Subject, before: Texts, was: Documen
         # It may have come back in other words.
         for line in get_close_matches(finding.quote, set(document.lines) - set(was.lines), 1, _LIKENESS):
             finding = replace(finding, quote=shorten(line, 400))
-    placed = relocate(finding, subject, before if was_there else {})
-    if was and was_there and not finding.by_check and not document.find(placed.quote):
-        placed = _at_what_replaced_it(placed, was, document)
+    # A passage that outlived the fix may be rewritten, and its new words may rest on that fix just as much.
+    placed = relocate(finding, subject, before if was_there else {}, loosely=True)
     if finding.by_check or finding.lapsed or not document.find(placed.quote) or document.is_struck(placed.start_line):
         return placed
     is_back = not was_there or (was is not None and was.is_struck(finding.start_line))
     if finding.held_in == subject.digest or is_back or (may_be_undone(finding, subject) and not only_ours):
         return replace(placed, state="open", proposed=None, settled=None, vetted="", mended_by=())
     return after_our_edits(placed, before, subject) if may_be_undone(finding, subject) else placed
-
-
-def _at_what_replaced_it(finding: Finding, was: Document, document: Document) -> Finding:
-    """Its passage outlived the fix, and has been rewritten. The new words may rest on that fix just as much."""
-    known = set(was.lines)
-    new = {line: n for n, line in enumerate(document.lines, 1) if line not in known and _is_at(document, n, finding)}
-    for line in get_close_matches(finding.quote, filter(str.strip, new), 1, 0):
-        return replace(finding, **position(document, new[line], new[line]), quote=shorten(line, 400))
-    return finding
 
 
 def _followed(finding: Finding, subject: Subject, before: Texts) -> Finding:
@@ -128,15 +118,20 @@ def _matching_blocks(before: tuple[str, ...], now: tuple[str, ...]) -> list[Matc
     return SequenceMatcher(None, before, now).get_matching_blocks()
 
 
-def relocate(finding: Finding, subject: Subject, before: Texts) -> Finding:
-    """Where its quote stands now; else at the changed line most like the one that it quoted; else at its anchor."""
+def relocate(finding: Finding, subject: Subject, before: Texts, loosely: bool = False) -> Finding:
+    """Where its quote stands now; else at the changed line most like the one that it quoted; else at its anchor.
+
+    With `loosely`, a changed line under its anchor will do, however unlike.
+    """
     document = subject.document(finding.path) or subject.documents[0]
     places, quote = document.find(finding.quote), finding.quote
     old_lines = lines_before(before, subject, document)
     if not places and finding.quote and not finding.by_check and finding.start_line <= len(old_lines):
         known = set(old_lines)
-        changed = {line: number for number, line in enumerate(document.lines, 1) if line not in known}
-        for line in get_close_matches(old_lines[finding.start_line - 1], changed, 1, _LIKENESS):
+        changed = {line: number for number, line in enumerate(document.lines, 1) if line.strip() and line not in known}
+        near = [line for line, number in changed.items() if loosely and _is_at(document, number, finding)]
+        old = old_lines[finding.start_line - 1]
+        for line in get_close_matches(old, changed, 1, _LIKENESS) or get_close_matches(old, near, 1, 0):
             places, quote = [(changed[line], changed[line])], shorten(line, 400)
     places = places or [(a.start_line, a.start_line) for a in document.plan.anchors if a.key == finding.anchor]
     nearest = min(finding.start_line, len(document.lines))
